@@ -1,0 +1,45 @@
+EXTENSION = bloomtype
+EXTVERSION = 0.1.0
+
+# Wildcards are relative to this file, so that "make -f" builds in another folder.
+here := $(dir $(firstword $(MAKEFILE_LIST)))
+sources = $(sort $(patsubst $(here)%,%,$(wildcard $(addprefix $(here),$(1)))))
+
+MODULE_big = bloomtype
+OBJS = $(patsubst %.c,%.o,$(call sources,*.c core/*.c pg/*.c planner/*.c))
+DATA_built = $(EXTENSION)--$(EXTVERSION).sql
+REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
+REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8 --no-locale
+
+PG_CPPFLAGS = -I$(here)
+# Growth compares rates, and must decide alike on CPUs with and without fused multiply-add.
+PG_CFLAGS = -ffp-contract=off
+SHLIB_LINK = -lm
+
+# The kernels are reached through function pointers, so JIT bitcode would have nothing to inline.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+# PGXS tracks no header dependencies.
+$(OBJS): $(call sources,*.h core/*.h pg/*.h planner/*.h) | object-folders
+
+.PHONY: object-folders
+object-folders:
+	@mkdir -p $(sort $(dir $(OBJS)))
+
+# The install script: what the types share, once for each type, then each type's own fragment.
+FILTER_TYPES = bloom cuckoo counting_bloom
+template = sed -e 's/@T@/$(2)/g' -e 's/@KEY@/$(3)/g' $(here)extension/$(1).sql.in
+
+$(DATA_built): $(call sources,extension/*.sql extension/*.sql.in)
+	{ cat $(here)extension/prelude.sql && \
+	  $(foreach type,$(FILTER_TYPES),$(call template,value,$(type),anycompatible) &&) \
+	  $(call template,value,bitset,bigint) && \
+	  $(call template,filter,bloom) | sed 's/@LAYOUT@/, layout text DEFAULT NULL/' && \
+	  $(foreach type,cuckoo counting_bloom,$(call template,filter,$(type)) | sed 's/@LAYOUT@//' && \
+	    $(call template,copies,$(type)) &&) \
+	  $(foreach type,bloom counting_bloom,$(call template,union,$(type)) &&) \
+	  cat $(patsubst %,$(here)extension/%.sql,$(FILTER_TYPES) bitset parquet); } > $@

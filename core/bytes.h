@@ -1,0 +1,83 @@
+/* Little-endian access at any alignment: every stored number goes through these. */
+#ifndef BLT_BYTES_H
+#define BLT_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define BLT_LE32(x) __builtin_bswap32(x)
+#define BLT_LE64(x) __builtin_bswap64(x)
+#else
+#define BLT_LE32(x) (x)
+#define BLT_LE64(x) (x)
+#endif
+
+#define BLT_INLINE static inline __attribute__((always_inline))
+
+BLT_INLINE uint32_t
+blt_load32(const uint8_t *at)
+{
+	uint32_t number;
+
+	memcpy(&number, at, sizeof(number));
+	return BLT_LE32(number);
+}
+
+BLT_INLINE uint64_t
+blt_load64(const uint8_t *at)
+{
+	uint64_t number;
+
+	memcpy(&number, at, sizeof(number));
+	return BLT_LE64(number);
+}
+
+BLT_INLINE void
+blt_store32(uint8_t *at, uint32_t number)
+{
+	number = BLT_LE32(number);
+	memcpy(at, &number, sizeof(number));
+}
+
+BLT_INLINE void
+blt_store64(uint8_t *at, uint64_t number)
+{
+	number = BLT_LE64(number);
+	memcpy(at, &number, sizeof(number));
+}
+
+BLT_INLINE uint64_t
+blt_double_bits(double number)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &number, sizeof(bits));
+	return bits;
+}
+
+BLT_INLINE double
+blt_load_double(const uint8_t *at)
+{
+	uint64_t bits = blt_load64(at);
+	double number;
+
+	memcpy(&number, &bits, sizeof(number));
+	return number;
+}
+
+BLT_INLINE uint64_t
+blt_round_up(uint64_t number, uint64_t unit)
+{
+	return (number + unit - 1) / unit * unit;
+}
+
+static inline bool
+blt_all_zero(const uint8_t *bytes, size_t size)
+{
+	return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+#endif

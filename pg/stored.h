@@ -1,0 +1,22 @@
+/* Opening Datums, however they are stored. A damaged value raises XX001. */
+#ifndef BLT_STORED_H
+#define BLT_STORED_H
+
+#include "core/value.h"
+
+/*
+ * Opens all of a value. Returns the copy that this took, in the current memory context, for the
+ * caller to free or leave; or NULL if the Datum was plain already.
+ */
+extern void *blt_open_whole(const BltReader *reader, Datum datum, BltValue *value);
+
+/* Opens only the head, in the current memory context. The value cannot be probed. */
+extern void blt_open_head(const BltReader *reader, Datum datum, BltValue *value);
+
+/* Raises XX001 if the phrase, from a check or from BltValue.fault, is not NULL. */
+extern void blt_check_stored(const BltReader *reader, const char *phrase);
+
+/* The same for a failure to open, with 0A000 for a value that needs a later release. */
+extern void blt_check_opened(const BltReader *reader, BltFault fault);
+
+#endif
