@@ -1,0 +1,1 @@
+-- bloom: to and from the filters of Parquet files.
