@@ -23,6 +23,10 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
+# A build in another folder must not pick up what a build in this one left behind.
+VPATH =
+$(foreach pattern,%.c %.h %.control extension/%,$(eval vpath $(pattern) $(here)))
+
 # PGXS tracks no header dependencies.
 $(OBJS): $(call sources,*.h core/*.h pg/*.h planner/*.h) | object-folders
 

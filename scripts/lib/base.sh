@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What every script needs: the repository's root, messages, and missing packages.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+say() {
+	printf '%s\n' "$*" >&2
+}
+
+die() {
+	say "${0##*/}: $*"
+	exit 1
+}
+
+# Prints the comment at the head of the running script.
+usage() {
+	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+}
+
+# Shows a command's output only if it fails, and keeps it from the script's standard input.
+quietly() {
+	local output
+	output=$("$@" 2>&1 </dev/null) && return
+	say "$output"
+	return 1
+}
+
+# build_in FOLDER MAKEFILE [ARGUMENT...]: runs make in build/FOLDER, one caller at a time. The
+# makefile's path stays relative, since make cannot cope with spaces in the checkout's.
+build_in() {
+	local folder=$root/build/$1 makefile
+	mkdir -p "$folder"
+	makefile=$(realpath --relative-to="$folder" "$root/$2")
+	MAKEFLAGS='' flock "$folder" make -s -j2 -C "$folder" -f "$makefile" "${@:3}" >&2 </dev/null
+}
+
+# Asks for what a Debian package provides, so that a tool installed some other way counts.
+have_package() {
+	case $1 in
+	gcc | make | clang | clang-format | clang-tidy | git | npm | shellcheck | valgrind) command -v "$1" ;;
+	nodejs) command -v node ;;
+	libc6-dev) gcc -E -include stdio.h - ;;
+	libxxhash-dev) gcc -E -include xxhash.h - ;;
+	libclang-rt-dev) clang -fsanitize=fuzzer,address -Wl,--unresolved-symbols=ignore-all -x c - -o /dev/null ;;
+	libipc-run-perl) perl -MIPC::Run -e 1 ;;
+	python3-psycopg) /usr/bin/python3 -c 'import psycopg' ;;
+	wamerican-insane) test -r /usr/share/dict/american-english-insane ;;
+	wngerman) test -r /usr/share/dict/ngerman ;;
+	*) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
+	esac &>/dev/null </dev/null
+}
+
+# need_packages DEBIAN_PACKAGE...: installs the missing ones, or names them and exits.
+need_packages() {
+	local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+	for package; do
+		have_package "$package" || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	command -v apt-get >/dev/null ||
+		die "install your system's equivalent of these Debian packages: ${missing[*]}"
+	if ((EUID != 0)); then
+		command -v sudo >/dev/null || die "run this as root first: apt-get install ${missing[*]}"
+		as_root=(sudo "${as_root[@]}")
+	fi
+	say "Installing missing packages with apt-get: ${missing[*]}"
+	# One broken source among the user's fails the update, but need not fail the install.
+	quietly "${as_root[@]}" apt-get update || true
+	quietly "${as_root[@]}" apt-get install -y --no-install-recommends \
+		-o DPkg::Lock::Timeout=300 "${missing[@]}" ||
+		die "could not install them; run this as root: apt-get install ${missing[*]}"
+}

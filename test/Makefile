@@ -1,0 +1,21 @@
+# Builds the unit tests (NAME_test) and fuzz targets (NAME_fuzz) of core/ in the current folder.
+# scripts/test and scripts/test-cross choose the folder, CC and INSTRUMENT.
+
+root := $(dir $(firstword $(MAKEFILE_LIST)))..
+vpath %.c $(root)/core $(root)/test/unit $(root)/test/fuzz
+
+CPPFLAGS = -I$(root) -MMD -MP
+CFLAGS = -std=gnu11 -O2 -g -ffp-contract=off -Wall -Wextra -Wno-unused-parameter $(INSTRUMENT) $(COPT)
+
+# core/, and whatever lies beside the tests without being one.
+shared := $(filter-out %_test.c %_fuzz.c,$(wildcard $(root)/core/*.c $(root)/test/unit/*.c))
+objects = $(notdir $(1:.c=.o))
+
+%_test: %_test.o $(call objects,$(shared))
+	$(CC) $(CFLAGS) $^ -lm -o $@
+
+%_fuzz: %_fuzz.o $(call objects,$(shared) $(filter-out %_fuzz.c,$(wildcard $(root)/test/fuzz/*.c)))
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -lm -o $@
+
+.SECONDARY:
+-include $(wildcard *.d)
