@@ -34,6 +34,20 @@ $(OBJS): $(call sources,*.h core/*.h pg/*.h planner/*.h) | object-folders
 object-folders:
 	@mkdir -p $(sort $(dir $(OBJS)))
 
+# PGXS's own recipe only prints a notice; this silences it, and runs the tests.
+check: SHELL = true
+check: run-tests
+
+.PHONY: run-tests dist
+run-tests: SHELL = /bin/sh
+run-tests:
+	PG_CONFIG='$(PG_CONFIG)' $(here)scripts/test
+
+# The source archive of the last commit.
+dist:
+	git -C $(here) archive --prefix=$(EXTENSION)-$(EXTVERSION)/ \
+	  --output='$(CURDIR)/$(EXTENSION)-$(EXTVERSION).tar.gz' HEAD
+
 # The install script: what the types share, once for each type, then each type's own fragment.
 FILTER_TYPES = bloom cuckoo counting_bloom
 template = sed -e 's/@T@/$(2)/g' -e 's/@KEY@/$(3)/g' $(here)extension/$(1).sql.in
