@@ -1,11 +1,11 @@
 # Builds the unit tests (NAME_test) and fuzz targets (NAME_fuzz) of core/ in the current folder.
-# scripts/test and scripts/test-cross choose the folder, CC and INSTRUMENT.
+# scripts/test and scripts/test-cross choose the folder, CC and EXTRA_FLAGS.
 
 root := $(dir $(firstword $(MAKEFILE_LIST)))..
 vpath %.c $(root)/core $(root)/test/unit $(root)/test/fuzz
 
 CPPFLAGS = -I$(root) -MMD -MP
-CFLAGS = -std=gnu11 -O2 -g -ffp-contract=off -Wall -Wextra -Wno-unused-parameter $(INSTRUMENT) $(COPT)
+CFLAGS = -std=gnu11 -O2 -g -ffp-contract=off -Wall -Wextra -Wno-unused-parameter $(EXTRA_FLAGS) $(COPT)
 
 # core/, and whatever lies beside the tests without being one.
 shared := $(filter-out %_test.c %_fuzz.c,$(wildcard $(root)/core/*.c $(root)/test/unit/*.c))

@@ -3,6 +3,10 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
+# shellcheck disable=SC2034 # for the scripts that source this
+sanitizers='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+
 say() {
 	printf '%s\n' "$*" >&2
 }
@@ -12,9 +16,13 @@ die() {
 	exit 1
 }
 
-# Prints the comment at the head of the running script.
-usage() {
+# check_usage VALID ARGUMENT...: on --help, or if VALID is 0, prints the running script's head
+# comment and exits.
+check_usage() {
+	[[ $1 == 0 || ${2:-} == -h || ${2:-} == --help ]] || return 0
 	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+	[[ ${2:-} == -h || ${2:-} == --help ]] && exit 0
+	exit 2
 }
 
 # Shows a command's output only if it fails, and keeps it from the script's standard input.

@@ -12,11 +12,12 @@
 #   $scratch                         a temporary folder, which the server's user owns
 #   $server_log                      the server's log
 #
-# PG_CONFIG in the environment chooses the PostgreSQL, and COPT adds compiler flags. This file owns
-# the EXIT trap, which stops every server under $scratch and removes the folder.
+# PG_CONFIG in the environment chooses the PostgreSQL, COPT adds compiler flags, and SERVER_WRAPPER
+# is a command to run the server under. This file owns the EXIT trap, which stops every server
+# under $scratch and removes the folder.
 
-# shellcheck source=scripts/lib/base.sh
-source "$(dirname "${BASH_SOURCE[0]}")/base.sh"
+# shellcheck source=scripts/lib/postgres.sh
+source "$(dirname "${BASH_SOURCE[0]}")/postgres.sh"
 
 # Nothing in the caller's environment may lead a client to another server.
 for variable in "${!PG@}"; do
@@ -55,68 +56,11 @@ trap remove_scratch EXIT
 give_to_server "$scratch"
 server_log=$scratch/server.log
 
-can_build_and_serve() {
-	[[ -x $("$1" --bindir)/postgres && -f $("$1" --includedir-server)/postgres.h ]]
-} 2>/dev/null
-
-newest_debian_server() {
-	find /usr/lib/postgresql/*/bin/postgres 2>/dev/null | cut -d/ -f5 | sort -V | tail -n 1 || true
-}
-
-# Sets PG_CONFIG to a full path, pg_major, and pg_tests, the folder of PostgreSQL's test drivers.
-find_postgres() {
-	if [[ -z ${PG_CONFIG:-} ]] && ! can_build_and_serve pg_config; then
-		[[ $(newest_debian_server) ]] || need_packages postgresql
-		need_packages "postgresql-server-dev-$(newest_debian_server)"
-		PG_CONFIG=/usr/lib/postgresql/$(newest_debian_server)/bin/pg_config
-	fi
-	can_build_and_serve "${PG_CONFIG:=pg_config}" ||
-		die "$PG_CONFIG is not the pg_config of a PostgreSQL with its server and headers"
-	PG_CONFIG=$("$PG_CONFIG" --bindir)/pg_config
-	pg_major=$("$PG_CONFIG" --version | grep -oE '[0-9]+' | sed -n 1p)
-	((pg_major >= 14)) || die "bloomtype needs PostgreSQL 14 or later, and $PG_CONFIG is $pg_major"
-	# shellcheck disable=SC2034 # for the scripts that source this
-	pg_tests=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
-}
-
-# PostgreSQL finds its libraries and extensions relative to its own executable. So a copy of that,
-# amid links to the rest of the installation, loads an extension installed beside the copy. That
-# holds for every version, and needs no setting, so it serves TAP clusters as well.
 stage_extension() {
-	[[ ! -d $scratch/install ]] || return 0
-	need_packages gcc libc6-dev make libxxhash-dev
-	find_postgres
-
-	local stage=$scratch/install bindir compiler objects folder
-	bindir=$("$PG_CONFIG" --bindir)
-	# A binary distribution may name a compiler that it keeps in its own bindir, or does not ship.
-	# One that it ships has its own system headers, which lack xxhash.h: hence -idirafter.
-	compiler=$(PATH=$PATH:$bindir command -v "$("$PG_CONFIG" --cc)") || compiler=gcc
-	objects=pg$pg_major/objects-$({ "$PG_CONFIG" && echo "${COPT:-}"; } | cksum | cut -d' ' -f1)
-
-	for folder in "$bindir" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)"; do
-		mkdir -p "$stage$folder"
-		cp -Rsf "$folder/." "$stage$folder"
-	done
-	cp --remove-destination "$bindir"/{postgres,pg_ctl,pg_config} "$stage$bindir"
-	[[ ! -d $bindir/../conda-meta ]] || relocate_conda "$stage" "${bindir%/*}"
-	# Links to a bloomtype that is installed for real must not be written through.
-	find "$stage" -type l -name 'bloomtype*' -delete
-	build_in "$objects" Makefile PG_CONFIG="$PG_CONFIG" CC="$compiler" \
-		COPT="-idirafter /usr/include ${COPT:-}" DESTDIR="$stage" install ||
-		die "the extension does not build"
-	chmod -R a+rX "$stage"
-	PATH=$stage$bindir:$PATH
+	[[ -d $scratch/install ]] || install_into "$scratch/install"
 }
 
-# relocate_conda STAGE PREFIX: conda defeats that search. It writes its prefix into executables, over
-# a long placeholder whose rest becomes padding, so the copies get their new prefix the same way.
-relocate_conda() {
-	STAGE=$1 PREFIX=$2 perl -0777 -pi -e 'my $padding = "\0" x length $ENV{STAGE};
-		s{(\Q$ENV{PREFIX}\E/(?:bin|lib|share)\0)$padding}{$ENV{STAGE}$1}g' \
-		"$1$2"/bin/{postgres,pg_ctl,pg_config}
-}
-
+# shellcheck disable=SC2120 # settings are optional
 start_cluster() {
 	stage_extension
 	export PGHOST=$scratch PGPORT=5432 PGUSER=postgres PGDATABASE=bloomtype
@@ -128,7 +72,9 @@ start_cluster() {
 		value=${setting#*=}
 		echo "${setting%%=*} = '${value//\'/\'\'}'"
 	done >>"$data/postgresql.conf"
-	(cd "$scratch" && quietly as_server pg_ctl start -D "$data" -l "$server_log") ||
+	printf '#!/bin/sh\nexec %s postgres "$@"\n' "${SERVER_WRAPPER:-}" >"$scratch/server"
+	chmod a+rx "$scratch/server"
+	(cd "$scratch" && quietly as_server pg_ctl start -D "$data" -l "$server_log" -p "$scratch/server") ||
 		die "the server did not start: $(cat "$server_log")"
 	create_database bloomtype
 	quietly psql -X -c 'CREATE EXTENSION bloomtype' || die "could not create the extension"
