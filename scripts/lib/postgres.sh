@@ -12,11 +12,17 @@ newest_debian_server() {
 	find /usr/lib/postgresql/*/bin/postgres 2>/dev/null | cut -d/ -f5 | sort -V | tail -n 1 || true
 }
 
-# Sets PG_CONFIG to a full path, pg_major, and pg_tests, the folder of PostgreSQL's test drivers.
-find_postgres() {
-	if [[ -z ${PG_CONFIG:-} ]] && ! can_build_and_serve pg_config; then
-		[[ $(newest_debian_server) ]] || need_packages postgresql
-		need_packages "postgresql-server-dev-$(newest_debian_server)"
+# need_postgres [PACKAGE...]: installs what the build needs and these packages, all in one go. Sets
+# PG_CONFIG to a full path, pg_major, and pg_tests, the folder of PostgreSQL's test drivers.
+# shellcheck disable=SC2120 # the packages are optional
+need_postgres() {
+	local packages=(gcc libc6-dev make libxxhash-dev "$@") version
+	if [[ ${PG_CONFIG:-} ]] || can_build_and_serve pg_config; then
+		need_packages "${packages[@]}"
+	else
+		version=$(newest_debian_server)
+		[[ $version ]] || packages+=(postgresql)
+		need_packages "${packages[@]}" "postgresql-server-dev-${version:-all}"
 		PG_CONFIG=/usr/lib/postgresql/$(newest_debian_server)/bin/pg_config
 	fi
 	can_build_and_serve "${PG_CONFIG:=pg_config}" ||
@@ -34,8 +40,7 @@ find_postgres() {
 # amid links to the rest of the installation, loads an extension installed beside the copy. That
 # holds for every version, and needs no setting, so it serves TAP clusters as well.
 install_into() {
-	need_packages gcc libc6-dev make libxxhash-dev
-	find_postgres
+	need_postgres
 
 	local stage=$1 bindir compiler objects folder
 	bindir=$("$PG_CONFIG" --bindir)
