@@ -9,7 +9,7 @@ can_build_and_serve() {
 } 2>/dev/null
 
 newest_debian_server() {
-	find /usr/lib/postgresql/*/bin/postgres 2>/dev/null | cut -d/ -f5 | sort -V | tail -n 1 || true
+	compgen -G '/usr/lib/postgresql/*/bin/postgres' | cut -d/ -f5 | sort -V | tail -n 1 || true
 }
 
 # need_postgres [PACKAGE...]: installs what the build needs and these packages, all in one go. Sets
