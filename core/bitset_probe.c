@@ -1,0 +1,215 @@
+/* Membership, asked of the stored bytes as they lie. */
+#include "core/bitset_segments.h"
+
+/* The entries in one slice of a directory: about a TOAST chunk. */
+#define SLICE_ENTRIES 160
+
+/* A set that is one bitmap is described by its head, so its directory need not be read. */
+BLT_INLINE bool
+is_one_bitmap(BltBitsetHead head)
+{
+	return head.segments == 1 && blt_word_of(head.max) - blt_word_of(head.min) + 1 == head.words;
+}
+
+/* The first of "count" entries that have the guess as near their middle as the bounds allow. */
+static size_t
+slice_around(size_t guess, size_t count, size_t low, size_t high)
+{
+	size_t from = guess > low + count / 2 ? guess - count / 2 : low;
+
+	return from < high - count ? from : high - count;
+}
+
+/*
+ * Narrows the directory slice by slice. Guessing from the ids at both ends takes two or three
+ * slices where they are spread evenly; halving at every third bounds the rest.
+ */
+static BltEntry
+find_entry_by_slices(BltValue *set, BltBitsetHead head, int64_t word)
+{
+	size_t low = 0; /* the entry is among low to high - 1 */
+	size_t high = head.segments;
+	int64_t low_word = blt_word_of(head.min); /* low_word <= word < high_word */
+	int64_t high_word = blt_word_of(head.max) + 1;
+
+	for (int round = 1;; round++)
+	{
+		size_t count = high - low < SLICE_ENTRIES ? high - low : SLICE_ENTRIES;
+		double share =
+			round % 3 == 0 ? 0.5 : (double) (word - low_word) / (double) (high_word - low_word);
+		size_t guess = low + (size_t) (share * (double) (high - low));
+		size_t from = slice_around(guess, count, low, high);
+		const uint8_t *slice = blt_read(set, blt_word_offset(head.words) + from * BLT_ENTRY_BYTES,
+										count * BLT_ENTRY_BYTES + BLT_INDEX_BYTES);
+		size_t found = blt_find_entry(slice, count, word);
+		BltEntry entry = blt_entry(slice, found);
+
+		if (entry.first_word > word && from > low)
+		{
+			high = from;
+			high_word = entry.first_word;
+		}
+		else if (entry.first_word <= word && found == count - 1 && from + count < high)
+		{
+			low = from + found;
+			low_word = entry.first_word;
+		}
+		else
+			return entry;
+	}
+}
+
+/* The index of the stored word that decides an id; any word of the entry, if none does. */
+BLT_INLINE uint32_t
+deciding_word(BltEntry entry, int64_t id)
+{
+	uint64_t distance = blt_word_of(id) - entry.first_word;
+
+	return entry.start + (uint32_t) (distance & -(uint64_t) (distance < entry.end - entry.start));
+}
+
+/* Without branches, which no CPU could predict here. */
+BLT_INLINE bool
+decide(BltEntry entry, int64_t id, uint64_t stored)
+{
+	uint64_t distance = blt_word_of(id) - entry.first_word;
+	bool is_run = entry.flags & BLT_RUN_FLAG;
+	bool in_bitmap = (distance < entry.end - entry.start) & (stored >> (id & 63));
+
+	return (is_run & (distance < stored)) | ((!is_run) & in_bitmap);
+}
+
+static __attribute__((noinline)) bool
+probe_segments(BltValue *set, int64_t id)
+{
+	BltBitsetHead head = blt_bitset_head(set);
+	BltEntry entry;
+
+	if (head.segments == 0)
+		return false;
+	if (set->bytes != NULL)
+	{
+		const uint8_t *directory = set->bytes + blt_word_offset(head.words);
+
+		entry = blt_entry(directory, blt_find_entry(directory, head.segments, blt_word_of(id)));
+	}
+	else
+		entry = find_entry_by_slices(set, head, blt_word_of(id));
+
+	if (!blt_entry_in_bounds(entry, head.words))
+	{
+		set->fault = BLT_BAD_DIRECTORY;
+		return false;
+	}
+	return decide(entry, id,
+				  blt_load64(blt_read(set, blt_word_offset(deciding_word(entry, id)), 8)));
+}
+
+static bool
+probe(BltValue *set, uint64_t key)
+{
+	BltBitsetHead head = blt_bitset_head(set);
+	int64_t id = (int64_t) key;
+	uint64_t index = blt_word_of(id) - blt_word_of(head.min);
+
+	if (id < head.min || id > head.max)
+		return false;
+	if (!is_one_bitmap(head))
+		return probe_segments(set, id);
+	return blt_load64(blt_read(set, blt_word_offset(index), 8)) >> (id & 63) & 1;
+}
+
+/* The loop is short and has no branch, so the CPU overlaps its cache misses unasked. */
+static void
+probe_bitmap_batch(const BltValue *set, const uint64_t *keys, size_t count, bool *found)
+{
+	BltBitsetHead head = blt_bitset_head(set);
+	const uint8_t *bytes = set->bytes + blt_word_offset(0);
+	uint64_t first_id = (uint64_t) head.min & ~UINT64_C(63);
+	uint64_t bits = (uint64_t) head.words * 64;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t distance = keys[i] - first_id;
+		bool inside = distance < bits;
+
+		found[i] = inside & (bytes[(distance / 8) & -(uint64_t) inside] >> (distance % 8));
+	}
+}
+
+/* All the searches go down the directory in step, so that none waits for its own last read. */
+static void
+probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
+{
+	BltBitsetHead head = blt_bitset_head(set);
+	const uint8_t *body = set->bytes;
+	const uint8_t *directory = body + blt_word_offset(head.words);
+	uint32_t segments[BLT_BATCH];
+	uint32_t words[BLT_BATCH];
+
+	memset(segments, 0, count * sizeof(*segments));
+	for (uint32_t left = head.segments; left > 1; left -= left / 2)
+		for (size_t i = 0; i < count; i++)
+		{
+			int64_t middle = blt_entry(directory, segments[i] + left / 2).first_word;
+
+			segments[i] += left / 2 & -(uint32_t) (middle <= blt_word_of((int64_t) keys[i]));
+		}
+
+	for (size_t i = 0; i < count; i++)
+	{
+		BltEntry entry = blt_entry(directory, segments[i]);
+
+		if (!blt_entry_in_bounds(entry, head.words))
+		{
+			set->fault = BLT_BAD_DIRECTORY;
+			memset(found, 0, count * sizeof(*found));
+			return;
+		}
+		words[i] = deciding_word(entry, (int64_t) keys[i]);
+		__builtin_prefetch(body + blt_word_offset(words[i]));
+	}
+	for (size_t i = 0; i < count; i++)
+		found[i] = decide(blt_entry(directory, segments[i]), (int64_t) keys[i],
+						  blt_load64(body + blt_word_offset(words[i])));
+}
+
+static void
+probe_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
+{
+	BltBitsetHead head = blt_bitset_head(set);
+
+	if (head.segments == 0)
+		memset(found, 0, count * sizeof(*found));
+	else if (is_one_bitmap(head))
+		probe_bitmap_batch(set, keys, count, found);
+	else
+		probe_segments_batch(set, keys, count, found);
+}
+
+static uint64_t
+head_size(const uint8_t *prefix)
+{
+	(void) prefix;
+	return BLT_BITSET_HEAD_BYTES;
+}
+
+static void
+read_stats(const BltValue *set, BltStats *stats)
+{
+	BltBitsetHead head = blt_bitset_head(set);
+
+	*stats = (BltStats){.cardinality = head.segments > 0 ? (double) (head.cardinality - 1) + 1 : 0};
+}
+
+const BltReader blt_bitset_reader = {
+	.name = "bitset",
+	.type = BLT_TYPE_BITSET,
+	.exact = true,
+	.head_size = head_size,
+	.check_head = blt_bitset_check_head,
+	.check_body = blt_bitset_check_body,
+	.probe = probe,
+	.probe_batch = probe_batch,
+	.stats = read_stats,
+};
