@@ -1,0 +1,231 @@
+/* The bitset type: making sets, changing them, and the operators on two of them. */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "fmgr.h"
+#include "mb/pg_wchar.h"
+#include "utils/array.h"
+
+#include "bitset_builder.h"
+#include "core/bitset_list.h"
+#include "pg/exports.h"
+#include "pg/stored.h"
+
+/* How much of a malformed list an error shows, from the fault on. */
+#define EXCERPT_BYTES 24
+
+BLT_EXPORT_VALUE(bitset, &blt_bitset_reader);
+
+static void
+report_list_fault(const char *text, BltListFault fault)
+{
+	const char *rest = text + fault.offset;
+	int length = (int) strnlen(rest, EXCERPT_BYTES + MAX_MULTIBYTE_CHAR_LEN);
+	int shown = pg_mbcliplen(rest, length, EXCERPT_BYTES);
+
+	ereport(ERROR,
+			(errcode(fault.out_of_range ? ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE
+										: ERRCODE_INVALID_TEXT_REPRESENTATION),
+			 length == 0 ? errmsg("invalid input for type bitset at end of input")
+						 : errmsg("invalid input for type bitset at character %zu: \"%.*s\"%s",
+								  fault.offset + 1, shown, rest, shown < length ? "..." : ""),
+			 errdetail("%s.", fault.sentence),
+			 IS_HIGHBIT_SET(*rest) ? errhint("That character is not ASCII.")
+			 : fault.out_of_range  ? 0
+								   : errhint("A list is written like {1, 3, 10..20}.")));
+}
+
+static void
+add_listed_range(void *builder, int64_t low, int64_t high)
+{
+	blt_set_builder_add_range(builder, low, high);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_in);
+Datum
+blt_bitset_in(PG_FUNCTION_ARGS)
+{
+	const char *text = PG_GETARG_CSTRING(0);
+	BltSetBuilder *builder;
+	BltListFault fault;
+
+	if (blt_is_hex_form(text))
+		return blt_in(fcinfo, &blt_bitset_reader);
+	builder = blt_set_builder(BLT_BITSET_UNION, CurrentMemoryContext);
+	fault = blt_parse_list(text, add_listed_range, builder);
+	if (fault.sentence != NULL)
+		report_list_fault(text, fault);
+	return blt_set_builder_result(builder);
+}
+
+/* For an integer[] or a bigint[] of any shape. NULL elements take no room among its data. */
+static Datum
+set_of_array(Datum datum)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+	const char *end = (const char *) array + ARR_SIZE(array);
+	const char *element = ARR_DATA_PTR(array);
+	BltSetBuilder *builder = blt_set_builder(BLT_BITSET_UNION, CurrentMemoryContext);
+
+	if (ARR_ELEMTYPE(array) == INT4OID)
+		for (; element < end; element += sizeof(int32))
+			blt_set_builder_add(builder, *(const int32 *) element);
+	else
+		for (; element < end; element += sizeof(int64))
+			blt_set_builder_add(builder, *(const int64 *) element);
+	return blt_set_builder_result(builder);
+}
+
+/* Also the casts from arrays, which are declared strict. */
+PG_FUNCTION_INFO_V1(blt_bitset_build);
+Datum
+blt_bitset_build(PG_FUNCTION_ARGS)
+{
+	return PG_ARGISNULL(0) ? blt_range_datum(1, 0) : set_of_array(PG_GETARG_DATUM(0));
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_range);
+Datum
+blt_bitset_range(PG_FUNCTION_ARGS)
+{
+	return blt_range_datum(PG_GETARG_INT64(0), PG_GETARG_INT64(1));
+}
+
+/* A result equal to the left side is that very Datum, which an UPDATE does not store again. */
+static Datum
+combine(BltBitsetOp op, Datum left, Datum right)
+{
+	BltValue a;
+	BltValue b;
+	BltValue result;
+	Datum combined;
+
+	blt_open_whole(&blt_bitset_reader, left, &a);
+	blt_open_whole(&blt_bitset_reader, right, &b);
+	combined = blt_combined_datum(op, &a, &b);
+	result = blt_built_set(combined);
+	return result.size == a.size && memcmp(result.bytes, a.bytes, a.size) == 0 ? left : combined;
+}
+
+/* A NULL set stays unknown, and a NULL id or array changes nothing. */
+static bool
+nothing_to_change(FunctionCallInfo fcinfo)
+{
+	fcinfo->isnull = PG_ARGISNULL(0);
+	return PG_ARGISNULL(0) || PG_ARGISNULL(1);
+}
+
+static Datum
+change_one(FunctionCallInfo fcinfo, BltBitsetOp op)
+{
+	if (nothing_to_change(fcinfo) ||
+		DatumGetBool(blt_contains(fcinfo, &blt_bitset_reader)) == (op == BLT_BITSET_UNION))
+		return PG_GETARG_DATUM(0);
+	return combine(op, PG_GETARG_DATUM(0), blt_range_datum(PG_GETARG_INT64(1), PG_GETARG_INT64(1)));
+}
+
+static Datum
+change_all(FunctionCallInfo fcinfo, BltBitsetOp op)
+{
+	if (nothing_to_change(fcinfo))
+		return PG_GETARG_DATUM(0);
+	return combine(op, PG_GETARG_DATUM(0), set_of_array(PG_GETARG_DATUM(1)));
+}
+
+static Datum
+combine_arguments(FunctionCallInfo fcinfo, BltBitsetOp op)
+{
+	return combine(op, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_add);
+Datum
+blt_bitset_add(PG_FUNCTION_ARGS)
+{
+	return change_one(fcinfo, BLT_BITSET_UNION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_remove);
+Datum
+blt_bitset_remove(PG_FUNCTION_ARGS)
+{
+	return change_one(fcinfo, BLT_BITSET_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_add_all);
+Datum
+blt_bitset_add_all(PG_FUNCTION_ARGS)
+{
+	return change_all(fcinfo, BLT_BITSET_UNION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_remove_all);
+Datum
+blt_bitset_remove_all(PG_FUNCTION_ARGS)
+{
+	return change_all(fcinfo, BLT_BITSET_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_union);
+Datum
+blt_bitset_union(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, BLT_BITSET_UNION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_intersection);
+Datum
+blt_bitset_intersection(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, BLT_BITSET_INTERSECTION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_difference);
+Datum
+blt_bitset_difference(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, BLT_BITSET_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_symmetric_difference);
+Datum
+blt_bitset_symmetric_difference(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, BLT_BITSET_SYMMETRIC_DIFFERENCE);
+}
+
+static bool
+has_any(BltBitsetOp op, Datum left, Datum right)
+{
+	BltValue a;
+	BltValue b;
+	bool any;
+
+	blt_open_whole(&blt_bitset_reader, left, &a);
+	blt_open_whole(&blt_bitset_reader, right, &b);
+	any = blt_bitset_any(op, &a, &b);
+	blt_check_stored(&blt_bitset_reader, a.fault);
+	blt_check_stored(&blt_bitset_reader, b.fault);
+	return any;
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_is_subset);
+Datum
+blt_bitset_is_subset(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(!has_any(BLT_BITSET_DIFFERENCE, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_is_superset);
+Datum
+blt_bitset_is_superset(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(!has_any(BLT_BITSET_DIFFERENCE, PG_GETARG_DATUM(1), PG_GETARG_DATUM(0)));
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_overlaps);
+Datum
+blt_bitset_overlaps(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(has_any(BLT_BITSET_INTERSECTION, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
+}

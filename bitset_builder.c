@@ -1,0 +1,373 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "bitset_builder.h"
+#include "core/bitset_members.h"
+#include "pg/result.h"
+#include "pg/stored.h"
+
+/*
+ * The list of waiting ids may take as much memory as the finished sets, so that sorting and merging
+ * it costs a constant time for each id. Its least limit keeps small sets from merging often, and
+ * its greatest keeps one pass of the sort, and the clearing of a window, well under a second.
+ */
+#define FIRST_ROOM 4
+#define LEAST_ROOM_LIMIT 1024
+#define GREATEST_ROOM_LIMIT (4 * 1024 * 1024)
+
+/* Ids go into the window in batches, whose cache misses overlap. */
+#define SWEEP_IDS 256
+
+/* A window may take about three times the room that its first ids take as scattered members. */
+#define WINDOW_WORDS_PER_ID 8
+
+/* Up to here, adding a range id by id is quicker than merging it. */
+#define SHORT_RANGE 16
+
+typedef struct BltSetLevel
+{
+	struct BltSetLevel *below;
+	Datum set;
+} BltSetLevel;
+
+static void
+begin_result(BltResult *result)
+{
+	static const BltFamily numbers = {.kind = BLT_KIND_NUMBER};
+
+	blt_result_init(result, &blt_bitset_reader, &numbers);
+}
+
+static Datum
+end_result(BltResult *result, BltStatus status)
+{
+	blt_result_check(result, status,
+					 "Keep one set for each range of ids, or use a bloom for scattered ids.");
+	return blt_result_datum(result);
+}
+
+static Datum
+copied_datum(const BltValue *set)
+{
+	BltResult result;
+	BltStatus status;
+
+	begin_result(&result);
+	status = blt_resize(&result.body, set->size);
+	if (status == BLT_OK)
+		blt_copy(result.body.bytes, set->bytes, set->size);
+	return end_result(&result, status);
+}
+
+Datum
+blt_range_datum(int64 low, int64 high)
+{
+	BltResult result;
+
+	begin_result(&result);
+	return end_result(&result, blt_bitset_from_range(low, high, &result.body));
+}
+
+Datum
+blt_combined_datum(BltBitsetOp op, BltValue *a, BltValue *b)
+{
+	BltResult result;
+	BltStatus status;
+
+	begin_result(&result);
+	status = blt_bitset_combine(op, a, b, &result.body);
+	blt_check_stored(&blt_bitset_reader, a->fault);
+	blt_check_stored(&blt_bitset_reader, b->fault);
+	return end_result(&result, status);
+}
+
+BltValue
+blt_built_set(Datum datum)
+{
+	BltValue set;
+
+	blt_open_whole(&blt_bitset_reader, datum, &set);
+	return set;
+}
+
+static Size
+set_size(Datum set)
+{
+	return VARSIZE(DatumGetPointer(set));
+}
+
+/* The functions from here to settle() run in the builder's memory context. */
+
+/* Takes the top level off, and gives its combination with the set. */
+static Datum
+merge_with_top(BltSetBuilder *builder, BltValue *set)
+{
+	BltSetLevel *top = builder->top;
+	BltValue top_set = blt_built_set(top->set);
+	Datum merged = blt_combined_datum(builder->op, &top_set, set);
+
+	builder->top = top->below;
+	pfree(DatumGetPointer(top->set));
+	pfree(top);
+	return merged;
+}
+
+static bool
+top_is_within(const BltSetBuilder *builder, Size size)
+{
+	return builder->top != NULL && set_size(builder->top->set) / 2 <= size;
+}
+
+/* The set becomes the builder's. With "all", it is merged with every level. */
+static void
+push(BltSetBuilder *builder, Datum set, bool all)
+{
+	BltSetLevel *level;
+
+	while (top_is_within(builder, all ? SIZE_MAX : set_size(set)))
+	{
+		BltValue view = blt_built_set(set);
+		Datum merged = merge_with_top(builder, &view);
+
+		pfree(DatumGetPointer(set));
+		set = merged;
+	}
+	level = palloc(sizeof(*level));
+	*level = (BltSetLevel){.below = builder->top, .set = set};
+	builder->top = level;
+}
+
+static void
+sweep_into_window(BltSetBuilder *builder)
+{
+	int64_t *ids = builder->ids;
+	uint8 *window = builder->window;
+	uint64 first_id = (uint64) builder->window_first * 64;
+	uint64 bits = builder->window_words * 64;
+	uint32 kept = builder->swept;
+
+	for (uint32 i = kept, count = builder->count; i < count; i++)
+	{
+		uint64 distance = (uint64) ids[i] - first_id;
+
+		if (distance < bits)
+			window[distance / 8] |= 1 << (distance % 8);
+		else
+			ids[kept++] = ids[i];
+	}
+	builder->count = builder->swept = kept;
+}
+
+static void
+close_window(BltSetBuilder *builder)
+{
+	BltResult result;
+	BltStatus status;
+
+	if (builder->window == NULL)
+		return;
+	begin_result(&result);
+	status = blt_bitset_from_bitmap(builder->window_first, builder->window, builder->window_words,
+									&result.body);
+	pfree(builder->window);
+	builder->window = NULL;
+	push(builder, end_result(&result, status), false);
+}
+
+/*
+ * Moves the window over the sorted ids if they are dense enough. It leaves out the few at each
+ * end, which may be far off, and takes in a margin instead.
+ */
+static void
+consider_window(BltSetBuilder *builder, uint64 distinct_ids)
+{
+	uint32 outliers = builder->count / 64;
+	int64 first = blt_word_of(builder->ids[outliers]);
+	int64 end = blt_word_of(builder->ids[builder->count - 1 - outliers]) + 1;
+	int64 margin = (end - first) / 24 + 1;
+
+	if ((uint64) (end - first) > distinct_ids * WINDOW_WORDS_PER_ID)
+		return;
+	close_window(builder);
+	builder->window_first = Max(first - margin, BLT_FIRST_WORD);
+	builder->window_words = Min(end + margin, BLT_END_WORD) - builder->window_first;
+	builder->window = palloc0(builder->window_words * 8);
+}
+
+/* Returns false if the waiting ids were in order already. */
+static bool
+sort_ids(BltSetBuilder *builder)
+{
+	int64_t *spare;
+
+	if (blt_bitset_is_sorted(builder->ids, builder->count))
+		return false;
+	spare = palloc(builder->count * sizeof(*spare));
+	blt_bitset_sort(builder->ids, builder->count, spare);
+	pfree(spare);
+	return true;
+}
+
+static Datum
+sorted_ids_datum(const BltSetBuilder *builder)
+{
+	BltResult result;
+
+	begin_result(&result);
+	return end_result(&result, blt_bitset_from_sorted(builder->ids, builder->count, &result.body));
+}
+
+/* Ids that come in order need no window: they have no sort to be spared. */
+static void
+spill_ids(BltSetBuilder *builder, bool more_to_come)
+{
+	bool needed_sort = sort_ids(builder);
+	Datum set = sorted_ids_datum(builder);
+
+	if (needed_sort && more_to_come)
+	{
+		BltValue view = blt_built_set(set);
+
+		consider_window(builder, blt_bitset_head(&view).cardinality);
+	}
+	builder->count = builder->swept = builder->stop = 0;
+	push(builder, set, false);
+}
+
+static void
+grow_or_spill(BltSetBuilder *builder)
+{
+	Size held = 0;
+
+	for (BltSetLevel *level = builder->top; level != NULL; level = level->below)
+		held += set_size(level->set);
+
+	if (builder->room == 0)
+	{
+		builder->room = FIRST_ROOM;
+		builder->ids = palloc(builder->room * sizeof(int64_t));
+	}
+	else if (builder->room <
+			 Min(Max(held / sizeof(int64_t), LEAST_ROOM_LIMIT), GREATEST_ROOM_LIMIT))
+	{
+		builder->room *= 2;
+		builder->ids = repalloc(builder->ids, builder->room * sizeof(int64_t));
+	}
+	else
+		spill_ids(builder, true);
+}
+
+/* Leaves everything in one level. */
+static void
+settle(BltSetBuilder *builder)
+{
+	BltSetLevel top;
+
+	if (builder->window != NULL)
+		sweep_into_window(builder);
+	if (builder->count > 0 || builder->top == NULL)
+		spill_ids(builder, false);
+	close_window(builder);
+
+	top = *builder->top;
+	pfree(builder->top);
+	builder->top = top.below;
+	push(builder, top.set, true);
+}
+
+BltSetBuilder *
+blt_set_builder(BltBitsetOp op, MemoryContext context)
+{
+	BltSetBuilder *builder = MemoryContextAlloc(context, sizeof(*builder));
+
+	*builder = (BltSetBuilder){.op = op, .context = context};
+	return builder;
+}
+
+void
+blt_set_builder_make_room(BltSetBuilder *builder)
+{
+	MemoryContext caller = MemoryContextSwitchTo(builder->context);
+
+	CHECK_FOR_INTERRUPTS();
+	if (builder->window != NULL)
+		sweep_into_window(builder);
+	if (builder->room - builder->count < (builder->window != NULL ? SWEEP_IDS : 1))
+		grow_or_spill(builder);
+	builder->stop = builder->window != NULL ? builder->count + SWEEP_IDS : builder->room;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+blt_set_builder_add_range(BltSetBuilder *builder, int64 low, int64 high)
+{
+	uint64 further_ids = (uint64) high - (uint64) low;
+
+	if (further_ids < SHORT_RANGE)
+		for (int i = 0; i <= (int) further_ids; i++)
+			blt_set_builder_add(builder, low + i);
+	else
+	{
+		MemoryContext caller = MemoryContextSwitchTo(builder->context);
+
+		push(builder, blt_range_datum(low, high), false);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+void
+blt_set_builder_merge(BltSetBuilder *builder, BltValue *set)
+{
+	MemoryContext caller = MemoryContextSwitchTo(builder->context);
+
+	push(builder,
+		 top_is_within(builder, set->size) ? merge_with_top(builder, set) : copied_datum(set),
+		 false);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+blt_set_builder_add_set(BltSetBuilder *builder, BltValue *set)
+{
+	BltMembers members;
+	int64_t ids[SWEEP_IDS];
+	size_t count;
+
+	/* With about a member to a word, ids are quicker to gather than segments are to merge. */
+	if (builder->op != BLT_BITSET_UNION || !blt_bitset_at_most(set, set->size / 8))
+	{
+		blt_set_builder_merge(builder, set);
+		return;
+	}
+	members = blt_bitset_members(set);
+	while ((count = blt_next_members(&members, ids, lengthof(ids))) > 0)
+		for (size_t i = 0; i < count; i++)
+			blt_set_builder_add(builder, ids[i]);
+	blt_check_stored(&blt_bitset_reader, set->fault);
+}
+
+BltValue
+blt_set_builder_view(BltSetBuilder *builder)
+{
+	MemoryContext caller = MemoryContextSwitchTo(builder->context);
+
+	settle(builder);
+	MemoryContextSwitchTo(caller);
+	return blt_built_set(builder->top->set);
+}
+
+Datum
+blt_set_builder_result(BltSetBuilder *builder)
+{
+	BltValue set;
+
+	/* A small group leaves nothing more in the builder's context. */
+	if (builder->top == NULL)
+	{
+		sort_ids(builder);
+		return sorted_ids_datum(builder);
+	}
+	set = blt_set_builder_view(builder);
+	return copied_datum(&set);
+}

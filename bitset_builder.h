@@ -1,0 +1,62 @@
+/*
+ * Gathers ids, ranges and sets, in any order, into one bitset. Its memory follows the size of that
+ * set, not the amount of input.
+ */
+#ifndef BLT_BITSET_BUILDER_H
+#define BLT_BITSET_BUILDER_H
+
+#include "core/bitset.h"
+
+typedef struct BltSetBuilder
+{
+	/* Ids wait here to be sorted. Those before "swept" are known to lie outside the window. */
+	int64_t *ids;
+	uint32 count;
+	uint32 swept;
+	uint32 stop; /* the count at which to look at them again */
+	uint32 room;
+
+	/* A plain bitmap over where the ids have been dense, if anywhere. It spares the sort. */
+	uint8 *window;
+	int64 window_first; /* in words */
+	uint64 window_words;
+
+	/* Finished sets. Each is under half the size of the one below, so merging is balanced. */
+	struct BltSetLevel *top;
+	BltBitsetOp op;
+	MemoryContext context;
+} BltSetBuilder;
+
+/* The operation is a union, or else an intersection, which takes only whole sets. */
+extern BltSetBuilder *blt_set_builder(BltBitsetOp op, MemoryContext context);
+
+extern void blt_set_builder_make_room(BltSetBuilder *builder);
+
+static inline void
+blt_set_builder_add(BltSetBuilder *builder, int64 id)
+{
+	if (unlikely(builder->count == builder->stop))
+		blt_set_builder_make_room(builder);
+	builder->ids[builder->count++] = id;
+}
+
+extern void blt_set_builder_add_range(BltSetBuilder *builder, int64 low, int64 high);
+extern void blt_set_builder_add_set(BltSetBuilder *builder, BltValue *set);
+
+/* For a set that others of its size will follow seldom, if at all: it is never taken apart. */
+extern void blt_set_builder_merge(BltSetBuilder *builder, BltValue *set);
+
+/* The set so far, good until the builder is next used. */
+extern BltValue blt_set_builder_view(BltSetBuilder *builder);
+
+/* The same as a Datum in the current memory context. The builder can go on. */
+extern Datum blt_set_builder_result(BltSetBuilder *builder);
+
+/* These give a new Datum in the current memory context, or raise. */
+extern Datum blt_range_datum(int64 low, int64 high);
+extern Datum blt_combined_datum(BltBitsetOp op, BltValue *a, BltValue *b);
+
+/* A view of a Datum that was just built. */
+extern BltValue blt_built_set(Datum datum);
+
+#endif
