@@ -1,0 +1,182 @@
+/*
+ * Adding keys to a Bloom filter, which opens a larger, tighter layer when its last is full.
+ *
+ * The built layers have the target rate between them. Grown layers get an eighth of it, then
+ * three quarters of that, and so on: half the target in all. Each may run a quarter over, so that
+ * chance does not make a filter grow before its capacity. The sum stays under 1.875 targets.
+ */
+#include "core/bloom.h"
+
+#include "core/bloom_shape.h"
+
+#define FIRST_SHARE 0.125
+#define NEXT_SHARE 0.75
+#define OVERRUN 1.25
+
+/* A new layer holds twice as much as all before it, so 10,000-fold growth takes nine. */
+#define GROWTH 2
+#define LEAST_CAPACITY 64
+
+/* Near the size limit, a layer is made smaller to fit, but no smaller than this share. */
+#define MOST_HALVINGS 6
+
+/* The last layer, which takes new keys until its rate would pass the limit. */
+typedef struct OpenLayer
+{
+	BltLayer layer;
+	size_t index;
+	double rate_limit;
+} OpenLayer;
+
+static BltValue
+view_of(const BltBuffer *body)
+{
+	return blt_view(&blt_bloom_reader, body->bytes, body->size);
+}
+
+static double
+share_of_target(double fpr, int generation)
+{
+	for (int i = 0; i < generation; i++)
+		fpr *= i == 0 ? FIRST_SHARE : NEXT_SHARE;
+	return fpr;
+}
+
+static OpenLayer
+open_last_layer(const BltValue *value)
+{
+	size_t index = blt_layer_count(value) - 1;
+	OpenLayer open = {.layer = blt_layer(value, index), .index = index};
+
+	open.rate_limit = OVERRUN * share_of_target(open.layer.fpr, open.layer.generation);
+	for (size_t i = 0; i < index && open.layer.generation == 0; i++)
+	{
+		BltLayer other = blt_layer(value, i);
+
+		open.rate_limit -= blt_layer_rate(&other);
+	}
+	return open;
+}
+
+/* Sets the key's bits and returns true, unless they would overfill a layer that has keys. */
+static bool
+try_to_put(BltBuffer *body, OpenLayer *open, uint64_t hash)
+{
+	BltLayer after = open->layer;
+	uint8_t *bits = body->bytes + after.offset;
+	const uint8_t *block = bits + blt_block_of(hash, after.blocks) * BLT_BLOCK_BYTES;
+	bool blocked = after.layout != BLT_LAYOUT_CLASSIC;
+	uint32_t cells[BLT_MAX_PROBES];
+	size_t changed = 0;
+
+	blt_layer_cells(&after, hash, cells);
+	if (blocked)
+		after.tally.patterns -= blt_tally_bits(&after, block, 1).patterns;
+	for (size_t i = 0; i < after.probes; i++)
+	{
+		uint32_t cell = cells[i];
+
+		cells[changed] = cell;
+		changed += (bits[cell / 8] >> cell % 8 & 1) == 0;
+		bits[cell / 8] |= (uint8_t) (1 << cell % 8);
+	}
+	after.tally.set_bits += changed;
+	if (blocked)
+		after.tally.patterns += blt_tally_bits(&after, block, 1).patterns;
+
+	if (open->layer.tally.set_bits == 0 || blt_layer_rate(&after) <= open->rate_limit)
+	{
+		open->layer.tally = after.tally;
+		return true;
+	}
+	for (size_t i = 0; i < changed; i++)
+		bits[cells[i] / 8] &= (uint8_t) ~(1 << cells[i] % 8);
+	return false;
+}
+
+/* The layer to follow "last", within "room" bytes if it can be. */
+static BltLayer
+next_layer(const BltLayer *last, uint64_t capacity_so_far, uint64_t room)
+{
+	BltLayer layer = {.generation = (uint8_t) (last->generation + 1), .fpr = last->fpr};
+	uint64_t wanted = GROWTH * capacity_so_far;
+	BltGeometry geometry;
+	int halvings = 0;
+
+	do
+	{
+		layer.capacity = wanted >> halvings > LEAST_CAPACITY ? wanted >> halvings : LEAST_CAPACITY;
+		geometry = blt_bloom_geometry(share_of_target(layer.fpr, layer.generation), layer.capacity,
+									  BLT_LAYOUT_DEFAULT);
+		layer.size = geometry.blocks * BLT_BLOCK_BYTES;
+	} while (layer.size > room && halvings++ < MOST_HALVINGS);
+
+	layer.blocks = (uint32_t) geometry.blocks;
+	layer.layout = (uint8_t) geometry.layout;
+	layer.probes = geometry.probes;
+	return layer;
+}
+
+static BltStatus
+grow(BltBuffer *body, const OpenLayer *full)
+{
+	BltValue value = view_of(body);
+	size_t layers = full->index + 1;
+	size_t shift = blt_directory_size(layers + 1) - value.head_size;
+	size_t end = value.size + shift;
+	BltStats stats;
+	BltLayer added;
+	BltStatus status;
+
+	if (layers == BLT_MAX_LAYERS || full->layer.generation == BLT_MAX_GENERATION)
+		return BLT_TOO_MANY_LAYERS;
+	blt_layers_stats(&value, &stats);
+	added = next_layer(&full->layer, stats.capacity, end < body->limit ? body->limit - end : 0);
+	added.offset = end;
+	status = blt_resize(body, end + added.size);
+	if (status != BLT_OK)
+		return status;
+
+	value.head = body->bytes;
+	memmove(body->bytes + value.head_size + shift, body->bytes + value.head_size,
+			value.size - value.head_size);
+	memset(body->bytes + value.head_size, 0, shift);
+	for (size_t i = 0; i < layers; i++)
+	{
+		BltLayer moved = blt_layer(&value, i);
+
+		moved.offset += shift;
+		blt_write_layer(body, i, &moved);
+	}
+	blt_write_layer(body, layers, &added);
+	blt_write_layer_count(body, layers + 1, 1);
+	return BLT_OK;
+}
+
+BltStatus
+blt_bloom_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, bool *added)
+{
+	BltValue value = view_of(body);
+	OpenLayer open = open_last_layer(&value);
+	size_t first_changed = open.index;
+	bool found[BLT_BATCH];
+
+	blt_bloom_reader.probe_batch(&value, hashes, count, found);
+	for (size_t i = 0; i < count; i++)
+	{
+		added[i] = !found[i] && !blt_bloom_probe_from(&value, first_changed, hashes[i]);
+		while (added[i] && !try_to_put(body, &open, hashes[i]))
+		{
+			BltStatus status;
+
+			blt_write_layer(body, open.index, &open.layer);
+			status = grow(body, &open);
+			if (status != BLT_OK)
+				return status;
+			value = view_of(body);
+			open = open_last_layer(&value);
+		}
+	}
+	blt_write_layer(body, open.index, &open.layer);
+	return BLT_OK;
+}

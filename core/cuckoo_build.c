@@ -1,0 +1,243 @@
+/* Sizing a cuckoo filter, and building one from all of its keys. */
+#include "core/cuckoo_filter.h"
+
+/* 3.82 keys a bucket is a load of 95.5%. Four-slot buckets can take about 98%. */
+#define KEYS_PER_100_BUCKETS 382
+
+/* A probe meets two buckets, so at that load a little under this many fingerprints. */
+#define FINGERPRINTS_MET 7.7
+
+static unsigned
+fingerprint_bits(double fpr)
+{
+	unsigned bits = BLT_MIN_FINGERPRINT_BITS;
+
+	/* Scaling by a power of two is exact, so every machine finds the same width. */
+	while (fpr * (double) (UINT64_C(1) << bits) < (double) FINGERPRINTS_MET)
+		bits++;
+	return bits;
+}
+
+static uint64_t
+buckets_for(uint64_t keys)
+{
+	return blt_round_up((keys * 100 + KEYS_PER_100_BUCKETS - 1) / KEYS_PER_100_BUCKETS, 2);
+}
+
+/* Keys that are still to come need a margin: by chance, a small table can jam early. */
+static uint64_t
+buckets_of_shape(const BltShape *shape)
+{
+	return buckets_for(shape->capacity + (shape->fixed ? 3 * blt_square_root(shape->capacity) : 0));
+}
+
+static uint64_t
+size_with(uint64_t buckets, unsigned bits)
+{
+	return blt_table_entry_at(1) + blt_table_size(buckets, bits);
+}
+
+static uint64_t
+body_size(const BltShape *shape)
+{
+	return size_with(buckets_of_shape(shape), fingerprint_bits(shape->fpr));
+}
+
+/* Walks the keys in order, which is the order of their first buckets too. */
+typedef struct Walk
+{
+	uint32_t bucket;
+	unsigned earlier; /* keys of the same first bucket before this one */
+} Walk;
+
+BLT_INLINE void
+walk_to(Walk *walk, const BltTable *table, uint64_t hash)
+{
+	uint32_t bucket = blt_scale(hash, table->buckets);
+
+	walk->earlier = (walk->earlier + 1) & -(unsigned) (bucket == walk->bucket);
+	walk->bucket = bucket;
+}
+
+/* One sequential pass gives each bucket the first four of its keys: over 80% of all keys. */
+static void
+fill_first_buckets(const BltTable *table, uint8_t *body, const BltRun *runs, size_t run_count)
+{
+	const BltTable local = *table;
+	Walk walk = {UINT32_MAX, 0};
+	uint64_t window = 0; /* the eight bytes at "at", so that no load waits for the last store */
+	uint64_t at = 0;
+
+	for (const BltRun *run = runs; run < runs + run_count; run++)
+	{
+		blt_yield();
+		for (size_t i = 0; i < run->count; i++)
+		{
+			uint64_t fingerprint = blt_fingerprint(&local, run->hashes[i]);
+			uint64_t bit;
+			uint64_t skipped;
+
+			walk_to(&walk, &local, run->hashes[i]);
+			fingerprint &= -(uint64_t) (walk.earlier < BLT_SLOTS);
+			bit = ((uint64_t) walk.bucket * BLT_SLOTS +
+				   (walk.earlier < BLT_SLOTS ? walk.earlier : BLT_SLOTS - 1)) *
+				  local.bits;
+			skipped = bit / 8 - at;
+			window = (window >> (8 * skipped & 63) & -(uint64_t) (skipped < 8)) | fingerprint
+																					  << bit % 8;
+			at = bit / 8;
+			blt_store64(body + local.offset + at, window);
+		}
+	}
+}
+
+static bool
+place_all(const BltTable *table, uint8_t *body, const uint64_t *hashes, size_t count)
+{
+	BltHome homes[BLT_BATCH];
+
+	blt_yield();
+	for (size_t i = 0; i < count; i++)
+	{
+		homes[i] = blt_home(table, hashes[i]);
+		__builtin_prefetch(blt_bucket_in(table, body, homes[i].buckets[1]).bytes);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!blt_table_place(table, body, &homes[i]))
+			return false;
+	return true;
+}
+
+/* Places the keys that fill_first_buckets left out. */
+static bool
+place_the_rest(const BltTable *table, uint8_t *body, const BltRun *runs, size_t run_count)
+{
+	Walk walk = {UINT32_MAX, 0};
+	uint64_t waiting[BLT_BATCH];
+	size_t count = 0;
+
+	for (const BltRun *run = runs; run < runs + run_count; run++)
+		for (size_t i = 0; i < run->count; i++)
+		{
+			walk_to(&walk, table, run->hashes[i]);
+			waiting[count] = run->hashes[i];
+			count += walk.earlier >= BLT_SLOTS;
+			if (count == BLT_BATCH)
+			{
+				if (!place_all(table, body, waiting, count))
+					return false;
+				count = 0;
+			}
+		}
+	return place_all(table, body, waiting, count);
+}
+
+static BltStatus
+count_repeats(const BltTable *table, BltBuffer *body, const BltRun *runs, size_t run_count)
+{
+	for (const BltRun *run = runs; run < runs + run_count; run++)
+	{
+		blt_yield();
+		for (size_t i = 0; i < run->count; i++)
+			if (run->copies[i] > 1)
+			{
+				/* A count that has stuck at its ceiling stays stuck. */
+				uint32_t further = run->copies[i] - (run->copies[i] != UINT32_MAX);
+				BltHome home = blt_home(table, run->hashes[i]);
+				BltStatus status = blt_repeats_append(body, 0, &home, further);
+
+				if (status != BLT_OK)
+					return status;
+			}
+	}
+	blt_repeats_seal(body);
+	return BLT_OK;
+}
+
+/*
+ * Keys that would not all fit one table, however large, are added one by one instead: that counts
+ * those that look alike as repeats, and grows for the others. Only chosen keys get this far.
+ */
+static BltStatus
+add_one_by_one(BltBuffer *body, const BltRun *runs, size_t run_count)
+{
+	BltStatus status = BLT_OK;
+	bool added;
+
+	for (const BltRun *run = runs; run < runs + run_count; run++)
+		for (size_t i = 0; i < run->count; i++)
+			for (uint32_t copy = 0; copy < run->copies[i] && status == BLT_OK; copy++)
+			{
+				blt_yield();
+				status = blt_cuckoo_add_hashes(body, &run->hashes[i], 1, &added);
+			}
+	if (status == BLT_OK)
+		blt_repeats_seal(body);
+	return status;
+}
+
+static BltStatus
+start_table(BltBuffer *body, BltTable *table, uint64_t buckets, const BltShape *shape)
+{
+	unsigned bits = fingerprint_bits(shape->fpr);
+	BltStatus status;
+
+	body->size = 0;
+	status = blt_resize(body, size_with(buckets, bits));
+	if (status != BLT_OK)
+		return status;
+	*table = (BltTable){.offset = (uint32_t) blt_table_entry_at(1),
+						.buckets = (uint32_t) buckets,
+						.bits = bits,
+						.first_bits = bits};
+	blt_store32(body->bytes + BLT_AT_TABLE_COUNT, 1);
+	blt_store64(body->bytes + BLT_AT_CUCKOO_FPR, blt_double_bits(shape->fpr));
+	blt_store64(body->bytes + BLT_AT_CUCKOO_CAPACITY, shape->capacity);
+	blt_write_table(body->bytes, 0, table);
+	return BLT_OK;
+}
+
+/* A table that jams is tried again a little larger, this many times. */
+#define MOST_RETRIES 8
+
+static BltStatus
+build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_count)
+{
+	BltShape enough = *shape;
+	uint64_t keys = 0;
+	uint64_t buckets;
+	BltTable table;
+	BltStatus status;
+
+	for (size_t i = 0; i < run_count; i++)
+		keys += runs[i].count;
+	if (keys > enough.capacity)
+		enough.capacity = keys;
+	buckets = buckets_of_shape(&enough);
+
+	for (int retries = 0;; retries++, buckets += 2 + buckets / 1024 * 2)
+	{
+		status = start_table(body, &table, buckets, &enough);
+		if (status != BLT_OK)
+			return status;
+		if (retries > MOST_RETRIES)
+			return add_one_by_one(body, runs, run_count);
+		fill_first_buckets(&table, body->bytes, runs, run_count);
+		if (place_the_rest(&table, body->bytes, runs, run_count))
+			break;
+	}
+	table.occupied = (uint32_t) keys;
+	blt_write_table(body->bytes, 0, &table);
+	return count_repeats(&table, body, runs, run_count);
+}
+
+const BltFilterType blt_cuckoo_type = {
+	.reader = &blt_cuckoo_reader,
+	.counts_copies = true,
+	.body_size = body_size,
+	.build = build,
+	.add = blt_cuckoo_add_hashes,
+	.remove = blt_cuckoo_remove_hashes,
+	.seal = blt_repeats_seal,
+	.count = blt_cuckoo_count_copies,
+};

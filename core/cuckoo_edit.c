@@ -1,0 +1,169 @@
+/*
+ * Adding keys to a cuckoo filter and removing them. The first layer that growth opens has
+ * fingerprints two bits longer, and each later one a bit more, so that all of them together add
+ * at most half of the first layer's rate.
+ */
+#include "core/cuckoo_filter.h"
+
+/* Past this load a search for a free slot is long and likely to fail, so none is made. */
+#define MOST_LOAD_PERCENT 97
+
+/* Below this size a new layer is four times the last, to keep layers few; above it, twice. */
+#define SMALL_TABLE_BYTES (1 << 20)
+
+static BltValue
+view_of(const BltBuffer *body)
+{
+	return blt_view(&blt_cuckoo_reader, body->bytes, body->size);
+}
+
+/* Finds the finest layer that has the key's fingerprint. */
+static bool
+find_finest(BltValue *value, uint64_t hash, size_t *index, BltHome *home)
+{
+	for (*index = blt_table_count(value); (*index)-- > 0;)
+	{
+		BltTable table = blt_table(value, *index);
+
+		*home = blt_home(&table, hash);
+		if (blt_home_has(&table, value, home))
+			return true;
+	}
+	return false;
+}
+
+/* Older layers are tried too, so that slots freed by removal are used before the filter grows. */
+static bool
+place_in_any_layer(BltBuffer *body, uint64_t hash)
+{
+	BltValue value = view_of(body);
+
+	for (size_t index = blt_table_count(&value); index-- > 0;)
+	{
+		BltTable table = blt_table(&value, index);
+		BltHome home = blt_home(&table, hash);
+
+		if ((uint64_t) table.occupied * 100 <
+				(uint64_t) table.buckets * BLT_SLOTS * MOST_LOAD_PERCENT &&
+			blt_table_place(&table, body->bytes, &home))
+		{
+			table.occupied++;
+			blt_write_table(body->bytes, index, &table);
+			return true;
+		}
+	}
+	return false;
+}
+
+static BltStatus
+grow(BltBuffer *body)
+{
+	BltValue value = view_of(body);
+	size_t count = blt_table_count(&value);
+	BltTable last = blt_table(&value, count - 1);
+	size_t last_size = blt_table_size(last.buckets, last.bits);
+	size_t tables_end = last.offset + last_size;
+	uint64_t size_without = value.size + BLT_TABLE_ENTRY_BYTES;
+	unsigned bits = last.bits + (count == 1 ? 2 : 1);
+	unsigned doublings = count > 1 && last_size < SMALL_TABLE_BYTES ? 2 : 1;
+	uint64_t added_size;
+	BltTable added;
+	BltStatus status;
+
+	if (count == BLT_MAX_TABLES || bits > BLT_MAX_FINGERPRINT_BITS)
+		return BLT_TOO_MANY_LAYERS;
+	if (size_without + blt_table_size((uint64_t) last.buckets << doublings, bits) > body->limit)
+		doublings = 0;
+	added_size = blt_table_size((uint64_t) last.buckets << doublings, bits);
+	status = blt_resize(body, size_without + added_size);
+	if (status != BLT_OK)
+		return status;
+
+	/* The repeats move up past the new table, and the old tables past its directory entry. */
+	added = (BltTable){.offset = (uint32_t) tables_end + BLT_TABLE_ENTRY_BYTES,
+					   .buckets = last.buckets << doublings,
+					   .bits = bits,
+					   .doublings = last.doublings + doublings};
+	memmove(body->bytes + added.offset + added_size, body->bytes + tables_end,
+			value.size - tables_end);
+	memmove(body->bytes + value.head_size + BLT_TABLE_ENTRY_BYTES, body->bytes + value.head_size,
+			tables_end - value.head_size);
+	memset(body->bytes + added.offset, 0, added_size);
+
+	value.head = body->bytes;
+	for (size_t i = 0; i < count; i++)
+	{
+		BltTable moved = blt_table(&value, i);
+
+		moved.offset += BLT_TABLE_ENTRY_BYTES;
+		blt_write_table(body->bytes, i, &moved);
+	}
+	blt_write_table(body->bytes, count, &added);
+	blt_store32(body->bytes + BLT_AT_TABLE_COUNT, (uint32_t) count + 1);
+	return BLT_OK;
+}
+
+/*
+ * A key whose fingerprint is there already may be that key again, or another that looks alike.
+ * Either way it is counted, so that removing one of them leaves the other.
+ */
+static BltStatus
+add_key(BltBuffer *body, uint64_t hash)
+{
+	BltValue value = view_of(body);
+	BltStatus status = BLT_OK;
+	BltHome home;
+	size_t index;
+
+	if (find_finest(&value, hash, &index, &home))
+		return blt_repeats_append(body, index, &home, 1);
+	while (status == BLT_OK && !place_in_any_layer(body, hash))
+		status = grow(body);
+	return status;
+}
+
+/* A batch probe fetches the buckets of all the keys together. */
+static void
+warm_cache(const BltBuffer *body, const uint64_t *hashes, size_t count)
+{
+	BltValue value = view_of(body);
+	bool found[BLT_BATCH];
+
+	blt_cuckoo_reader.probe_batch(&value, hashes, count, found);
+}
+
+BltStatus
+blt_cuckoo_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, bool *added)
+{
+	BltStatus status = BLT_OK;
+
+	warm_cache(body, hashes, count);
+	for (size_t i = 0; i < count && status == BLT_OK; i++)
+	{
+		status = add_key(body, hashes[i]);
+		added[i] = true;
+	}
+	return status;
+}
+
+void
+blt_cuckoo_remove_hashes(BltBuffer *body, const uint64_t *hashes, size_t count)
+{
+	BltValue value = view_of(body);
+
+	warm_cache(body, hashes, count);
+	for (size_t i = 0; i < count; i++)
+	{
+		BltTable table;
+		BltHome home;
+		size_t index;
+
+		if (!find_finest(&value, hashes[i], &index, &home) || blt_repeats_take(body, index, &home))
+			continue;
+		table = blt_table(&value, index);
+		if (!blt_replace_in_bucket(&table, body->bytes, home.buckets[0], home.fingerprint, 0))
+			blt_replace_in_bucket(&table, body->bytes, home.buckets[1], home.fingerprint, 0);
+		table.occupied--;
+		blt_write_table(body->bytes, index, &table);
+	}
+}

@@ -1,0 +1,16 @@
+/* The cuckoo filter: nested tables of fingerprints, and a list that counts their repeats. */
+#ifndef BLT_CUCKOO_FILTER_H
+#define BLT_CUCKOO_FILTER_H
+
+#include "core/cuckoo_repeats.h"
+
+extern const BltReader blt_cuckoo_reader;
+extern const BltFilterType blt_cuckoo_type;
+
+/* For the other files of this type. */
+extern uint64_t blt_cuckoo_count_copies(BltValue *value, uint64_t hash);
+extern BltStatus blt_cuckoo_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count,
+									   bool *added);
+extern void blt_cuckoo_remove_hashes(BltBuffer *body, const uint64_t *hashes, size_t count);
+
+#endif

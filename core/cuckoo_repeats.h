@@ -1,0 +1,34 @@
+/*
+ * Further copies of fingerprints that have a slot already, counted in a sorted list at the end of
+ * the body. Copies thus never fill a bucket, and a probe never reads the list: a fingerprint gives
+ * up its last slot only once its count here is gone.
+ */
+#ifndef BLT_CUCKOO_REPEATS_H
+#define BLT_CUCKOO_REPEATS_H
+
+#include "core/cuckoo_table.h"
+
+#define BLT_REPEAT_BYTES 16
+
+BLT_INLINE uint32_t
+blt_repeat_count(const BltValue *value)
+{
+	return blt_load32(value->head + BLT_AT_REPEAT_COUNT);
+}
+
+/* The further copies of a fingerprint of one layer. The list must be sorted. */
+extern uint32_t blt_repeats_of(BltValue *value, size_t layer, const BltHome *home);
+
+/* Counts more copies. The list is out of order until blt_repeats_seal. */
+extern BltStatus blt_repeats_append(BltBuffer *body, size_t layer, const BltHome *home,
+									uint32_t copies);
+
+/* Takes one copy off, if there is one. The list must be sorted; blt_repeats_seal must follow. */
+extern bool blt_repeats_take(BltBuffer *body, size_t layer, const BltHome *home);
+
+/* Sorts the list, sums the entries of one fingerprint, and drops those that reached zero. */
+extern void blt_repeats_seal(BltBuffer *body);
+
+extern const char *blt_repeats_check(const BltValue *value);
+
+#endif
