@@ -138,8 +138,7 @@ grow(BltBuffer *body, const OpenLayer *full)
 		return status;
 
 	value.head = body->bytes;
-	memmove(body->bytes + value.head_size + shift, body->bytes + value.head_size,
-			value.size - value.head_size);
+	blt_move_up(body->bytes + value.head_size, value.size - value.head_size, shift);
 	memset(body->bytes + value.head_size, 0, shift);
 	for (size_t i = 0; i < layers; i++)
 	{
@@ -161,6 +160,7 @@ blt_bloom_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, bool
 	size_t first_changed = open.index;
 	bool found[BLT_BATCH];
 
+	blt_yield();
 	blt_bloom_reader.probe_batch(&value, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
 	{

@@ -246,6 +246,7 @@ edit_key(BltBuffer *body, uint64_t hash, int step)
 static BltStatus
 add(BltBuffer *body, const uint64_t *hashes, size_t count, bool *added)
 {
+	blt_yield();
 	for (size_t i = 0; i < count; i++)
 	{
 		edit_key(body, hashes[i], 1);
@@ -259,6 +260,7 @@ remove_keys(BltBuffer *body, const uint64_t *hashes, size_t count)
 {
 	BltValue value = blt_view(&blt_counting_bloom_reader, body->bytes, body->size);
 
+	blt_yield();
 	for (size_t i = 0; i < count; i++)
 		if (probe(&value, hashes[i]))
 			edit_key(body, hashes[i], -1);

@@ -141,10 +141,9 @@ count_repeats(const BltTable *table, BltBuffer *body, const BltRun *runs, size_t
 		for (size_t i = 0; i < run->count; i++)
 			if (run->copies[i] > 1)
 			{
-				/* A count that has stuck at its ceiling stays stuck. */
-				uint32_t further = run->copies[i] - (run->copies[i] != UINT32_MAX);
 				BltHome home = blt_home(table, run->hashes[i]);
-				BltStatus status = blt_repeats_append(body, 0, &home, further);
+				BltStatus status =
+					blt_repeats_append(body, 0, &home, blt_all_but_one(run->copies[i]));
 
 				if (status != BLT_OK)
 					return status;
@@ -162,15 +161,13 @@ static BltStatus
 add_one_by_one(BltBuffer *body, const BltRun *runs, size_t run_count)
 {
 	BltStatus status = BLT_OK;
-	bool added;
 
 	for (const BltRun *run = runs; run < runs + run_count; run++)
-		for (size_t i = 0; i < run->count; i++)
-			for (uint32_t copy = 0; copy < run->copies[i] && status == BLT_OK; copy++)
-			{
-				blt_yield();
-				status = blt_cuckoo_add_hashes(body, &run->hashes[i], 1, &added);
-			}
+		for (size_t i = 0; i < run->count && status == BLT_OK; i++)
+		{
+			blt_yield();
+			status = blt_cuckoo_add_copies(body, run->hashes[i], run->copies[i]);
+		}
 	if (status == BLT_OK)
 		blt_repeats_seal(body);
 	return status;

@@ -63,6 +63,7 @@ grow(BltBuffer *body)
 	BltTable last = blt_table(&value, count - 1);
 	size_t last_size = blt_table_size(last.buckets, last.bits);
 	size_t tables_end = last.offset + last_size;
+	size_t repeats_size = value.size - tables_end;
 	uint64_t size_without = value.size + BLT_TABLE_ENTRY_BYTES;
 	unsigned bits = last.bits + (count == 1 ? 2 : 1);
 	unsigned doublings = count > 1 && last_size < SMALL_TABLE_BYTES ? 2 : 1;
@@ -84,11 +85,9 @@ grow(BltBuffer *body)
 					   .buckets = last.buckets << doublings,
 					   .bits = bits,
 					   .doublings = last.doublings + doublings};
-	memmove(body->bytes + added.offset + added_size, body->bytes + tables_end,
-			value.size - tables_end);
-	memmove(body->bytes + value.head_size + BLT_TABLE_ENTRY_BYTES, body->bytes + value.head_size,
-			tables_end - value.head_size);
-	memset(body->bytes + added.offset, 0, added_size);
+	blt_move_up(body->bytes + tables_end, repeats_size, BLT_TABLE_ENTRY_BYTES + added_size);
+	memset(body->bytes + added.offset, 0, repeats_size < added_size ? repeats_size : added_size);
+	blt_move_up(body->bytes + value.head_size, tables_end - value.head_size, BLT_TABLE_ENTRY_BYTES);
 
 	value.head = body->bytes;
 	for (size_t i = 0; i < count; i++)
@@ -107,8 +106,8 @@ grow(BltBuffer *body)
  * A key whose fingerprint is there already may be that key again, or another that looks alike.
  * Either way it is counted, so that removing one of them leaves the other.
  */
-static BltStatus
-add_key(BltBuffer *body, uint64_t hash)
+BltStatus
+blt_cuckoo_add_copies(BltBuffer *body, uint64_t hash, uint32_t copies)
 {
 	BltValue value = view_of(body);
 	BltStatus status = BLT_OK;
@@ -116,10 +115,15 @@ add_key(BltBuffer *body, uint64_t hash)
 	size_t index;
 
 	if (find_finest(&value, hash, &index, &home))
-		return blt_repeats_append(body, index, &home, 1);
+		return blt_repeats_add(body, index, &home, copies);
 	while (status == BLT_OK && !place_in_any_layer(body, hash))
 		status = grow(body);
-	return status;
+	if (status != BLT_OK || copies == 1)
+		return status;
+
+	value = view_of(body);
+	find_finest(&value, hash, &index, &home);
+	return blt_repeats_add(body, index, &home, blt_all_but_one(copies));
 }
 
 /* A batch probe fetches the buckets of all the keys together. */
@@ -129,6 +133,7 @@ warm_cache(const BltBuffer *body, const uint64_t *hashes, size_t count)
 	BltValue value = view_of(body);
 	bool found[BLT_BATCH];
 
+	blt_yield();
 	blt_cuckoo_reader.probe_batch(&value, hashes, count, found);
 }
 
@@ -140,7 +145,7 @@ blt_cuckoo_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, boo
 	warm_cache(body, hashes, count);
 	for (size_t i = 0; i < count && status == BLT_OK; i++)
 	{
-		status = add_key(body, hashes[i]);
+		status = blt_cuckoo_add_copies(body, hashes[i], 1);
 		added[i] = true;
 	}
 	return status;

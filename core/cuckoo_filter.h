@@ -9,6 +9,7 @@ extern const BltFilterType blt_cuckoo_type;
 
 /* For the other files of this type. */
 extern uint64_t blt_cuckoo_count_copies(BltValue *value, uint64_t hash);
+extern BltStatus blt_cuckoo_add_copies(BltBuffer *body, uint64_t hash, uint32_t copies);
 extern BltStatus blt_cuckoo_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count,
 									   bool *added);
 extern void blt_cuckoo_remove_hashes(BltBuffer *body, const uint64_t *hashes, size_t count);

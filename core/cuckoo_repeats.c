@@ -13,8 +13,8 @@ enum
 	AT_COPIES = 12
 };
 
-/* A count that gets here has lost count, so it never moves again. */
-#define CEILING UINT32_MAX
+/* Loose entries are sorted in once they outnumber the list by this many: linear time overall. */
+#define MOST_LOOSE 256
 
 /* Up to this many entries out of place, insertion beats a radix pass. */
 #define FEW 16
@@ -65,10 +65,26 @@ copies_in(const Entry *entry)
 	return blt_load32(entry->bytes + AT_COPIES);
 }
 
+static void
+add_copies(Entry *entry, uint64_t copies)
+{
+	copies += copies_in(entry);
+	blt_store32(entry->bytes + AT_COPIES,
+				copies < BLT_REPEAT_CEILING ? (uint32_t) copies : BLT_REPEAT_CEILING);
+}
+
 static size_t
 list_offset(const BltValue *value)
 {
-	return value->size - (size_t) blt_repeat_count(value) * BLT_REPEAT_BYTES;
+	BltTable last = blt_table(value, blt_table_count(value) - 1);
+
+	return last.offset + blt_table_size(last.buckets, last.bits);
+}
+
+static size_t
+loose_count(const BltValue *value)
+{
+	return (value->size - list_offset(value)) / BLT_REPEAT_BYTES - blt_repeat_count(value);
 }
 
 static BltValue
@@ -81,14 +97,15 @@ static const Entry *
 find(BltValue *value, size_t layer, const BltHome *home)
 {
 	Entry wanted = make_entry(layer, home, 0);
+	size_t offset = list_offset(value);
 	size_t low = 0;
 	size_t end = blt_repeat_count(value);
 
 	while (low < end)
 	{
 		size_t middle = (low + end) / 2;
-		const Entry *entry = (const Entry *) blt_read(
-			value, list_offset(value) + middle * BLT_REPEAT_BYTES, BLT_REPEAT_BYTES);
+		const Entry *entry =
+			(const Entry *) blt_read(value, offset + middle * BLT_REPEAT_BYTES, BLT_REPEAT_BYTES);
 		int order = compare_names(entry, &wanted);
 
 		if (order == 0)
@@ -117,7 +134,7 @@ blt_repeats_take(BltBuffer *body, size_t layer, const BltHome *home)
 
 	if (entry == NULL || copies_in(entry) == 0)
 		return false;
-	if (copies_in(entry) != CEILING)
+	if (copies_in(entry) != BLT_REPEAT_CEILING)
 		blt_store32(entry->bytes + AT_COPIES, copies_in(entry) - 1);
 	return true;
 }
@@ -126,22 +143,40 @@ BltStatus
 blt_repeats_append(BltBuffer *body, size_t layer, const BltHome *home, uint32_t copies)
 {
 	Entry entry = make_entry(layer, home, copies);
-	size_t unsealed = blt_load32(body->bytes + BLT_AT_REPEAT_COUNT);
-	size_t count = unsealed;
 	BltStatus status = blt_resize(body, body->size + BLT_REPEAT_BYTES);
 
-	if (status != BLT_OK)
-	{
-		/* Summing may make room. Unless it makes plenty, each key would sort the list again. */
+	if (status == BLT_OK)
+		memcpy(body->bytes + body->size - BLT_REPEAT_BYTES, &entry, BLT_REPEAT_BYTES);
+	return status;
+}
+
+/* Adds to the fingerprint's entry if that is in the list, or is the last loose one. */
+static bool
+add_in_place(BltBuffer *body, size_t layer, const BltHome *home, uint32_t copies)
+{
+	BltValue value = view_of(body);
+	Entry wanted = make_entry(layer, home, 0);
+	Entry *entry = (Entry *) (body->bytes + body->size) - 1;
+
+	if (loose_count(&value) == 0 || compare_names(entry, &wanted) != 0)
+		entry = (Entry *) find(&value, layer, home);
+	if (entry != NULL)
+		add_copies(entry, copies);
+	return entry != NULL;
+}
+
+BltStatus
+blt_repeats_add(BltBuffer *body, size_t layer, const BltHome *home, uint32_t copies)
+{
+	BltValue value = view_of(body);
+	size_t loose = loose_count(&value);
+
+	if (loose > (size_t) blt_repeat_count(&value) + MOST_LOOSE ||
+		(loose > 0 && body->size + BLT_REPEAT_BYTES > body->limit))
 		blt_repeats_seal(body);
-		count = blt_load32(body->bytes + BLT_AT_REPEAT_COUNT);
-		if (count + unsealed / 16 >= unsealed)
-			return status;
-		blt_resize(body, body->size + BLT_REPEAT_BYTES);
-	}
-	memcpy(body->bytes + body->size - BLT_REPEAT_BYTES, &entry, BLT_REPEAT_BYTES);
-	blt_store32(body->bytes + BLT_AT_REPEAT_COUNT, (uint32_t) count + 1);
-	return BLT_OK;
+	if (add_in_place(body, layer, home, copies))
+		return BLT_OK;
+	return blt_repeats_append(body, layer, home, copies);
 }
 
 static void
@@ -199,12 +234,10 @@ blt_repeats_seal(BltBuffer *body)
 {
 	BltValue value = view_of(body);
 	Entry *entries = (Entry *) (body->bytes + list_offset(&value));
-	size_t count = blt_repeat_count(&value);
-	size_t sorted = 1;
+	size_t sorted = blt_repeat_count(&value);
+	size_t count = sorted + loose_count(&value);
 	size_t kept = 0;
 
-	while (sorted < count && compare_names(&entries[sorted - 1], &entries[sorted]) <= 0)
-		sorted++;
 	if (sorted + FEW >= count)
 		insertion_sort(entries, sorted, count);
 	else
@@ -212,14 +245,12 @@ blt_repeats_seal(BltBuffer *body)
 
 	for (size_t i = 0; i < count; i++)
 	{
-		uint64_t copies = copies_in(&entries[i]);
-
+		if (i % BLT_BATCH == 0)
+			blt_yield();
 		if (kept > 0 && compare_names(&entries[kept - 1], &entries[i]) == 0)
-			copies += copies_in(&entries[--kept]);
-		entries[kept] = entries[i];
-		blt_store32(entries[kept].bytes + AT_COPIES,
-					copies < CEILING ? (uint32_t) copies : CEILING);
-		kept += copies > 0;
+			add_copies(&entries[kept - 1], copies_in(&entries[i]));
+		else if (copies_in(&entries[i]) > 0)
+			entries[kept++] = entries[i];
 	}
 	blt_store32(body->bytes + BLT_AT_REPEAT_COUNT, (uint32_t) kept);
 	body->size -= (count - kept) * BLT_REPEAT_BYTES;

@@ -80,6 +80,7 @@ displace(const BltTable *table, uint8_t *body, const BltHome *home)
 		shift_along_path(table, body, steps, &steps[next], slot, home->fingerprint);
 		return true;
 	}
+	blt_yield();
 	return false;
 }
 

@@ -24,3 +24,15 @@ blt_copy(void *to, const void *from, size_t size)
 	for (size_t done = 0; done < size; done += BLT_YIELD_BYTES)
 		memcpy((uint8_t *) to + done, (const uint8_t *) from + done, blt_next_piece(done, size));
 }
+
+void
+blt_move_up(uint8_t *from, size_t size, size_t distance)
+{
+	while (size > 0)
+	{
+		size_t piece = blt_next_piece(0, size);
+
+		size -= piece;
+		memmove(from + size + distance, from + size, piece);
+	}
+}

@@ -55,4 +55,7 @@ blt_next_piece(size_t done, size_t size)
 /* memcpy that yields. */
 extern void blt_copy(void *to, const void *from, size_t size);
 
+/* memmove to a higher address, that yields. */
+extern void blt_move_up(uint8_t *from, size_t size, size_t distance);
+
 #endif
