@@ -81,7 +81,10 @@ between(uint32_t from, uint32_t down_to, uint32_t fraction)
 	return from - (uint32_t) (((uint64_t) (from - down_to) * fraction) >> FRACTION_BITS);
 }
 
-/* Cost is convex in the rate, so a straight line between two rows errs on the safe side. */
+/*
+ * Cost is convex in the rate, so a straight line between two rows errs on the safe side. Where the
+ * classic layout drops a probe, it can fall short by 0.2%.
+ */
 static Cost
 cost_of(RateParts rate)
 {

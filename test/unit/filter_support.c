@@ -92,6 +92,13 @@ union_of(const BltFilterType *type, const BltBuffer *a, const BltBuffer *b)
 	return body;
 }
 
+void
+free_bodies(const BltBuffer *bodies, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		free(bodies[i].bytes);
+}
+
 BltStatus
 add_hashes(const BltFilterType *type, BltBuffer *body, const uint64_t *hashes, size_t count)
 {

@@ -34,6 +34,7 @@ extern BltBuffer build_with_copies(const BltFilterType *type, BltShape shape, Ke
 extern BltBuffer build_filter(const BltFilterType *type, BltShape shape, Keys keys);
 extern BltBuffer copy_of(const BltBuffer *body);
 extern BltBuffer union_of(const BltFilterType *type, const BltBuffer *a, const BltBuffer *b);
+extern void free_bodies(const BltBuffer *bodies, size_t count);
 
 /* These work in batches, and seal the body. */
 extern BltStatus add_hashes(const BltFilterType *type, BltBuffer *body, const uint64_t *hashes,
