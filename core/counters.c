@@ -243,10 +243,20 @@ edit_key(BltBuffer *body, uint64_t hash, int step)
 	blt_write_layer(body, 0, &layer);
 }
 
+static void
+prefetch_keys(const BltBuffer *body, const uint64_t *hashes, size_t count)
+{
+	BltLayer layer = blt_only_layer(body);
+
+	blt_yield();
+	for (size_t i = 0; i < count; i++)
+		prefetch_key(&layer, body->bytes + layer.offset, hashes[i], layer.probes);
+}
+
 static BltStatus
 add(BltBuffer *body, const uint64_t *hashes, size_t count, bool *added)
 {
-	blt_yield();
+	prefetch_keys(body, hashes, count);
 	for (size_t i = 0; i < count; i++)
 	{
 		edit_key(body, hashes[i], 1);
@@ -260,7 +270,7 @@ remove_keys(BltBuffer *body, const uint64_t *hashes, size_t count)
 {
 	BltValue value = blt_view(&blt_counting_bloom_reader, body->bytes, body->size);
 
-	blt_yield();
+	prefetch_keys(body, hashes, count);
 	for (size_t i = 0; i < count; i++)
 		if (probe(&value, hashes[i]))
 			edit_key(body, hashes[i], -1);

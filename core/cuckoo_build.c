@@ -43,28 +43,27 @@ body_size(const BltShape *shape)
 	return size_with(buckets_of_shape(shape), fingerprint_bits(shape->fpr));
 }
 
-/* Walks the keys in order, which is the order of their first buckets too. */
-typedef struct Walk
+/* Goes through the keys in order, which is the order of their first buckets too. */
+typedef struct Sweep
 {
 	uint32_t bucket;
 	unsigned earlier; /* keys of the same first bucket before this one */
-} Walk;
+} Sweep;
 
 BLT_INLINE void
-walk_to(Walk *walk, const BltTable *table, uint64_t hash)
+sweep_to(Sweep *sweep, const BltTable *table, uint64_t hash)
 {
 	uint32_t bucket = blt_scale(hash, table->buckets);
 
-	walk->earlier = (walk->earlier + 1) & -(unsigned) (bucket == walk->bucket);
-	walk->bucket = bucket;
+	sweep->earlier = (sweep->earlier + 1) & -(unsigned) (bucket == sweep->bucket);
+	sweep->bucket = bucket;
 }
 
 /* One sequential pass gives each bucket the first four of its keys: over 80% of all keys. */
-static void
+BLT_INLINE void
 fill_first_buckets(const BltTable *table, uint8_t *body, const BltRun *runs, size_t run_count)
 {
-	const BltTable local = *table;
-	Walk walk = {UINT32_MAX, 0};
+	Sweep sweep = {UINT32_MAX, 0};
 	uint64_t window = 0; /* the eight bytes at "at", so that no load waits for the last store */
 	uint64_t at = 0;
 
@@ -73,63 +72,154 @@ fill_first_buckets(const BltTable *table, uint8_t *body, const BltRun *runs, siz
 		blt_yield();
 		for (size_t i = 0; i < run->count; i++)
 		{
-			uint64_t fingerprint = blt_fingerprint(&local, run->hashes[i]);
+			uint64_t fingerprint = blt_fingerprint(table, run->hashes[i]);
 			uint64_t bit;
 			uint64_t skipped;
 
-			walk_to(&walk, &local, run->hashes[i]);
-			fingerprint &= -(uint64_t) (walk.earlier < BLT_SLOTS);
-			bit = ((uint64_t) walk.bucket * BLT_SLOTS +
-				   (walk.earlier < BLT_SLOTS ? walk.earlier : BLT_SLOTS - 1)) *
-				  local.bits;
+			sweep_to(&sweep, table, run->hashes[i]);
+			fingerprint &= -(uint64_t) (sweep.earlier < BLT_SLOTS);
+			bit = ((uint64_t) sweep.bucket * BLT_SLOTS +
+				   (sweep.earlier < BLT_SLOTS ? sweep.earlier : BLT_SLOTS - 1)) *
+				  table->bits;
 			skipped = bit / 8 - at;
 			window = (window >> (8 * skipped & 63) & -(uint64_t) (skipped < 8)) | fingerprint
 																					  << bit % 8;
 			at = bit / 8;
-			blt_store64(body + local.offset + at, window);
+			blt_store64(body + table->offset + at, window);
 		}
 	}
 }
 
-static bool
-place_all(const BltTable *table, uint8_t *body, const uint64_t *hashes, size_t count)
-{
-	BltHome homes[BLT_BATCH];
+/*
+ * Fingerprints on their way to a bucket. Many walk at once, each turning another out if it must,
+ * so that their cache misses overlap and no branch depends on what they find.
+ */
+#define FEW_WALKERS 256
+#define MOST_ROUNDS 500
 
+typedef struct Walkers
+{
+	uint64_t fingerprints[BLT_BATCH + FEW_WALKERS];
+	uint32_t buckets[BLT_BATCH + FEW_WALKERS];
+	size_t count;
+} Walkers;
+
+/* Shifts a fingerprint into the first of the slots at a bit, and returns what the last held. */
+BLT_INLINE uint64_t
+shift_into_slots(const BltTable *table, uint8_t *body, uint64_t bit, uint64_t fingerprint,
+				 unsigned slots)
+{
+	const unsigned width = slots * table->bits;
+	const uint64_t mask = UINT64_MAX >> (64 - width);
+	uint8_t *at = body + table->offset + bit / 8;
+	uint64_t word = blt_load64(at);
+	uint64_t before = word >> bit % 8 & mask;
+	uint64_t after = (before << table->bits | fingerprint) & mask;
+
+	blt_store64(at, word ^ (before ^ after) << bit % 8);
+	return before >> (width - table->bits);
+}
+
+/*
+ * Shifts each walker into its other bucket. Slots fill in order here, so what drops out is zero if
+ * there was room. Otherwise it is the oldest, whose other bucket is the likeliest to be untried.
+ */
+BLT_INLINE void
+take_one_step(const BltTable *table, uint8_t *body, Walkers *walkers, unsigned per_load)
+{
+	uint64_t *fingerprints = walkers->fingerprints;
+	uint32_t *buckets = walkers->buckets;
+	const size_t count = walkers->count;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		buckets[i] = blt_other_bucket(table, buckets[i], fingerprints[i]);
+		__builtin_prefetch(blt_bucket_in(table, body, buckets[i]).bytes, 1);
+	}
+
+	/* A pass for each part of a bucket, because a load waits for a store that it overlaps. */
+	for (unsigned slot = 0; slot < BLT_SLOTS; slot += per_load)
+		for (size_t i = 0; i < count; i++)
+			fingerprints[i] = shift_into_slots(
+				table, body, ((uint64_t) buckets[i] * BLT_SLOTS + slot) * table->bits,
+				fingerprints[i], per_load);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t evicted = fingerprints[i];
+
+		buckets[kept] = buckets[i];
+		fingerprints[kept] = evicted;
+		kept += evicted != 0;
+	}
+	walkers->count = kept;
+}
+
+/* Sends keys away from their first buckets, until few fingerprints are left without a slot. */
+BLT_INLINE bool
+send_walking(const BltTable *table, uint8_t *body, Walkers *walkers, const uint64_t *hashes,
+			 size_t count)
+{
 	blt_yield();
 	for (size_t i = 0; i < count; i++)
 	{
-		homes[i] = blt_home(table, hashes[i]);
-		__builtin_prefetch(blt_bucket_in(table, body, homes[i].buckets[1]).bytes);
+		walkers->fingerprints[walkers->count + i] = blt_fingerprint(table, hashes[i]);
+		walkers->buckets[walkers->count + i] = blt_scale(hashes[i], table->buckets);
 	}
-	for (size_t i = 0; i < count; i++)
-		if (!blt_table_place(table, body, &homes[i]))
-			return false;
-	return true;
+	walkers->count += count;
+	for (int round = 0; round < MOST_ROUNDS && walkers->count > FEW_WALKERS; round++)
+		BLT_FOR_WIDTH_OF(table, take_one_step, body, walkers);
+	return walkers->count <= FEW_WALKERS;
 }
 
-/* Places the keys that fill_first_buckets left out. */
-static bool
+/* Places the keys that fill_first_buckets left out. If it fails, the table is of no use. */
+BLT_INLINE bool
 place_the_rest(const BltTable *table, uint8_t *body, const BltRun *runs, size_t run_count)
 {
-	Walk walk = {UINT32_MAX, 0};
+	Sweep sweep = {UINT32_MAX, 0};
 	uint64_t waiting[BLT_BATCH];
 	size_t count = 0;
+	Walkers walkers;
 
+	walkers.count = 0;
 	for (const BltRun *run = runs; run < runs + run_count; run++)
 		for (size_t i = 0; i < run->count; i++)
 		{
-			walk_to(&walk, table, run->hashes[i]);
+			sweep_to(&sweep, table, run->hashes[i]);
 			waiting[count] = run->hashes[i];
-			count += walk.earlier >= BLT_SLOTS;
+			count += sweep.earlier >= BLT_SLOTS;
 			if (count == BLT_BATCH)
 			{
-				if (!place_all(table, body, waiting, count))
+				if (!send_walking(table, body, &walkers, waiting, count))
 					return false;
 				count = 0;
 			}
 		}
-	return place_all(table, body, waiting, count);
+	if (!send_walking(table, body, &walkers, waiting, count))
+		return false;
+
+	/* A search is slower than a walk, but surer, and a small table needs that. */
+	for (size_t i = 0; i < walkers.count; i++)
+	{
+		BltHome home = {walkers.fingerprints[i],
+						{walkers.buckets[i],
+						 blt_other_bucket(table, walkers.buckets[i], walkers.fingerprints[i])}};
+
+		if (!blt_table_place(table, body, &home))
+			return false;
+	}
+	return true;
+}
+
+/* The table is a copy, which the compiler knows that no store to the body can change. */
+static bool
+fill_table(uint8_t *body, const BltRun *runs, size_t run_count)
+{
+	const BltTable table = blt_first_table(&(BltValue){.head = body});
+
+	fill_first_buckets(&table, body, runs, run_count);
+	return place_the_rest(&table, body, runs, run_count);
 }
 
 static BltStatus
@@ -219,8 +309,7 @@ build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_cou
 			return status;
 		if (retries > MOST_RETRIES)
 			return add_one_by_one(body, runs, run_count);
-		fill_first_buckets(&table, body->bytes, runs, run_count);
-		if (place_the_rest(&table, body->bytes, runs, run_count))
+		if (fill_table(body->bytes, runs, run_count))
 			break;
 	}
 	table.occupied = (uint32_t) keys;

@@ -1,90 +1,7 @@
-/* Probing and checking a cuckoo filter. */
+/* Counting the keys of a cuckoo filter, and checking it. */
 #include "core/cuckoo_filter.h"
 
 #include <math.h>
-
-/* The first table, with what is always so of it made plain to the compiler. */
-BLT_INLINE BltTable
-first_table(const BltValue *value)
-{
-	BltTable table = blt_table(value, 0);
-
-	table.doublings = 0;
-	table.first_bits = table.bits;
-	return table;
-}
-
-static bool
-probe_every_table(BltValue *value, uint64_t hash)
-{
-	for (size_t index = blt_table_count(value); index > 0; index--)
-	{
-		BltTable table = blt_table(value, index - 1);
-		BltHome home = blt_home(&table, hash);
-
-		if (blt_home_has(&table, value, &home))
-			return true;
-	}
-	return false;
-}
-
-static bool
-probe(BltValue *value, uint64_t hash)
-{
-	BltTable table = first_table(value);
-	BltHome home;
-
-	if (value->bytes == NULL || blt_table_count(value) > 1)
-		return probe_every_table(value, hash);
-	home = blt_home(&table, hash);
-	return blt_home_has(&table, value, &home);
-}
-
-/* All buckets are asked for before any is read. */
-BLT_INLINE void
-probe_table(const BltTable *table, const uint8_t *body, const uint64_t *hashes, size_t count,
-			bool *found, unsigned per_load)
-{
-	BltHome homes[BLT_BATCH];
-
-	for (size_t i = 0; i < count; i++)
-	{
-		homes[i] = blt_home(table, hashes[i]);
-		__builtin_prefetch(blt_bucket_in(table, body, homes[i].buckets[0]).bytes);
-		__builtin_prefetch(blt_bucket_in(table, body, homes[i].buckets[1]).bytes);
-	}
-	for (size_t i = 0; i < count; i++)
-		for (size_t side = 0; side < 2; side++)
-			found[i] |= blt_slots_match(table, blt_bucket_in(table, body, homes[i].buckets[side]),
-										homes[i].fingerprint, per_load);
-}
-
-BLT_INLINE void
-probe_table_of_any_width(const BltTable *table, const uint8_t *body, const uint64_t *hashes,
-						 size_t count, bool *found)
-{
-	if (blt_slots_per_load(table) == 4)
-		probe_table(table, body, hashes, count, found, 4);
-	else if (blt_slots_per_load(table) == 2)
-		probe_table(table, body, hashes, count, found, 2);
-	else
-		probe_table(table, body, hashes, count, found, 1);
-}
-
-static void
-probe_batch(BltValue *value, const uint64_t *hashes, size_t count, bool *found)
-{
-	BltTable first = first_table(value);
-
-	memset(found, 0, count);
-	probe_table_of_any_width(&first, value->bytes, hashes, count, found);
-	for (size_t i = 1; i < blt_table_count(value); i++)
-	{
-		BltTable table = blt_table(value, i);
-
-		probe_table_of_any_width(&table, value->bytes, hashes, count, found);
-	}
-}
 
 uint64_t
 blt_cuckoo_count_copies(BltValue *value, uint64_t hash)
@@ -221,7 +138,7 @@ const BltReader blt_cuckoo_reader = {
 	.head_size = head_size,
 	.check_head = check_head,
 	.check_body = check_body,
-	.probe = probe,
-	.probe_batch = probe_batch,
+	.probe = blt_cuckoo_probe,
+	.probe_batch = blt_cuckoo_probe_batch,
 	.stats = stats,
 };

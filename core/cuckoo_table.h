@@ -82,6 +82,17 @@ blt_table(const BltValue *value, size_t index)
 					  .first_bits = value->head[BLT_AT_TABLES + BLT_TABLE_BITS]};
 }
 
+/* The first table, with what is always so of it made plain to the compiler. */
+BLT_INLINE BltTable
+blt_first_table(const BltValue *value)
+{
+	BltTable table = blt_table(value, 0);
+
+	table.doublings = 0;
+	table.first_bits = table.bits;
+	return table;
+}
+
 /* The slots, then enough zeros that an 8-byte load at the last slot stays inside. */
 BLT_INLINE uint64_t
 blt_table_size(uint64_t buckets, unsigned bits)
@@ -175,9 +186,15 @@ blt_slots_per_load(const BltTable *table)
 	return table->bits <= 16 ? 4 : table->bits <= 28 ? 2 : 1;
 }
 
+/* Calls function(table, ..., slots per load), the last a constant so that loops unroll. */
+#define BLT_FOR_WIDTH_OF(table, function, ...)                                                     \
+	(blt_slots_per_load(table) == 4	  ? function(table, __VA_ARGS__, 4)                            \
+	 : blt_slots_per_load(table) == 2 ? function(table, __VA_ARGS__, 2)                            \
+									  : function(table, __VA_ARGS__, 1))
+
 /*
  * Tests several slots at once: XOR makes a matching slot zero, and subtracting one from each slot
- * then borrows into its top bit. Pass a constant for per_load, so that the loops unroll.
+ * then borrows into its top bit.
  */
 BLT_INLINE bool
 blt_slots_match(const BltTable *table, BltBucket bucket, uint64_t fingerprint, unsigned per_load)
@@ -189,6 +206,7 @@ blt_slots_match(const BltTable *table, BltBucket bucket, uint64_t fingerprint, u
 		ones |= ones << table->bits;
 	if (per_load == 4)
 		ones |= ones << 2 * table->bits;
+#pragma GCC unroll 4
 	for (unsigned slot = 0; slot < BLT_SLOTS; slot += per_load)
 	{
 		uint64_t difference = blt_slots_from(table, bucket, slot) ^ fingerprint * ones;
@@ -201,15 +219,7 @@ blt_slots_match(const BltTable *table, BltBucket bucket, uint64_t fingerprint, u
 BLT_INLINE bool
 blt_bucket_has(const BltTable *table, BltBucket bucket, uint64_t fingerprint)
 {
-	switch (blt_slots_per_load(table))
-	{
-		case 4:
-			return blt_slots_match(table, bucket, fingerprint, 4);
-		case 2:
-			return blt_slots_match(table, bucket, fingerprint, 2);
-		default:
-			return blt_slots_match(table, bucket, fingerprint, 1);
-	}
+	return BLT_FOR_WIDTH_OF(table, blt_slots_match, bucket, fingerprint);
 }
 
 BLT_INLINE bool
