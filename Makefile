@@ -50,12 +50,13 @@ dist:
 
 # The install script: what the types share, once for each type, then each type's own fragment.
 FILTER_TYPES = bloom cuckoo counting_bloom
-template = sed -e 's/@T@/$(2)/g' -e 's/@KEY@/$(3)/g' $(here)extension/$(1).sql.in
+template = sed -e 's/@T@/$(2)/g' -e 's/@KEY@/$(3)/g' -e 's/@F@/$(4)/g' -e 's/@K@/$(5)/g' \
+  $(here)extension/$(1).sql.in
 
 $(DATA_built): $(call sources,extension/*.sql extension/*.sql.in)
 	{ cat $(here)extension/prelude.sql && \
-	  $(foreach type,$(FILTER_TYPES),$(call template,value,$(type),anycompatible) &&) \
-	  $(call template,value,bitset,bigint) && \
+	  $(foreach type,$(FILTER_TYPES),$(call template,value,$(type),anycompatible,f,key) &&) \
+	  $(call template,value,bitset,bigint,s,n) && \
 	  $(call template,filter,bloom) | sed 's/@LAYOUT@/, layout text DEFAULT NULL/' && \
 	  $(foreach type,cuckoo counting_bloom,$(call template,filter,$(type)) | sed 's/@LAYOUT@//' && \
 	    $(call template,copies,$(type)) &&) \

@@ -15,3 +15,17 @@ CREATE FUNCTION bloomtype_probe_joinsel(internal, oid, internal, smallint, inter
 	AS 'MODULE_PATHNAME', 'blt_probe_joinsel' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bloomtype_probe_joinsel IS 'join selectivity of probe operators';
 
+-- How the filters' aggregates pass their states between processes.
+
+CREATE FUNCTION bloomtype_agg_serialize(internal) RETURNS bytea
+	AS 'MODULE_PATHNAME', 'blt_agg_serialize' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bloomtype_agg_serialize IS 'aggregate serial function';
+
+CREATE FUNCTION bloomtype_union_serialize(internal) RETURNS bytea
+	AS 'MODULE_PATHNAME', 'blt_union_serialize' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bloomtype_union_serialize IS 'aggregate serial function';
+
+CREATE FUNCTION bloomtype_agg_deserialize(bytea, internal) RETURNS internal
+	AS 'MODULE_PATHNAME', 'blt_agg_deserialize' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bloomtype_agg_deserialize IS 'aggregate deserial function';
+

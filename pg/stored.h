@@ -13,6 +13,16 @@ extern void *blt_open_whole(const BltReader *reader, Datum datum, BltValue *valu
 /* Opens only the head, in the current memory context. The value cannot be probed. */
 extern void blt_open_head(const BltReader *reader, Datum datum, BltValue *value);
 
+/* Gives "length" bytes of a stored value from its very start, good until the next call. */
+typedef const uint8 *(*BltReadFront)(void *source, size_t length);
+
+/* The same for a value of "size" bytes from any source. Its head points into the last read. */
+extern void blt_open_front(const BltReader *reader, BltReadFront read, void *source, size_t size,
+						   BltValue *value);
+
+/* The size of a Datum once it is read and decompressed, less its length word. */
+extern size_t blt_stored_size(Datum datum);
+
 /* Raises XX001 if the phrase, from a check or from BltValue.fault, is not NULL. */
 extern void blt_check_stored(const BltReader *reader, const char *phrase);
 

@@ -1,0 +1,201 @@
+#include "postgres.h"
+
+#include "pg/build.h"
+
+#include "pg/builder.h"
+#include "pg/key_array.h"
+#include "pg/key_family.h"
+#include "pg/shape.h"
+
+/* The arguments of T_agg's transition function. */
+enum
+{
+	STEP_STATE,
+	STEP_KEY,
+	STEP_FPR,
+	STEP_CAPACITY,
+	STEP_LAYOUT
+};
+
+typedef struct StepSite
+{
+	BltHasher hasher;
+	bool shape_can_vary;
+} StepSite;
+
+MemoryContext
+blt_aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		elog(ERROR, "aggregate support function called outside an aggregate");
+	return context;
+}
+
+static bool
+shape_can_vary(FunctionCallInfo fcinfo)
+{
+	Aggref *call = AggGetAggref(fcinfo);
+
+	for (int argument = STEP_FPR; argument < PG_NARGS(); argument++)
+		if (call == NULL || !IsA(list_nth_node(TargetEntry, call->args, argument - 1)->expr, Const))
+			return true;
+	return false;
+}
+
+static StepSite *
+step_site(FunctionCallInfo fcinfo)
+{
+	FmgrInfo *function = fcinfo->flinfo;
+
+	if (function->fn_extra == NULL)
+	{
+		StepSite *site = MemoryContextAlloc(function->fn_mcxt, sizeof(StepSite));
+
+		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, STEP_KEY), PG_GET_COLLATION(),
+						false, function->fn_mcxt);
+		site->shape_can_vary = shape_can_vary(fcinfo);
+		function->fn_extra = site;
+	}
+	return function->fn_extra;
+}
+
+/* The group's builder, which is started with this shape or must have it already. */
+static BltBuilder *
+builder_of_shape(FunctionCallInfo fcinfo, const BltFilterType *type, const BltShape *shape)
+{
+	BltBuilder *builder;
+
+	if (PG_ARGISNULL(STEP_STATE))
+		return blt_builder(type, shape, blt_aggregate_context(fcinfo));
+	builder = (BltBuilder *) PG_GETARG_POINTER(STEP_STATE);
+	if (!blt_same_shape(shape, &builder->shape))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("the parameters of %s_agg must be the same for every row of a group",
+					   type->reader->name),
+				errhint("Use constants, or add the parameters to GROUP BY."));
+	return builder;
+}
+
+static pg_noinline BltBuilder *
+checked_builder(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	BltShape shape = blt_shape_arguments(fcinfo, STEP_FPR, STEP_LAYOUT);
+
+	step_site(fcinfo);
+	return builder_of_shape(fcinfo, type, &shape);
+}
+
+Datum
+blt_agg_step(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	BltBuilder *builder = (BltBuilder *) PG_GETARG_POINTER(STEP_STATE);
+	StepSite *site = fcinfo->flinfo->fn_extra;
+	Datum key = PG_GETARG_DATUM(STEP_KEY);
+
+	if (unlikely(PG_ARGISNULL(STEP_STATE) || site == NULL || site->shape_can_vary))
+	{
+		builder = checked_builder(fcinfo, type);
+		site = fcinfo->flinfo->fn_extra;
+	}
+	if (!PG_ARGISNULL(STEP_KEY))
+	{
+		blt_hasher_aim_or_adopt(&site->hasher, &builder->family, key);
+		blt_builder_add(builder, site->hasher.hash(&site->hasher, key));
+	}
+	PG_RETURN_POINTER(builder);
+}
+
+PG_FUNCTION_INFO_V1(blt_agg_serialize);
+Datum
+blt_agg_serialize(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BYTEA_P(blt_builder_serialize((BltBuilder *) PG_GETARG_POINTER(0)));
+}
+
+/* A deserialized state goes only to a combine function, so it stays as it is, but for alignment. */
+PG_FUNCTION_INFO_V1(blt_agg_deserialize);
+Datum
+blt_agg_deserialize(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(PG_GETARG_BYTEA_P_COPY(0));
+}
+
+Datum
+blt_agg_combine(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	const bytea *other = (const bytea *) PG_GETARG_POINTER(1);
+	BltBuilder *builder;
+	BltFamily family;
+	BltShape shape;
+
+	if (PG_ARGISNULL(1))
+	{
+		fcinfo->isnull = PG_ARGISNULL(STEP_STATE);
+		return PG_GETARG_DATUM(STEP_STATE);
+	}
+	blt_serialized_builder_peek(other, &shape, &family);
+	builder = builder_of_shape(fcinfo, type, &shape);
+	if (builder->family.kind == BLT_KIND_NONE)
+		builder->family = family;
+	if (family.kind != BLT_KIND_NONE && !blt_same_family(&family, &builder->family))
+		blt_refuse_key(&family, &builder->family);
+	blt_builder_absorb(builder, other);
+	PG_RETURN_POINTER(builder);
+}
+
+Datum
+blt_default_empty(const BltFilterType *type)
+{
+	BltResult result;
+
+	blt_start_empty(&result, type, &BLT_DEFAULT_SHAPE, &(BltFamily){0});
+	return blt_result_datum(&result);
+}
+
+Datum
+blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	if (PG_ARGISNULL(0))
+		return blt_default_empty(type);
+	return blt_builder_result((BltBuilder *) PG_GETARG_POINTER(0), blt_warned_flag(fcinfo));
+}
+
+/* A NULL array, which array_agg gives for no rows, has no keys. */
+Datum
+blt_build(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	BltSite *site = blt_array_site(fcinfo, type->reader, 0);
+	BltShape shape = blt_shape_arguments(fcinfo, 1, 3);
+	BltBuilder *builder = blt_builder(type, &shape, CurrentMemoryContext);
+	BltKeyArray keys;
+	Datum filter;
+
+	if (!PG_ARGISNULL(0))
+	{
+		blt_key_array_init(&keys, site, PG_GETARG_DATUM(0));
+		blt_key_array_aim_or_adopt(&keys, &builder->family);
+		while (blt_key_array_next(&keys))
+			for (size_t i = 0; i < keys.count; i++)
+				blt_builder_add(builder, keys.hashes[i]);
+	}
+	filter = blt_builder_result(builder, &site->warned);
+	blt_hash_set_free(&builder->set);
+	return filter;
+}
+
+Datum
+blt_empty(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	BltShape shape = blt_shape_arguments(fcinfo, 0, 3);
+	BltFamily family = {0};
+	BltResult result;
+
+	if (!shape.fixed)
+		shape = (BltShape){shape.fpr, BLT_DEFAULT_CAPACITY, shape.layout, true};
+	if (!PG_ARGISNULL(2))
+		blt_family_of_type(PG_GETARG_OID(2), &family);
+	blt_start_empty(&result, type, &shape, &family);
+	return blt_result_datum(&result);
+}

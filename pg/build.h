@@ -1,0 +1,20 @@
+/* The SQL functions that make a filter: T_agg's parts, T_build and T_empty. */
+#ifndef BLT_BUILD_H
+#define BLT_BUILD_H
+
+#include "core/filter.h"
+#include "pg/compat.h"
+
+extern Datum blt_agg_step(FunctionCallInfo fcinfo, const BltFilterType *type);
+extern Datum blt_agg_combine(FunctionCallInfo fcinfo, const BltFilterType *type);
+extern Datum blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type);
+extern Datum blt_build(FunctionCallInfo fcinfo, const BltFilterType *type);
+extern Datum blt_empty(FunctionCallInfo fcinfo, const BltFilterType *type);
+
+/* What an aggregate over no rows gives. */
+extern Datum blt_default_empty(const BltFilterType *type);
+
+/* Where an aggregate's support function keeps its state. */
+extern MemoryContext blt_aggregate_context(FunctionCallInfo fcinfo);
+
+#endif

@@ -1,0 +1,264 @@
+#include "postgres.h"
+
+#include "pg/builder.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "pg/shape.h"
+
+/* At eight bytes a hash and four for its copies, this many fit the 1 GB of a partial state. */
+#define MOST_DISTINCT_KEYS 64000000
+
+/* Enough that the first hashes' cache misses, which nothing hides, are a small share. */
+#define MANY_WAITING 256
+
+/* The front of a serialized builder. Hashes follow, then their copies, then a filter's body. */
+typedef struct Serialized
+{
+	int32 length_word;
+	BltShape shape;
+	BltFamily family;
+	uint64 hash_count;
+	uint64 body_size;
+} Serialized;
+
+static bool
+inserts_directly(const BltBuilder *builder)
+{
+	return builder->shape.fixed && builder->type->insert != NULL;
+}
+
+BltBuilder *
+blt_builder(const BltFilterType *type, const BltShape *shape, MemoryContext context)
+{
+	BltBuilder *builder;
+
+	if (shape->fixed)
+		blt_check_shape_fits(type, shape);
+	builder = MemoryContextAlloc(context, sizeof(BltBuilder));
+	*builder = (BltBuilder){
+		.waiting = builder->few, .room = BLT_FEW_WAITING, .type = type, .shape = *shape};
+	blt_hash_set_init(&builder->set, type->counts_copies, context);
+	return builder;
+}
+
+void
+blt_start_empty(BltResult *result, const BltFilterType *type, const BltShape *shape,
+				const BltFamily *family)
+{
+	blt_check_shape_fits(type, shape);
+	blt_result_init(result, type->reader, family);
+	blt_result_check(result, type->build(&result->body, shape, NULL, 0), BLT_SHARD_HINT);
+}
+
+static void
+check_distinct_keys(const BltBuilder *builder)
+{
+	uint64 most = Max(MOST_DISTINCT_KEYS, builder->shape.capacity);
+	BltShape larger = {builder->shape.fpr, most + 1, builder->shape.layout, true};
+
+	if (likely(builder->set.distinct <= most))
+		return;
+	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("cannot size a %s for more than " UINT64_FORMAT " distinct keys",
+				   builder->type->reader->name, most),
+			blt_shape_fits(builder->type, &larger)
+				? errhint("Give a capacity for all the keys, as in %s_agg(key, fpr, capacity).",
+						  builder->type->reader->name)
+				: errhint(BLT_SHARD_HINT));
+}
+
+/* Gives the builder a filter, in its own memory: a copy of a body, or else an empty one. */
+static void
+start_filter(BltBuilder *builder, const BltValue *body)
+{
+	MemoryContext caller = MemoryContextSwitchTo(builder->set.context);
+	BltResult *filter = palloc(sizeof(BltResult));
+
+	if (body != NULL)
+		blt_result_copy(filter, builder->type->reader, &builder->family, body);
+	else
+		blt_start_empty(filter, builder->type, &builder->shape, &builder->family);
+	builder->filter = filter;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+blt_builder_flush(BltBuilder *builder)
+{
+	if (inserts_directly(builder))
+	{
+		if (builder->filter == NULL)
+			start_filter(builder, NULL);
+		builder->type->insert(&builder->filter->body, builder->waiting, builder->count);
+	}
+	else
+	{
+		blt_hash_set_add(&builder->set, builder->waiting, builder->count);
+		check_distinct_keys(builder);
+	}
+	builder->count = 0;
+
+	/* Only once the longer queue is small beside what it feeds. */
+	if (builder->room < MANY_WAITING &&
+		(builder->filter != NULL ? builder->shape.capacity : builder->set.distinct) >=
+			16 * MANY_WAITING)
+	{
+		builder->waiting = MemoryContextAlloc(builder->set.context, MANY_WAITING * sizeof(uint64));
+		builder->room = MANY_WAITING;
+	}
+}
+
+static size_t
+distinct_runs(BltBuilder *builder, BltRun *runs)
+{
+	size_t count;
+
+	blt_builder_flush(builder);
+	count = blt_hash_set_runs(&builder->set, runs);
+	check_distinct_keys(builder);
+	return count;
+}
+
+static void
+finish_filter(BltBuilder *builder, BltResult *result)
+{
+	const BltFilterType *type = builder->type;
+
+	if (builder->filter != NULL)
+	{
+		BltValue so_far = blt_result_view(builder->filter);
+
+		blt_result_copy(result, type->reader, &builder->family, &so_far);
+	}
+	else
+		blt_start_empty(result, type, &builder->shape, &builder->family);
+	type->insert(&result->body, builder->waiting, builder->count);
+	type->recount(&result->body);
+}
+
+static void
+build_from_set(BltBuilder *builder, BltResult *result)
+{
+	BltRun runs[BLT_PARTS];
+	size_t run_count = distinct_runs(builder, runs);
+	BltShape shape = builder->shape;
+
+	if (!shape.fixed)
+	{
+		shape.fixed = run_count == 0;
+		shape.capacity = run_count == 0 ? BLT_DEFAULT_CAPACITY : builder->set.distinct;
+	}
+	blt_result_init(result, builder->type->reader, &builder->family);
+	blt_result_check(result, builder->type->build(&result->body, &shape, runs, run_count),
+					 BLT_SHARD_HINT);
+}
+
+Datum
+blt_builder_result(BltBuilder *builder, bool *warned)
+{
+	BltResult result;
+	BltValue value;
+
+	if (inserts_directly(builder))
+		finish_filter(builder, &result);
+	else
+		build_from_set(builder, &result);
+	value = blt_result_view(&result);
+	blt_warn_if_overfull(result.reader, &value, warned);
+	return blt_result_datum(&result);
+}
+
+static size_t
+copies_size(const BltBuilder *builder, uint64 hash_count)
+{
+	return builder->type->counts_copies && !inserts_directly(builder) ? hash_count * sizeof(uint32)
+																	  : 0;
+}
+
+bytea *
+blt_builder_serialize(BltBuilder *builder)
+{
+	BltRun runs[BLT_PARTS] = {{builder->waiting, NULL, builder->count}};
+	size_t run_count = inserts_directly(builder) ? 1 : distinct_runs(builder, runs);
+	uint64 hash_count = inserts_directly(builder) ? builder->count : builder->set.distinct;
+	uint64 body_size = builder->filter != NULL ? builder->filter->body.size : 0;
+	uint64 size = sizeof(Serialized) + hash_count * sizeof(uint64) +
+				  copies_size(builder, hash_count) + body_size;
+	Serialized *front;
+	char *hashes;
+	char *copies;
+
+	if (!AllocSizeIsValid(size))
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("too many distinct keys for one part of a parallel %s_agg",
+					   builder->type->reader->name),
+				errhint(BLT_SHARD_HINT));
+	front = memset(palloc(size), 0, sizeof(Serialized));
+	SET_VARSIZE(front, size);
+	front->shape = builder->shape;
+	front->family = builder->family;
+	front->hash_count = hash_count;
+	front->body_size = body_size;
+
+	hashes = (char *) (front + 1);
+	copies = hashes + hash_count * sizeof(uint64);
+	for (const BltRun *run = runs; run < runs + run_count; run++)
+	{
+		blt_copy(hashes, run->hashes, run->count * sizeof(uint64));
+		blt_copy(copies, run->copies, copies_size(builder, run->count));
+		hashes += run->count * sizeof(uint64);
+		copies += copies_size(builder, run->count);
+	}
+	if (builder->filter != NULL)
+		blt_copy(copies, builder->filter->body.bytes, body_size);
+	return (bytea *) front;
+}
+
+void
+blt_serialized_builder_peek(const bytea *serialized, BltShape *shape, BltFamily *family)
+{
+	*shape = ((const Serialized *) serialized)->shape;
+	*family = ((const Serialized *) serialized)->family;
+}
+
+static void
+merge_filter(BltBuilder *builder, const BltValue *other)
+{
+	BltValue both[] = {blt_result_view(builder->filter), *other};
+	MemoryContext caller = MemoryContextSwitchTo(builder->set.context);
+	BltResult merged;
+
+	blt_result_init(&merged, builder->type->reader, &builder->family);
+	blt_result_check(&merged, builder->type->merge(&merged.body, both, lengthof(both)), NULL);
+	MemoryContextSwitchTo(caller);
+	pfree(builder->filter->varlena);
+	*builder->filter = merged;
+}
+
+void
+blt_builder_absorb(BltBuilder *builder, const bytea *serialized)
+{
+	const Serialized *front = (const Serialized *) serialized;
+	const uint64 *hashes = (const uint64 *) (front + 1);
+	const void *rest = hashes + front->hash_count;
+
+	if (!inserts_directly(builder))
+	{
+		blt_hash_set_add_run(&builder->set, &(BltRun){hashes, rest, front->hash_count});
+		check_distinct_keys(builder);
+		return;
+	}
+	if (front->body_size > 0)
+	{
+		BltValue other = blt_view(builder->type->reader, rest, front->body_size);
+
+		if (builder->filter == NULL)
+			start_filter(builder, &other);
+		else
+			merge_filter(builder, &other);
+	}
+	for (size_t i = 0; i < front->hash_count; i++)
+		blt_builder_add(builder, hashes[i]);
+}

@@ -1,0 +1,24 @@
+/*
+ * The values on disk that this transaction probes. Each is read by slices until those have cost as
+ * much as reading all of it would, and from then on is kept in memory, if there is room.
+ */
+#ifndef BLT_CACHE_H
+#define BLT_CACHE_H
+
+#include "core/value.h"
+
+/* What a call site remembers, to find its last value again without a lookup. Start it zeroed. */
+typedef struct BltCacheHint
+{
+	struct BltCacheEntry *entry;
+	uint64 epoch;
+} BltCacheHint;
+
+/*
+ * Opens a value that is out of line or compressed, for about this many probes. The result is good
+ * until the next call.
+ */
+extern BltValue *blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes,
+								BltCacheHint *hint);
+
+#endif

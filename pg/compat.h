@@ -1,0 +1,11 @@
+/* What differs between PostgreSQL 14 and 18 for most files of the extension. */
+#ifndef BLT_COMPAT_H
+#define BLT_COMPAT_H
+
+#include "fmgr.h"
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
+#endif

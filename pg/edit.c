@@ -1,0 +1,174 @@
+#include "postgres.h"
+
+#include "pg/edit.h"
+
+#include "access/htup_details.h"
+#include "funcapi.h"
+
+#include "pg/key_array.h"
+#include "pg/probe.h"
+#include "pg/result.h"
+#include "pg/shape.h"
+
+/* A filter that is read as it is stored until a key changes it, and only then is copied. */
+typedef struct Edit
+{
+	const BltFilterType *type;
+	BltSite *site;
+	bool removes;
+	Datum original;
+	BltValue *value; /* the original's, until the first change */
+	BltFamily family;
+	BltResult result;
+} Edit;
+
+static void
+start_edit(Edit *edit, const BltFilterType *type, BltSite *site, bool removes, Datum filter,
+		   size_t key_count)
+{
+	*edit = (Edit){.type = type, .site = site, .removes = removes, .original = filter};
+
+	/* Each copy changes a filter that counts them, so that its head is all there is to look at. */
+	edit->value = blt_site_open(site, filter, type->counts_copies && !removes ? 1 : key_count);
+	edit->family = edit->value->family;
+}
+
+static bool
+changes_original(Edit *edit, const uint64 *hashes, size_t count)
+{
+	bool found[BLT_BATCH];
+
+	if (edit->type->counts_copies && !edit->removes)
+		return true;
+	blt_probe_hashes(edit->site, edit->value, hashes, count, found);
+	return memchr(found, edit->removes, count) != NULL;
+}
+
+/* For added keys, sets added[i] to whether key i changed the filter. */
+static void
+apply(Edit *edit, const uint64 *hashes, size_t count, bool *added)
+{
+	BltResult *result = &edit->result;
+
+	if (edit->value != NULL)
+	{
+		if (!changes_original(edit, hashes, count))
+		{
+			memset(added, false, count);
+			return;
+		}
+		if (edit->value->bytes != NULL)
+			blt_result_copy(result, edit->type->reader, &edit->family, edit->value);
+		else
+			blt_result_open(result, edit->type->reader, &edit->family, edit->original);
+		edit->value = NULL;
+	}
+	if (edit->removes)
+		edit->type->remove(&result->body, hashes, count);
+	else
+		blt_result_check(result, edit->type->add(&result->body, hashes, count, added),
+						 BLT_SHARD_HINT);
+}
+
+static Datum
+finish_edit(Edit *edit)
+{
+	BltValue changed;
+
+	if (edit->value != NULL)
+	{
+		blt_warn_if_overfull(edit->type->reader, edit->value, &edit->site->warned);
+		return edit->original;
+	}
+	if (edit->type->seal != NULL)
+		edit->type->seal(&edit->result.body);
+	changed = blt_result_view(&edit->result);
+	blt_warn_if_overfull(edit->type->reader, &changed, &edit->site->warned);
+	return blt_result_datum(&edit->result);
+}
+
+/* A NULL filter stays unknown, and a NULL key or array changes nothing. */
+static bool
+nothing_to_edit(FunctionCallInfo fcinfo)
+{
+	fcinfo->isnull = PG_ARGISNULL(0);
+	return PG_ARGISNULL(0) || PG_ARGISNULL(1);
+}
+
+static Datum
+edit_one(FunctionCallInfo fcinfo, const BltFilterType *type, bool removes)
+{
+	Datum key = PG_GETARG_DATUM(1);
+	BltSite *site;
+	uint64 hash;
+	bool added;
+	Edit edit;
+
+	if (nothing_to_edit(fcinfo))
+		return PG_GETARG_DATUM(0);
+	site = blt_site(fcinfo, type->reader, 1);
+	start_edit(&edit, type, site, removes, PG_GETARG_DATUM(0), 1);
+	blt_hasher_aim_or_adopt(&site->hasher, &edit.family, key);
+	hash = site->hasher.hash(&site->hasher, key);
+	apply(&edit, &hash, 1, &added);
+	return finish_edit(&edit);
+}
+
+/* If "added" is given, sets it to a boolean[] of whether each key changed the filter. */
+static Datum
+edit_all(FunctionCallInfo fcinfo, const BltFilterType *type, bool removes, Datum *added)
+{
+	bool unwanted[BLT_BATCH];
+	bool *answers = unwanted;
+	BltKeyArray keys;
+	Edit edit;
+
+	if (nothing_to_edit(fcinfo))
+		return PG_GETARG_DATUM(0);
+	blt_key_array_init(&keys, blt_array_site(fcinfo, type->reader, 1), PG_GETARG_DATUM(1));
+	if (added != NULL)
+		*added = PointerGetDatum(blt_answer_array(&keys, &answers));
+	start_edit(&edit, type, keys.site, removes, PG_GETARG_DATUM(0), Max(keys.length, 1));
+	blt_key_array_aim_or_adopt(&keys, &edit.family);
+	for (; blt_key_array_next(&keys); answers += added != NULL ? keys.count : 0)
+		apply(&edit, keys.hashes, keys.count, answers);
+	return finish_edit(&edit);
+}
+
+Datum
+blt_add(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	return edit_one(fcinfo, type, false);
+}
+
+Datum
+blt_remove(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	return edit_one(fcinfo, type, true);
+}
+
+Datum
+blt_add_all(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	return edit_all(fcinfo, type, false, NULL);
+}
+
+Datum
+blt_remove_all(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	return edit_all(fcinfo, type, true, NULL);
+}
+
+Datum
+blt_add_each(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	Datum values[2] = {0};
+	bool nulls[2] = {false, PG_ARGISNULL(1)};
+	TupleDesc columns;
+
+	values[0] = edit_all(fcinfo, type, false, &values[1]);
+	if (fcinfo->isnull)
+		PG_RETURN_NULL();
+	get_call_result_type(fcinfo, NULL, &columns);
+	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+}

@@ -1,0 +1,175 @@
+#include "postgres.h"
+
+#include "pg/io.h"
+
+#include "lib/stringinfo.h"
+#include "libpq/pqformat.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+
+#include "pg/compat.h"
+#include "pg/result.h"
+#include "pg/stored.h"
+
+#define HEX_PREFIX "\\x"
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+#define WHITE_SPACE " \t\n\r\f\v"
+
+static void
+check_outside_size(const BltReader *reader, size_t size)
+{
+	if (size > BLT_MAX_VALUE_BYTES)
+		blt_refuse_size(reader, size, NULL);
+}
+
+static void
+validate(const BltReader *reader, const void *bytes, size_t size, int sqlstate)
+{
+	BltValue value;
+	BltFault fault;
+
+	check_outside_size(reader, size);
+	fault = blt_validate(reader, bytes, size, &value);
+	if (fault.newer)
+		blt_check_opened(reader, fault);
+	if (fault.phrase != NULL)
+		ereport(ERROR, errcode(sqlstate),
+				errmsg("invalid input for type %s: %s", reader->name, fault.phrase));
+}
+
+static Datum
+from_binary(const BltReader *reader, const char *bytes, size_t size)
+{
+	struct varlena *value;
+
+	validate(reader, bytes, size, ERRCODE_INVALID_BINARY_REPRESENTATION);
+	size -= BLT_CHECKSUM_BYTES;
+	value = palloc(VARHDRSZ + size);
+	SET_VARSIZE(value, VARHDRSZ + size);
+	blt_copy(VARDATA(value), bytes, size);
+	return PointerGetDatum(value);
+}
+
+Datum
+blt_recv(FunctionCallInfo fcinfo, const BltReader *reader)
+{
+	StringInfo message = (StringInfo) PG_GETARG_POINTER(0);
+	int size = message->len - message->cursor;
+
+	return from_binary(reader, pq_getmsgbytes(message, size), size);
+}
+
+Datum
+blt_from_bytea(FunctionCallInfo fcinfo, const BltReader *reader)
+{
+	bytea *input = PG_GETARG_BYTEA_PP(0);
+
+	return from_binary(reader, VARDATA_ANY(input), VARSIZE_ANY_EXHDR(input));
+}
+
+bool
+blt_is_hex_form(const char *text)
+{
+	return pg_strncasecmp(text + strspn(text, WHITE_SPACE), HEX_PREFIX, strlen(HEX_PREFIX)) == 0;
+}
+
+static char *
+decode_pairs(char *out, const char *digits, size_t count)
+{
+	for (size_t done = 0; done < count; done += BLT_YIELD_BYTES)
+		out += hex_decode(digits + done, blt_next_piece(done, count), out);
+	return out;
+}
+
+/* White space may stand anywhere, as where a long line was wrapped. Returns the size. */
+static size_t
+decode_hex(const BltReader *reader, const char *text, char *bytes)
+{
+	char *out = bytes;
+	char split_pair[2] = {0};
+
+	while (*(text += strspn(text, WHITE_SPACE)) != '\0')
+	{
+		size_t run = strspn(text, HEX_DIGITS);
+		const char *end = text + run;
+
+		if (run == 0)
+			ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+					errmsg("invalid input for type %s: \"%.*s\" is not a hexadecimal digit",
+						   reader->name, pg_encoding_mblen_bounded(GetDatabaseEncoding(), text),
+						   text));
+		if (split_pair[0] != '\0')
+		{
+			split_pair[1] = *text++;
+			out = decode_pairs(out, split_pair, 2);
+			run--;
+		}
+		out = decode_pairs(out, text, run - run % 2);
+		split_pair[0] = run % 2 != 0 ? end[-1] : '\0';
+		text = end;
+	}
+	if (split_pair[0] != '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("invalid input for type %s: it has an odd number of digits", reader->name));
+	return out - bytes;
+}
+
+Datum
+blt_in(FunctionCallInfo fcinfo, const BltReader *reader)
+{
+	const char *text = PG_GETARG_CSTRING(0);
+	struct varlena *value;
+	size_t size;
+
+	if (!blt_is_hex_form(text))
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("invalid input for type %s: it does not begin with \"\\x\"", reader->name),
+				errhint("To make a filter of keys, use %s_build or %s_agg.", reader->name,
+						reader->name));
+	text += strspn(text, WHITE_SPACE) + strlen(HEX_PREFIX);
+	size = strlen(text) / 2;
+	if (size > BLT_MAX_VALUE_BYTES)
+		check_outside_size(reader, strspn(text, HEX_DIGITS) / 2);
+
+	value = palloc(VARHDRSZ + size);
+	size = decode_hex(reader, text, VARDATA(value));
+	validate(reader, VARDATA(value), size, ERRCODE_INVALID_TEXT_REPRESENTATION);
+	SET_VARSIZE(value, VARHDRSZ + size - BLT_CHECKSUM_BYTES);
+	return PointerGetDatum(value);
+}
+
+PG_FUNCTION_INFO_V1(blt_out);
+Datum
+blt_out(PG_FUNCTION_ARGS)
+{
+	bytea *value = PG_GETARG_BYTEA_PP(0);
+	const char *bytes = VARDATA_ANY(value);
+	size_t size = VARSIZE_ANY_EXHDR(value);
+	char *text = palloc(sizeof(HEX_PREFIX) + 2 * (size + BLT_CHECKSUM_BYTES));
+	char *out = text + strlcpy(text, HEX_PREFIX, sizeof(HEX_PREFIX));
+	uint8 checksum[BLT_CHECKSUM_BYTES];
+
+	for (size_t done = 0; done < size; done += BLT_YIELD_BYTES)
+		out += hex_encode(bytes + done, blt_next_piece(done, size), out);
+	blt_store64(checksum, blt_checksum((const uint8 *) bytes, size));
+	out += hex_encode((const char *) checksum, sizeof(checksum), out);
+	*out = '\0';
+	PG_FREE_IF_COPY(value, 0);
+	PG_RETURN_CSTRING(text);
+}
+
+PG_FUNCTION_INFO_V1(blt_send);
+Datum
+blt_send(PG_FUNCTION_ARGS)
+{
+	bytea *value = PG_GETARG_BYTEA_PP(0);
+	size_t size = VARSIZE_ANY_EXHDR(value);
+	bytea *output = palloc(VARHDRSZ + size + BLT_CHECKSUM_BYTES);
+	uint8 *bytes = (uint8 *) VARDATA(output);
+
+	SET_VARSIZE(output, VARHDRSZ + size + BLT_CHECKSUM_BYTES);
+	blt_copy(bytes, VARDATA_ANY(value), size);
+	blt_store64(bytes + size, blt_checksum(bytes, size));
+	PG_FREE_IF_COPY(value, 0);
+	PG_RETURN_BYTEA_P(output);
+}

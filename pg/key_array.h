@@ -1,0 +1,36 @@
+/* Walks an array of keys in hashed batches, and collects an answer for each key. */
+#ifndef BLT_KEY_ARRAY_H
+#define BLT_KEY_ARRAY_H
+
+#include "utils/arrayaccess.h"
+
+#include "pg/site.h"
+
+typedef struct BltKeyArray
+{
+	BltSite *site;
+	AnyArrayType *array;
+	array_iter iterator;
+	int length; /* with the NULLs */
+	int next;
+
+	/* The batch, which leaves out NULLs. */
+	size_t count;
+	uint64 hashes[BLT_BATCH];
+} BltKeyArray;
+
+extern void blt_key_array_init(BltKeyArray *keys, BltSite *site, Datum array);
+
+/* Aims the site's hasher at a family, which the first key fixes if none has yet. */
+extern void blt_key_array_aim_or_adopt(BltKeyArray *keys, BltFamily *family);
+
+/* Hashes the next batch, with the site's hasher as it is aimed. False when none is left. */
+extern bool blt_key_array_next(BltKeyArray *keys);
+
+/*
+ * A boolean[] of the keys' dimensions and NULLs, with room at *answers for one answer to each other
+ * key. Call it before the first batch.
+ */
+extern ArrayType *blt_answer_array(const BltKeyArray *keys, bool **answers);
+
+#endif

@@ -1,0 +1,70 @@
+#include "postgres.h"
+
+#include "pg/key_literal.h"
+
+#include "catalog/pg_type.h"
+#include "utils/fmgrprotos.h"
+
+#include "core/iso8601.h"
+#include "pg/key_family.h"
+
+static const struct
+{
+	Oid type;
+	PGFunction input;
+	const char *iso_example; /* for the kinds whose other spellings depend on settings */
+} literals[BLT_KIND_COUNT] = {
+	[BLT_KIND_NUMBER] = {NUMERICOID, numeric_in, NULL},
+	[BLT_KIND_INT32] = {NUMERICOID, numeric_in, NULL},
+	[BLT_KIND_CHAR] = {BPCHAROID, bpcharin, NULL},
+	[BLT_KIND_REAL] = {FLOAT4OID, float4in, NULL},
+	[BLT_KIND_DOUBLE] = {FLOAT8OID, float8in, NULL},
+	[BLT_KIND_UUID] = {UUIDOID, uuid_in, NULL},
+	[BLT_KIND_INET] = {INETOID, inet_in, NULL},
+	[BLT_KIND_MACADDR] = {MACADDROID, macaddr_in, NULL},
+	[BLT_KIND_BOOLEAN] = {BOOLOID, boolin, NULL},
+	[BLT_KIND_DATE] = {DATEOID, date_in, "2024-03-01"},
+	[BLT_KIND_TIMESTAMP] = {TIMESTAMPOID, timestamp_in, "2024-03-01 12:30:00"},
+	[BLT_KIND_TIMESTAMPTZ] = {TIMESTAMPTZOID, timestamptz_in, "2024-03-01 12:30:00+00"},
+};
+
+static const char *
+checked_iso_form(const char *text, BltKind kind)
+{
+	BltIsoForm form = blt_iso8601_form(text, strlen(text));
+
+	if (!form.valid || (kind == BLT_KIND_TIMESTAMPTZ && !form.absolute))
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				form.valid ? errmsg("key \"%s\" has no time zone offset", text)
+						   : errmsg("key \"%s\" is not in ISO 8601 form", text),
+				errdetail("Its meaning could depend on the session's settings."),
+				errhint("Write it like '%s', or cast it to %s.", literals[kind].iso_example,
+						blt_kind_name(kind)));
+
+	/* The server looks "Z" up in timezone_abbreviations. */
+	if (form.zulu_at > 0)
+		return psprintf("%.*s+00%s", (int) form.zulu_at, text, text + form.zulu_at + 1);
+	return text;
+}
+
+static void
+explain_conversion(void *kind)
+{
+	errcontext("while reading a text key for a filter of %s keys", blt_kind_name(*(BltKind *) kind));
+}
+
+Datum
+blt_read_literal(const char *text, BltKind kind, Oid *type)
+{
+	ErrorContextCallback context = {error_context_stack, explain_conversion, &kind};
+	Datum key;
+
+	error_context_stack = &context;
+	if (literals[kind].iso_example != NULL)
+		text = checked_iso_form(text, kind);
+	key = DirectFunctionCall3(literals[kind].input, CStringGetDatum(text),
+							  ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	error_context_stack = context.previous;
+	*type = literals[kind].type;
+	return key;
+}

@@ -1,0 +1,72 @@
+#include "postgres.h"
+
+#include "pg/probe.h"
+
+#include "pg/key_array.h"
+
+static pg_attribute_always_inline Datum
+probe(FunctionCallInfo fcinfo, const BltReader *reader, int filter_argument, int key_argument)
+{
+	BltSite *site = blt_site(fcinfo, reader, key_argument);
+	BltValue *value = blt_site_open(site, PG_GETARG_DATUM(filter_argument), 1);
+	bool found;
+
+	blt_hasher_aim(&site->hasher, &value->family);
+	found = reader->probe(value, site->hasher.hash(&site->hasher, PG_GETARG_DATUM(key_argument)));
+	blt_site_check(site, value);
+	PG_RETURN_BOOL(found);
+}
+
+Datum
+blt_contains(FunctionCallInfo fcinfo, const BltReader *reader)
+{
+	return probe(fcinfo, reader, 0, 1);
+}
+
+Datum
+blt_contained(FunctionCallInfo fcinfo, const BltReader *reader)
+{
+	return probe(fcinfo, reader, 1, 0);
+}
+
+void
+blt_probe_hashes(BltSite *site, BltValue *value, const uint64 *hashes, size_t count, bool *found)
+{
+	if (value->bytes != NULL)
+		site->reader->probe_batch(value, hashes, count, found);
+	else
+		for (size_t i = 0; i < count; i++)
+			found[i] = site->reader->probe(value, hashes[i]);
+	blt_site_check(site, value);
+}
+
+Datum
+blt_contains_each(FunctionCallInfo fcinfo, const BltReader *reader)
+{
+	BltSite *site = blt_array_site(fcinfo, reader, 1);
+	BltKeyArray keys;
+	ArrayType *array;
+	BltValue *value;
+	bool *answers;
+
+	blt_key_array_init(&keys, site, PG_GETARG_DATUM(1));
+	array = blt_answer_array(&keys, &answers);
+	value = blt_site_open(site, PG_GETARG_DATUM(0), Max(keys.length, 1));
+	blt_hasher_aim(&site->hasher, &value->family);
+	for (; blt_key_array_next(&keys); answers += keys.count)
+		blt_probe_hashes(site, value, keys.hashes, keys.count, answers);
+	PG_RETURN_ARRAYTYPE_P(array);
+}
+
+Datum
+blt_count(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	BltSite *site = blt_site(fcinfo, type->reader, 1);
+	BltValue *value = blt_site_open(site, PG_GETARG_DATUM(0), 1);
+	uint64 copies;
+
+	blt_hasher_aim(&site->hasher, &value->family);
+	copies = type->count(value, site->hasher.hash(&site->hasher, PG_GETARG_DATUM(1)));
+	blt_site_check(site, value);
+	PG_RETURN_INT64(copies);
+}

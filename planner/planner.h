@@ -1,0 +1,10 @@
+/* What the planner is told of probes: their row estimates, and the batch scan. */
+#ifndef BLT_PLANNER_H
+#define BLT_PLANNER_H
+
+#include "pg/probe.h"
+
+/* Installs the hooks, for a list of types that ends with NULL. */
+extern void blt_planner_init(const BltProbeFunctions *const *types);
+
+#endif
