@@ -4,6 +4,7 @@
 
 #include "bitset_builder.h"
 #include "core/bitset_members.h"
+#include "pg/compat.h"
 #include "pg/result.h"
 #include "pg/stored.h"
 

@@ -41,8 +41,9 @@ check_for_interrupts(void)
 void
 _PG_init(void)
 {
-	static const BltProbeFunctions *const probes[] = {
-		&blt_bloom_probes, &blt_cuckoo_probes, &blt_counting_bloom_probes, &blt_bitset_probes, NULL};
+	static const BltProbeFunctions *const probes[] = {&blt_bloom_probes, &blt_cuckoo_probes,
+													  &blt_counting_bloom_probes,
+													  &blt_bitset_probes, NULL};
 
 	blt_yield_hook = check_for_interrupts;
 	DefineCustomBoolVariable("bloomtype.enable_simd",
@@ -66,9 +67,9 @@ blt_bloom_size(PG_FUNCTION_ARGS)
 		PG_RETURN_NULL();
 	shape = blt_shape_arguments(fcinfo, 0, 2);
 	if (shape.capacity > BLT_MAX_CAPACITY)
-		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-				errmsg("cannot work out a size for a capacity over " UINT64_FORMAT,
-					   BLT_MAX_CAPACITY));
+		ereport(
+			ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+			errmsg("cannot work out a size for a capacity over " UINT64_FORMAT, BLT_MAX_CAPACITY));
 	PG_RETURN_INT64(blt_outside_size(&(BltFamily){0}, blt_bloom_type.body_size(&shape)));
 }
 

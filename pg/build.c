@@ -2,6 +2,8 @@
 
 #include "pg/build.h"
 
+#include "nodes/primnodes.h"
+
 #include "pg/builder.h"
 #include "pg/key_array.h"
 #include "pg/key_family.h"

@@ -46,7 +46,8 @@ extern Datum blt_builder_result(BltBuilder *builder, bool *warned);
 extern bytea *blt_builder_serialize(BltBuilder *builder);
 
 /* The shape and family of a serialized builder. */
-extern void blt_serialized_builder_peek(const bytea *serialized, BltShape *shape, BltFamily *family);
+extern void blt_serialized_builder_peek(const bytea *serialized, BltShape *shape,
+										BltFamily *family);
 
 /* Adds the keys of a serialized builder of the same shape and family. */
 extern void blt_builder_absorb(BltBuilder *builder, const bytea *serialized);

@@ -61,7 +61,7 @@ static struct Cache
 	const struct varlena *window_of;
 	struct varlena *window;
 	size_t window_start;
-} *cache;
+} * cache;
 
 /* Moves on whenever an entry goes, which voids every hint. */
 static uint64 epoch = 1;

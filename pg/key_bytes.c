@@ -3,6 +3,7 @@
 #include "pg/key_bytes.h"
 
 #include <math.h>
+#include <sys/socket.h>
 
 #include "catalog/pg_conversion.h"
 #include "catalog/pg_namespace.h"
@@ -95,7 +96,10 @@ encode_double(Datum key, BltKeyBytes *bytes)
 {
 	float8 number = DatumGetFloat8(key);
 
-	put_number(bytes, isnan(number) ? CANONICAL_NAN64 : number == 0 ? 0 : blt_double_bits(number),
+	put_number(bytes,
+			   isnan(number) ? CANONICAL_NAN64
+			   : number == 0 ? 0
+							 : blt_double_bits(number),
 			   8);
 }
 

@@ -50,7 +50,8 @@ checked_iso_form(const char *text, BltKind kind)
 static void
 explain_conversion(void *kind)
 {
-	errcontext("while reading a text key for a filter of %s keys", blt_kind_name(*(BltKind *) kind));
+	errcontext("while reading a text key for a filter of %s keys",
+			   blt_kind_name(*(BltKind *) kind));
 }
 
 Datum

@@ -58,7 +58,8 @@ blt_shape_arguments(FunctionCallInfo fcinfo, int fpr_argument, int layout_argume
 	if (fpr_argument < PG_NARGS())
 	{
 		if (PG_ARGISNULL(fpr_argument))
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("fpr must not be null"));
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("fpr must not be null"));
 		shape.fpr = checked_fpr(PG_GETARG_FLOAT8(fpr_argument));
 	}
 	if (capacity_argument < PG_NARGS() && !PG_ARGISNULL(capacity_argument))
@@ -117,13 +118,34 @@ blt_refuse_pair(const BltFilterType *type, const char *verb, const BltValue *a, 
 {
 	bool same_family = blt_same_family(&a->family, &b->family);
 
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("cannot %s filters of different %s", verb,
-				   same_family ? "shapes" : "key families"),
-			errdetail("One has %s; the other has %s.", describe(type, a), describe(type, b)),
-			same_family ? errhint("Build both with the same explicit fpr and capacity, with room "
-								  "for all their keys.")
-						: errhint("Cast the keys to one type where the filters are built."));
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		errmsg("cannot %s filters of different %s", verb, same_family ? "shapes" : "key families"),
+		errdetail("One has %s; the other has %s.", describe(type, a), describe(type, b)),
+		same_family ? errhint("Build both with the same explicit fpr and capacity, with room "
+							  "for all their keys.")
+					: errhint("Cast the keys to one type where the filters are built."));
+}
+
+/* Once nearly all bits are set, they no longer tell how many keys set them. */
+static bool
+is_saturated(const BltStats *stats)
+{
+	return stats->layers == 1 && stats->fpr > 0.99;
+}
+
+static int
+overfull_hint(const BltStats *stats)
+{
+	double enough = ceil(stats->cardinality * 1.1); /* the count is an estimate */
+
+	if (is_saturated(stats))
+		return errhint("Give it a capacity for all its keys, or none, so that it sizes itself.");
+	if (stats->layers == 1)
+		return errhint("A capacity of %.0f would have done.", enough);
+	return errhint("Build its parts with one explicit fpr and a capacity of %.0f, or give each a "
+				   "lower fpr.",
+				   enough);
 }
 
 void
@@ -137,19 +159,13 @@ blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warne
 	if (stats.fpr <= 2 * stats.target_fpr)
 		return;
 	*warned = true;
-
-	/* Once nearly all bits are set, they no longer tell how many keys set them. */
 	ereport(WARNING,
 			errmsg("%s has a false-positive rate of %.2g, over twice its target of %g",
 				   reader->name, stats.fpr, stats.target_fpr),
 			errdetail("It holds %s %.0f keys in %u layer%s, with a capacity of " UINT64_FORMAT ".",
-					  stats.fpr > 0.99 ? "at least" : "about", stats.cardinality, stats.layers,
+					  is_saturated(&stats) ? "at least" : "about", stats.cardinality, stats.layers,
 					  stats.layers == 1 ? "" : "s", stats.capacity),
-			stats.layers > 1
-				? errhint("Build its parts with one explicit fpr and a capacity of at least %.0f, "
-						  "or give each a lower fpr.",
-						  stats.cardinality)
-				: errhint("Give it a capacity of at least %.0f.", stats.cardinality));
+			overfull_hint(&stats));
 }
 
 bool *

@@ -29,7 +29,8 @@ blt_new_site(FunctionCallInfo fcinfo, const BltReader *reader, int key_argument,
 	if (is_array)
 		get_typlenbyvalalign(type, &site.element_length, &site.element_by_value,
 							 &site.element_alignment);
-	fcinfo->flinfo->fn_extra = memcpy(MemoryContextAlloc(context, sizeof(site)), &site, sizeof(site));
+	fcinfo->flinfo->fn_extra =
+		memcpy(MemoryContextAlloc(context, sizeof(site)), &site, sizeof(site));
 	return fcinfo->flinfo->fn_extra;
 }
 
