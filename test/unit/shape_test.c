@@ -1,4 +1,4 @@
-/* The sizes that rates and capacities give, against the formulas of docs/format.md. */
+/* The sizes that rates and capacities give, against the formulas of docs/format-bloom.md. */
 #include <math.h>
 
 #include "core/bloom.h"
