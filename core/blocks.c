@@ -35,6 +35,7 @@ prefetch_block(const uint8_t *bits, uint32_t blocks, uint64_t hash)
 	}
 
 /* The batch kernels of one instruction set, from its <set>_has and <set>_put. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): "target" is an attribute. */
 #define DEFINE_BATCH_KERNELS(set, target)                                                          \
 	static target void set##_probe(const uint8_t *bits, uint32_t blocks, const uint64_t *hashes,   \
 								   size_t count, bool *found)                                      \
@@ -47,6 +48,7 @@ prefetch_block(const uint8_t *bits, uint32_t blocks, uint64_t hash)
 		FOR_EACH_BLOCK(set##_put(bits + at, hashes[i]))                                            \
 	}                                                                                              \
 	extern int blt_no_such_variable
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool
 scalar_has(const uint8_t *block, uint64_t hash)

@@ -58,7 +58,7 @@ probe_classic_batch(const BltLayer *layer, const uint8_t *bits, const uint64_t *
 {
 	uint64_t states[BLT_BATCH];
 	uint16_t keys[BLT_BATCH];
-	uint8_t is_set[BLT_BATCH];
+	bool is_set[BLT_BATCH];
 
 	for (size_t i = 0; i < count; i++)
 	{
@@ -73,7 +73,7 @@ probe_classic_batch(const BltLayer *layer, const uint8_t *bits, const uint64_t *
 		{
 			uint32_t cell = blt_classic_cell(layer, states[i]);
 
-			is_set[i] = bits[cell / 8] >> cell % 8 & 1;
+			is_set[i] = (bits[cell / 8] >> cell % 8 & 1) != 0;
 		}
 		for (size_t i = 0; i < count; i++)
 		{

@@ -66,8 +66,7 @@ typedef struct BltFilterType
 	BltStatus (*add)(BltBuffer *body, const uint64_t *hashes, size_t count, bool *added);
 	void (*remove)(BltBuffer *body, const uint64_t *hashes, size_t count);
 
-	/* If present, follows a series of calls of add, or a series of remove, to make the body valid.
-	 */
+	/* If present, must follow a series of calls of add, or one of remove. */
 	void (*seal)(BltBuffer *body);
 
 	/* At least the copies of the key that were added, up to the ceiling of a counter. */

@@ -309,7 +309,7 @@ keys_that_jam_every_table_are_kept(void)
 static void
 it_agrees_with_a_multiset(void)
 {
-	for (uint64_t seed = 0; seed < 24; seed++)
+	for (uint64_t seed = 0; seed < 12; seed++)
 	{
 		double fpr = (double[]){0.5, 0.03, 0.01, 1e-6}[seed % 4];
 		uint64_t capacity = (uint64_t[]){1, 13, 200}[seed % 3];

@@ -70,7 +70,7 @@ every_family_survives_and_keeps_blocks_aligned(void)
 {
 	BltBuffer body = build_filter(types[BLOOM], FIXED(0.01, 2, 0), NO_KEYS);
 
-	for (uint8_t i = 0; i < BLT_KIND_COUNT + BLT_MAX_FIELDS; i++)
+	for (int i = 0; i < BLT_KIND_COUNT + BLT_MAX_FIELDS; i++)
 	{
 		BltFamily family = {.kind = i};
 		BltBuffer form;
