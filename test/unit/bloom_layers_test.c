@@ -223,6 +223,8 @@ self_sized_layers_stand_side_by_side_up_to_1024(void)
 		values[i] = checked_view(bloom->reader, &parts[i]);
 	}
 	CHECK(bloom->merge(&refused, values, 1025) == BLT_TOO_MANY_LAYERS && refused.bytes == NULL);
+	refused.limit = 50000;
+	CHECK(bloom->merge(&refused, values, 1024) == BLT_TOO_BIG && refused.bytes == NULL);
 	CHECK(bloom->merge(&merged, values, 1024) == BLT_OK);
 	CHECK(stats_of(bloom, &merged).layers == 1024);
 	CHECK(count_found(bloom, &merged, KEYS(900, 125)) == 124);

@@ -236,6 +236,17 @@ every_small_capacity_works(void)
 }
 
 static void
+a_build_makes_room_for_keys_past_its_capacity(void)
+{
+	BltBuffer body = build_filter(cuckoo, FIXED(0.01, 10, 0), KEYS(0, 5000));
+	BltStats stats = stats_of(cuckoo, &body);
+
+	check_holds(cuckoo, &body, KEYS(0, 5000));
+	CHECK(stats.layers == 1 && stats.capacity == 5000 && stats.fpr <= 0.01);
+	free(body.bytes);
+}
+
+static void
 the_two_buckets_pair_up_at_every_size(void)
 {
 	uint64_t seed = 5;
@@ -437,6 +448,7 @@ main(void)
 	RUN(a_repeated_key_costs_sixteen_bytes);
 	RUN(a_count_at_its_ceiling_sticks);
 	RUN(every_small_capacity_works);
+	RUN(a_build_makes_room_for_keys_past_its_capacity);
 	RUN(the_two_buckets_pair_up_at_every_size);
 	RUN(the_last_slot_is_read_within_bounds);
 	RUN(keys_that_jam_every_table_are_kept);

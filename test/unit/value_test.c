@@ -107,6 +107,18 @@ every_other_length_is_refused_whatever_the_checksum(void)
 }
 
 static void
+a_value_past_the_size_limit_does_not_open(void)
+{
+	const size_t largest = BLT_MAX_VALUE_BYTES - BLT_CHECKSUM_BYTES;
+	BltBuffer form = sample_form(BLOOM);
+	BltValue value;
+
+	CHECK(blt_open_header(&blt_bloom_reader, form.bytes, largest, &value).phrase == NULL);
+	CHECK(blt_open_header(&blt_bloom_reader, form.bytes, largest + 1, &value).phrase != NULL);
+	free(form.bytes);
+}
+
+static void
 every_changed_byte_is_refused(void)
 {
 	for (size_t type = 0; type < TYPES; type++)
@@ -294,6 +306,7 @@ main(void)
 	RUN(a_value_opens_as_its_own_type_only);
 	RUN(every_family_survives_and_keeps_blocks_aligned);
 	RUN(every_other_length_is_refused_whatever_the_checksum);
+	RUN(a_value_past_the_size_limit_does_not_open);
 	RUN(every_changed_byte_is_refused);
 	RUN(damage_under_a_good_checksum_is_named);
 	RUN(a_repeat_listed_twice_is_refused);
