@@ -1,35 +1,205 @@
+/* The share of rows that a probe lets through. */
 #include "postgres.h"
 
-#include "planner/planner.h"
+#include <math.h>
 
-#include "utils/guc.h"
+#include "access/htup_details.h"
+#include "catalog/pg_statistic.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "utils/lsyscache.h"
+#include "utils/selfuncs.h"
 
-static bool enable_batch_scan = true;
+#include "planner/contents.h"
+#include "planner/probe_call.h"
 
-void
-blt_planner_init(const BltProbeFunctions *const *types)
+/* For a filter of which nothing is known. One that let much more through would not be worth it. */
+#define UNKNOWN_SELECTIVITY 0.05
+
+/* ANALYZE reads this many rows for each bucket of a histogram. */
+#define SAMPLE_ROWS_PER_BUCKET 300
+
+/* A key column, as far as the estimate has got with it. */
+typedef struct Column
 {
-	DefineCustomBoolVariable("bloomtype.enable_batch_scan", "Enables batch scans.", NULL,
-							 &enable_batch_scan, true, PGC_USERSET, 0, NULL, NULL, NULL);
+	double matched;		  /* the share of rows that are known to pass */
+	double rest;		  /* the share that is not NULL and not accounted for */
+	double rest_distinct; /* the values of those */
+	double most_passing;  /* of the rest, as a sample of it suggests */
+} Column;
+
+/* Can the column's statistics be probed with no chance of an error, and may this user see them? */
+static bool
+open_for_statistics(const BltProbeCall *call, VariableStatData *variable, Const *filter,
+					BltSite *site, BltValue **value)
+{
+	const BltKeyType *key_type = blt_key_type(getBaseType(exprType((Node *) call->key)));
+
+	if (key_type == NULL || !HeapTupleIsValid(variable->statsTuple) ||
+		!statistic_proc_security_check(variable, call->function))
+		return false;
+	blt_site_init(site, call->reader, key_type->type, InvalidOid, CurrentMemoryContext);
+	*value = blt_site_open(site, filter->constvalue, 1);
+	if (!blt_can_read_as(key_type->kind, (*value)->family.kind))
+		return false;
+	blt_hasher_aim(&site->hasher, &(*value)->family);
+	return site->hasher.infallible;
 }
 
-PG_FUNCTION_INFO_V1(blt_probe_support);
-Datum
-blt_probe_support(PG_FUNCTION_ARGS)
+static bool
+passes(BltSite *site, BltValue *value, Datum key)
 {
-	PG_RETURN_POINTER(NULL);
+	return site->reader->probe(value, site->hasher.hash(&site->hasher, key));
+}
+
+static void
+probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, Column *column,
+					BltContents *contents)
+{
+	AttStatsSlot common;
+
+	if (!get_attstatsslot(&common, variable->statsTuple, STATISTIC_KIND_MCV, InvalidOid,
+						  ATTSTATSSLOT_VALUES | ATTSTATSSLOT_NUMBERS))
+		return;
+	for (int i = 0; i < common.nvalues; i++)
+	{
+		if (passes(site, value, common.values[i]))
+		{
+			column->matched += common.numbers[i];
+			contents->keys = Max(contents->keys - 1, 0);
+		}
+		column->rest -= common.numbers[i];
+	}
+	column->rest_distinct -= common.nvalues;
+	free_attstatsslot(&common);
+}
+
+/*
+ * A histogram's bounds are a random sample of the other values, unless ANALYZE read all the table:
+ * then they are evenly spaced, and can keep step with a pattern in the keys.
+ */
+static void
+probe_histogram(VariableStatData *variable, BltSite *site, BltValue *value, Column *column)
+{
+	AttStatsSlot bounds;
+	double hits = 0;
+
+	if (!get_attstatsslot(&bounds, variable->statsTuple, STATISTIC_KIND_HISTOGRAM, InvalidOid,
+						  ATTSTATSSLOT_VALUES))
+		return;
+	for (int i = 0; i < bounds.nvalues; i++)
+		hits += passes(site, value, bounds.values[i]);
+	if (variable->rel != NULL &&
+		variable->rel->tuples > 2.0 * SAMPLE_ROWS_PER_BUCKET * bounds.nvalues)
+		column->most_passing = (hits + sqrt(hits) + 1) / bounds.nvalues;
+	free_attstatsslot(&bounds);
+}
+
+/* Takes it, as the planner does for a join, that the filter's keys are among the column's. */
+static Selectivity
+of_known_filter(PlannerInfo *root, const BltProbeCall *call, BltContents *contents, int relation)
+{
+	Column column = {.rest = 1, .most_passing = 1};
+	VariableStatData variable;
+	BltValue *value;
+	BltSite site;
+	bool is_default;
+	double members;
+
+	examine_variable(root, (Node *) call->key, relation, &variable);
+	column.rest_distinct = get_variable_numdistinct(&variable, &is_default);
+	if (is_default && variable.rel != NULL)
+		column.rest_distinct = Max(column.rest_distinct, variable.rel->tuples);
+	if (HeapTupleIsValid(variable.statsTuple))
+		column.rest -= ((Form_pg_statistic) GETSTRUCT(variable.statsTuple))->stanullfrac;
+	if (contents->constant != NULL &&
+		open_for_statistics(call, &variable, contents->constant, &site, &value))
+	{
+		probe_common_values(&variable, &site, value, &column, contents);
+		probe_histogram(&variable, &site, value, &column);
+		blt_site_check(&site, value);
+	}
+	ReleaseVariableStats(variable);
+
+	members = Min(contents->keys / Max(column.rest_distinct, 1), Min(column.most_passing, 1));
+	return column.matched + Max(column.rest, 0) * (members + (1 - members) * contents->fpr);
+}
+
+/* Of a column of filters, one may hold the key, and the others pass it by chance. */
+static Selectivity
+of_unknown_filter(PlannerInfo *root, const BltProbeCall *call)
+{
+	int only;
+
+	if (!bms_get_singleton_member(pull_varnos(root, (Node *) call->filter), &only))
+		return UNKNOWN_SELECTIVITY;
+	return Min(BLT_DEFAULT_FPR + 1 / Max(find_base_rel(root, only)->tuples, 1),
+			   UNKNOWN_SELECTIVITY);
+}
+
+/* If "relation" is not zero, the columns of all others count as constants. */
+static Selectivity
+selectivity(PlannerInfo *root, Oid function, List *arguments, int relation)
+{
+	BltContents contents;
+	BltProbeCall call;
+	Selectivity share;
+
+	if (!blt_match_probe_function(function, arguments, &call))
+		return UNKNOWN_SELECTIVITY;
+	share = blt_estimate_contents(root, call.reader, (Node *) call.filter, &contents)
+				? of_known_filter(root, &call, &contents, relation)
+				: of_unknown_filter(root, &call);
+	CLAMP_PROBABILITY(share);
+	return share;
+}
+
+/* For a semi or anti join, it is the share of outer rows that any inner row passes. */
+static Selectivity
+join_selectivity(PlannerInfo *root, Oid function, List *arguments, const SpecialJoinInfo *join)
+{
+	Selectivity share = selectivity(root, function, arguments, 0);
+	RelOptInfo *inner;
+	int only;
+
+	if (join == NULL || (join->jointype != JOIN_SEMI && join->jointype != JOIN_ANTI))
+		return share;
+	inner = bms_get_singleton_member(join->min_righthand, &only)
+				? find_base_rel(root, only)
+				: find_join_rel(root, join->min_righthand);
+	return inner != NULL ? 1 - pow(1 - share, inner->rows) : share;
 }
 
 PG_FUNCTION_INFO_V1(blt_probe_sel);
 Datum
 blt_probe_sel(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_FLOAT8(0.05);
+	PG_RETURN_FLOAT8(selectivity((PlannerInfo *) PG_GETARG_POINTER(0), get_opcode(PG_GETARG_OID(1)),
+								 (List *) PG_GETARG_POINTER(2), PG_GETARG_INT32(3)));
 }
 
 PG_FUNCTION_INFO_V1(blt_probe_joinsel);
 Datum
 blt_probe_joinsel(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_FLOAT8(0.01);
+	PG_RETURN_FLOAT8(join_selectivity((PlannerInfo *) PG_GETARG_POINTER(0),
+									  get_opcode(PG_GETARG_OID(1)), (List *) PG_GETARG_POINTER(2),
+									  (SpecialJoinInfo *) PG_GETARG_POINTER(4)));
+}
+
+PG_FUNCTION_INFO_V1(blt_probe_support);
+Datum
+blt_probe_support(PG_FUNCTION_ARGS)
+{
+	SupportRequestSelectivity *request = (SupportRequestSelectivity *) PG_GETARG_POINTER(0);
+
+	if (!IsA(request, SupportRequestSelectivity))
+		PG_RETURN_POINTER(NULL);
+	request->selectivity =
+		request->is_join
+			? join_selectivity(request->root, request->funcid, request->args, request->sjinfo)
+			: selectivity(request->root, request->funcid, request->args, request->varRelid);
+	PG_RETURN_POINTER(request);
 }

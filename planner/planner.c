@@ -1,0 +1,47 @@
+#include "postgres.h"
+
+#include "planner/planner.h"
+
+#include "optimizer/paths.h"
+#include "utils/guc.h"
+
+#include "planner/batch_path.h"
+#include "planner/batch_scan.h"
+#include "planner/join_rows.h"
+#include "planner/probe_call.h"
+
+static bool enable_batch_scan = true;
+static set_rel_pathlist_hook_type next_scan_hook;
+static set_join_pathlist_hook_type next_join_hook;
+
+static void
+on_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
+{
+	if (enable_batch_scan)
+		blt_add_batch_paths(root, rel, entry);
+	if (next_scan_hook != NULL)
+		next_scan_hook(root, rel, index, entry);
+}
+
+static void
+on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+			  JoinType type, JoinPathExtraData *extra)
+{
+	if (next_join_hook != NULL)
+		next_join_hook(root, join, outer, inner, type, extra);
+	blt_correct_join_rows(root, join, outer, inner, extra);
+}
+
+void
+blt_planner_init(const BltProbeFunctions *const *types)
+{
+	DefineCustomBoolVariable("bloomtype.enable_batch_scan",
+							 "Enables scans that probe a page of rows at a time.", NULL,
+							 &enable_batch_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+	blt_register_probes(types);
+	RegisterCustomScanMethods(&blt_batch_scan_methods);
+	next_scan_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = on_scan_paths;
+	next_join_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = on_join_paths;
+}

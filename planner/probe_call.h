@@ -1,0 +1,26 @@
+/* Recognises probes in expressions: f @> key, key <@ f and T_contains(f, key). */
+#ifndef BLT_PROBE_CALL_H
+#define BLT_PROBE_CALL_H
+
+#include "nodes/primnodes.h"
+
+#include "pg/probe.h"
+
+typedef struct BltProbeCall
+{
+	const BltReader *reader;
+	Oid function;
+	Expr *filter;
+	Expr *key; /* less any cast between integer types, which changes no hash */
+} BltProbeCall;
+
+/* The list ends with NULL. */
+extern void blt_register_probes(const BltProbeFunctions *const *types);
+
+extern bool blt_match_probe_function(Oid function, List *arguments, BltProbeCall *call);
+extern bool blt_match_probe(const Expr *clause, BltProbeCall *call);
+
+/* The column that an expression is, if it is one of a type that filters take and is no row. */
+extern Var *blt_key_column(Expr *key);
+
+#endif

@@ -1,0 +1,61 @@
+-- Row estimates, against true counts. The tables are small enough for ANALYZE to read them whole.
+\set ECHO none
+\i test/data/batch_helpers.sql
+\set ECHO all
+
+CREATE FUNCTION within(factor float8, query text) RETURNS text LANGUAGE sql AS $$
+    SELECT CASE WHEN greatest(estimate / actual, actual / estimate) <= factor THEN 'yes'
+                ELSE format('no: %s for %s rows', estimate, actual) END
+    FROM plan_of(query, 'ANALYZE,') plan,
+         LATERAL (SELECT (plan#>>'{0,Plan,Plan Rows}')::float8,
+                         greatest((plan#>>'{0,Plan,Actual Rows}')::float8, 1)) r (estimate, actual)
+$$;
+
+CREATE TABLE fact AS
+SELECT i AS id, (hashint4extended(i, 1) & 4095)::int AS a, (hashint4extended(i, 2) & 1023)::int AS b,
+       (hashint4extended(i, 3) & 1023)::int AS c, CASE WHEN i % 2 = 0 THEN 0 ELSE i END AS skewed,
+       CASE WHEN i % 10 = 0 THEN i END AS sparse
+FROM generate_series(1, 30000) i;
+CREATE TABLE dim_a AS SELECT a, a % 10 AS kind FROM generate_series(0, 4095) a;
+CREATE TABLE dim_b AS SELECT b, b % 5 AS kind FROM generate_series(0, 1023) b;
+CREATE TABLE dim_c AS SELECT c, c % 5 AS kind FROM generate_series(0, 1023) c;
+CREATE TABLE summaries AS SELECT id / 100 AS part, bloom_agg(id) AS f FROM fact GROUP BY 1;
+ANALYZE fact, dim_a, dim_b, dim_c, summaries;
+
+SELECT what, within(1.5, 'SELECT * FROM fact WHERE ' || probe) FROM (VALUES
+    ('few keys', $$bitset_range(1, 30) @> id$$),
+    ('most keys', $$bitset_range(1, 27000) @> id$$),
+    ('reversed', $$id <@ bitset_range(1, 300)$$),
+    ('function', $$bitset_contains(bitset_range(1, 300), id)$$),
+    ('negated', $$NOT bitset_range(1, 27000) @> id$$),
+    ('false positives', format('%L::bloom @> id', (SELECT bloom_agg(-id, 0.2) FROM fact WHERE id < 500))),
+    ('a common key', $$cuckoo_build(ARRAY[0]) @> skewed$$),
+    ('all but the common key', $$bitset_range(1, 30000) @> skewed$$),
+    ('NULL keys', $$bitset_range(1, 30000) @> sparse$$),
+    ('empty', $$bloom_empty() @> id$$),
+    ('subquery', $$(SELECT bloom_agg(a) FROM dim_a WHERE kind = 0) @> a$$),
+    ('subquery with a rate', $$(SELECT bloom_agg(a, 0.3) FROM dim_a WHERE kind = 0) @> a$$),
+    ('subquery with FILTER', $$(SELECT bitset_agg(a) FILTER (WHERE kind = 0) FROM dim_a) @> a$$),
+    ('subquery with repeats', $$(SELECT bitset_agg(kind) FROM dim_a) @> a$$),
+    ('subquery with a join', $$(SELECT cuckoo_agg(a) FROM dim_a JOIN dim_b ON a = b) @> a$$),
+    ('subquery of every key', $$(SELECT counting_bloom_agg(a) FROM dim_a) @> a$$)
+) v (what, probe);
+SELECT within(1.5, $$WITH one AS (SELECT bloom_agg(a) AS f FROM dim_a WHERE kind = 0)
+                     SELECT id FROM fact, one WHERE f @> a$$);
+
+-- A column of filters.
+SELECT within(4, 'SELECT * FROM summaries WHERE f @> 12345');
+SELECT within(2, 'SELECT part FROM summaries JOIN dim_b ON f @> b');
+
+-- Planning raises no error for a filter that does not suit the column.
+SELECT count(*) FROM batch_scans($$SELECT * FROM fact WHERE bloom_build(ARRAY['a']) @> skewed$$);
+SELECT count(*) FROM batch_scans($$SELECT * FROM fact WHERE (SELECT bloom_agg(a, 'NaN') FROM dim_a) @> a$$);
+
+-- Prefilters do not lower the estimate of their joins, with foreign keys or without.
+\set star 'SELECT id FROM fact JOIN dim_a USING (a) JOIN dim_b USING (b) JOIN dim_c USING (c) WHERE dim_a.kind = 0 AND dim_b.kind = 0 AND dim_c.kind = 0 AND (SELECT bloom_agg(a) FROM dim_a WHERE kind = 0) @> fact.a AND (SELECT bloom_agg(b) FROM dim_b WHERE kind = 0) @> fact.b AND (SELECT bloom_agg(c) FROM dim_c WHERE kind = 0) @> fact.c'
+SELECT within(1.5, :'star');
+SELECT within(1.5, $$SELECT id FROM fact WHERE a IN (SELECT a FROM dim_a WHERE kind = 0)
+                     AND (SELECT bloom_agg(a) FROM dim_a WHERE kind = 0) @> a$$);
+ALTER TABLE dim_a ADD PRIMARY KEY (a);
+ALTER TABLE fact ADD FOREIGN KEY (a) REFERENCES dim_a;
+SELECT within(1.5, :'star');
