@@ -13,6 +13,9 @@
 /* Enough that the first hashes' cache misses, which nothing hides, are a small share. */
 #define MANY_WAITING 256
 
+/* A few keys can crowd one block by chance. A self-sized filter is then built again, larger. */
+#define MOST_RETRIES 4
+
 /* The front of a serialized builder. Hashes follow, then their copies, then a filter's body. */
 typedef struct Serialized
 {
@@ -138,6 +141,16 @@ finish_filter(BltBuilder *builder, BltResult *result)
 	type->recount(&result->body);
 }
 
+static bool
+is_overfull(const BltResult *result)
+{
+	BltValue value = blt_result_view(result);
+	BltStats stats;
+
+	result->reader->stats(&value, &stats);
+	return blt_is_overfull(&stats);
+}
+
 static void
 build_from_set(BltBuilder *builder, BltResult *result)
 {
@@ -151,8 +164,14 @@ build_from_set(BltBuilder *builder, BltResult *result)
 		shape.capacity = run_count == 0 ? BLT_DEFAULT_CAPACITY : builder->set.distinct;
 	}
 	blt_result_init(result, builder->type->reader, &builder->family);
-	blt_result_check(result, builder->type->build(&result->body, &shape, runs, run_count),
-					 BLT_SHARD_HINT);
+	for (int retries = 0;; retries++, shape.capacity += shape.capacity / 4 + 1)
+	{
+		result->body.size = 0;
+		blt_result_check(result, builder->type->build(&result->body, &shape, runs, run_count),
+						 BLT_SHARD_HINT);
+		if (shape.fixed || retries == MOST_RETRIES || !is_overfull(result))
+			return;
+	}
 }
 
 Datum

@@ -34,10 +34,12 @@ blt_key_array_aim_or_adopt(BltKeyArray *keys, BltFamily *family)
 	array_iter iterator = keys->iterator;
 	Datum key;
 
-	for (int place = 0; place < keys->length && family->kind == BLT_KIND_NONE; place++)
+	for (int place = 0; place < keys->length; place++)
 		if (read_element(keys, &iterator, place, &key))
-			blt_family_of_key(&keys->site->hasher, key, family);
-	blt_hasher_aim(&keys->site->hasher, family);
+		{
+			blt_hasher_aim_or_adopt(&keys->site->hasher, family, key);
+			return;
+		}
 }
 
 bool

@@ -21,7 +21,10 @@ typedef struct BltKeyArray
 
 extern void blt_key_array_init(BltKeyArray *keys, BltSite *site, Datum array);
 
-/* Aims the site's hasher at a family, which the first key fixes if none has yet. */
+/*
+ * Aims the site's hasher at a family, which the first key fixes if none has yet. An array with no
+ * keys suits any family: drivers send an empty list as text[].
+ */
 extern void blt_key_array_aim_or_adopt(BltKeyArray *keys, BltFamily *family);
 
 /* Hashes the next batch, with the site's hasher as it is aimed. False when none is left. */

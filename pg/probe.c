@@ -47,12 +47,14 @@ blt_contains_each(FunctionCallInfo fcinfo, const BltReader *reader)
 	BltKeyArray keys;
 	ArrayType *array;
 	BltValue *value;
+	BltFamily family;
 	bool *answers;
 
 	blt_key_array_init(&keys, site, PG_GETARG_DATUM(1));
 	array = blt_answer_array(&keys, &answers);
 	value = blt_site_open(site, PG_GETARG_DATUM(0), Max(keys.length, 1));
-	blt_hasher_aim(&site->hasher, &value->family);
+	family = value->family;
+	blt_key_array_aim_or_adopt(&keys, &family);
 	for (; blt_key_array_next(&keys); answers += keys.count)
 		blt_probe_hashes(site, value, keys.hashes, keys.count, answers);
 	PG_RETURN_ARRAYTYPE_P(array);

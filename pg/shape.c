@@ -156,7 +156,7 @@ blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warne
 	if (*warned)
 		return;
 	reader->stats(value, &stats);
-	if (stats.fpr <= 2 * stats.target_fpr)
+	if (!blt_is_overfull(&stats))
 		return;
 	*warned = true;
 	ereport(WARNING,
