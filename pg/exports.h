@@ -26,6 +26,7 @@
 	BLT_EXPORT(type, from_bytea, reader);                                                          \
 	BLT_EXPORT(type, contains, reader);                                                            \
 	BLT_EXPORT(type, contained, reader);                                                           \
+	extern const BltProbeFunctions blt_##type##_probes;                                            \
 	const BltProbeFunctions blt_##type##_probes = {reader, blt_##type##_contains,                  \
 												   blt_##type##_contained}
 
