@@ -1,0 +1,16 @@
+-- For each value of store.sql: its bytes, the keys that it finds, whether a new build is the same,
+-- and whether the indexes find it.
+
+SET enable_seqscan = off;
+SET jit = off;
+
+SELECT format($$
+	SELECT %1$L, held, md5(x::bytea),
+	       (SELECT count(*) FROM generate_series(1::bigint, held) n WHERE x @> n * n),
+	       x = (SELECT %1$s_agg(n * n) FROM generate_series(1::bigint, held) n),
+	       (SELECT count(*) FROM of_%1$s WHERE x = v.x),
+	       (SELECT count(*) FROM of_%1$s WHERE x <= v.x AND held <= 100)
+	FROM of_%1$s v ORDER BY held
+$$, type)
+FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'bitset']) type
+\gexec

@@ -1,0 +1,9 @@
+-- Values of each type, in line and out of line, with both kinds of index.
+
+SELECT format('CREATE TABLE of_%1$s AS SELECT held, %1$s_agg(n * n) AS x
+               FROM unnest(ARRAY[1, 10, 100, 100000]) held, generate_series(1::bigint, held) n
+               GROUP BY held', type),
+       format('CREATE INDEX ON of_%s USING hash (x)', type),
+       format('CREATE INDEX ON of_%s (x) WHERE held <= 100', type)
+FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'bitset']) type
+\gexec
