@@ -55,13 +55,14 @@ BEGIN
 
     CREATE TABLE summary (partition regclass PRIMARY KEY, version text NOT NULL, f bloom NOT NULL);
 
-    -- The index is on a hash, since a B-tree refuses long keys.
+    -- The index is on a hash, since a B-tree refuses long keys. Without the -1, a column of
+    -- char(n) would become char(1).
     EXECUTE format($$
         CREATE FUNCTION key_hash(%1$s) RETURNS integer IMMUTABLE PARALLEL SAFE
         RETURN bloom_shard($1, 2147483647, %1$L);
         CREATE TABLE pending (partition regclass NOT NULL, key %1$s NOT NULL);
         CREATE INDEX ON pending (key_hash(key))
-    $$, key_type);
+    $$, format_type(key_type, -1));
 
     -- SECURITY DEFINER, so that writers need no new rights. ALWAYS, so that replication fires it.
     EXECUTE format('CREATE FUNCTION note_key() RETURNS trigger LANGUAGE plpgsql
