@@ -1,0 +1,1 @@
+"""The benchmarks behind docs/benchmarks.md. Start them with bench/run."""

@@ -1,0 +1,35 @@
+"""The marked places of docs/benchmarks.md."""
+
+import datetime
+import os
+import platform
+import re
+from pathlib import Path
+
+from bench.database import Database
+
+PATH = Path("docs/benchmarks.md")
+
+
+def _place(topic: str) -> re.Pattern[str]:
+    return re.compile(f"(?<=<!-- measured: {topic} -->\n).*?(?=<!-- end: {topic} -->)", re.DOTALL)
+
+
+def has_place(topic: str) -> bool:
+    return _place(topic).search(PATH.read_text("utf-8")) is not None
+
+
+def rewrite(topic: str, text: str) -> None:
+    PATH.write_text(_place(topic).sub(lambda _: f"\n{text}\n\n", PATH.read_text("utf-8")), "utf-8")
+
+
+def conditions(db: Database, topic: str) -> str:
+    """Stands under each topic, since topics can be measured at different times."""
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    version = db.value("SHOW server_version").split()[0]
+    scale = "" if db.scale == 1 else f" --scale {db.scale:g}"
+    return (f"`bench/run{scale} {topic}`, {datetime.date.today()}: "
+            f"{model[1] if model else platform.machine()}, {os.cpu_count()} CPUs, "
+            f"{memory / 2**30:.0f} GiB, PostgreSQL {version}"
+            + "".join(f", {peer}" for peer in sorted(db.peers)) + ".")
