@@ -83,7 +83,7 @@ BEGIN
 
     -- A filter counts only if the trigger has watched its partition ever since it was built. To
     -- detach the partition or disable the trigger replaces the trigger's catalog row, and TRUNCATE
-    -- replaces the file, so each changes the version. A partition that is not watched has none.
+    -- replaces the file, so each changes the version. An unwatched or foreign partition has none.
     CREATE VIEW partitions AS
     SELECT partition, version, f
     FROM (SELECT relid AS partition,
