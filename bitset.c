@@ -2,14 +2,13 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "fmgr.h"
 #include "mb/pg_wchar.h"
 #include "utils/array.h"
 
 #include "bitset_builder.h"
+#include "bitset_pair.h"
 #include "core/bitset_list.h"
 #include "pg/exports.h"
-#include "pg/stored.h"
 
 /* How much of a malformed list an error shows, from the fault on. */
 #define EXCERPT_BYTES 24
@@ -91,22 +90,6 @@ blt_bitset_range(PG_FUNCTION_ARGS)
 	return blt_range_datum(PG_GETARG_INT64(0), PG_GETARG_INT64(1));
 }
 
-/* A result equal to the left side is that very Datum, which an UPDATE does not store again. */
-static Datum
-combine(BltBitsetOp op, Datum left, Datum right)
-{
-	BltValue a;
-	BltValue b;
-	BltValue result;
-	Datum combined;
-
-	blt_open_whole(&blt_bitset_reader, left, &a);
-	blt_open_whole(&blt_bitset_reader, right, &b);
-	combined = blt_combined_datum(op, &a, &b);
-	result = blt_built_set(combined);
-	return result.size == a.size && memcmp(result.bytes, a.bytes, a.size) == 0 ? left : combined;
-}
-
 /* A NULL set stays unknown, and a NULL id or array changes nothing. */
 static bool
 nothing_to_change(FunctionCallInfo fcinfo)
@@ -118,10 +101,15 @@ nothing_to_change(FunctionCallInfo fcinfo)
 static Datum
 change_one(FunctionCallInfo fcinfo, BltBitsetOp op)
 {
-	if (nothing_to_change(fcinfo) ||
-		DatumGetBool(blt_contains(fcinfo, &blt_bitset_reader)) == (op == BLT_BITSET_UNION))
-		return PG_GETARG_DATUM(0);
-	return combine(op, PG_GETARG_DATUM(0), blt_range_datum(PG_GETARG_INT64(1), PG_GETARG_INT64(1)));
+	Datum set = PG_GETARG_DATUM(0);
+	Datum id;
+
+	if (nothing_to_change(fcinfo))
+		return set;
+	id = blt_range_datum(PG_GETARG_INT64(1), PG_GETARG_INT64(1));
+	if (blt_pair_any(fcinfo, BLT_BITSET_INTERSECTION, set, id) == (op == BLT_BITSET_UNION))
+		return set;
+	return blt_pair_combine(fcinfo, op, set, id);
 }
 
 static Datum
@@ -129,13 +117,13 @@ change_all(FunctionCallInfo fcinfo, BltBitsetOp op)
 {
 	if (nothing_to_change(fcinfo))
 		return PG_GETARG_DATUM(0);
-	return combine(op, PG_GETARG_DATUM(0), set_of_array(PG_GETARG_DATUM(1)));
+	return blt_pair_combine(fcinfo, op, PG_GETARG_DATUM(0), set_of_array(PG_GETARG_DATUM(1)));
 }
 
 static Datum
 combine_arguments(FunctionCallInfo fcinfo, BltBitsetOp op)
 {
-	return combine(op, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
+	return blt_pair_combine(fcinfo, op, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_add);
@@ -194,38 +182,26 @@ blt_bitset_symmetric_difference(PG_FUNCTION_ARGS)
 	return combine_arguments(fcinfo, BLT_BITSET_SYMMETRIC_DIFFERENCE);
 }
 
-static bool
-has_any(BltBitsetOp op, Datum left, Datum right)
-{
-	BltValue a;
-	BltValue b;
-	bool any;
-
-	blt_open_whole(&blt_bitset_reader, left, &a);
-	blt_open_whole(&blt_bitset_reader, right, &b);
-	any = blt_bitset_any(op, &a, &b);
-	blt_check_stored(&blt_bitset_reader, a.fault);
-	blt_check_stored(&blt_bitset_reader, b.fault);
-	return any;
-}
-
 PG_FUNCTION_INFO_V1(blt_bitset_is_subset);
 Datum
 blt_bitset_is_subset(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(!has_any(BLT_BITSET_DIFFERENCE, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
+	PG_RETURN_BOOL(
+		!blt_pair_any(fcinfo, BLT_BITSET_DIFFERENCE, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_is_superset);
 Datum
 blt_bitset_is_superset(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(!has_any(BLT_BITSET_DIFFERENCE, PG_GETARG_DATUM(1), PG_GETARG_DATUM(0)));
+	PG_RETURN_BOOL(
+		!blt_pair_any(fcinfo, BLT_BITSET_DIFFERENCE, PG_GETARG_DATUM(1), PG_GETARG_DATUM(0)));
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_overlaps);
 Datum
 blt_bitset_overlaps(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(has_any(BLT_BITSET_INTERSECTION, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
+	PG_RETURN_BOOL(
+		blt_pair_any(fcinfo, BLT_BITSET_INTERSECTION, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
 }

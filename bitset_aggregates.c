@@ -1,9 +1,8 @@
 /* bitset_agg, bitset_union_agg and bitset_intersection_agg. The state of each is a builder. */
 #include "postgres.h"
 
-#include "fmgr.h"
-
 #include "bitset_builder.h"
+#include "pg/build.h"
 #include "pg/stored.h"
 
 static BltSetBuilder *
@@ -12,21 +11,12 @@ state_argument(FunctionCallInfo fcinfo, int argument)
 	return PG_ARGISNULL(argument) ? NULL : (BltSetBuilder *) PG_GETARG_POINTER(argument);
 }
 
-static pg_noinline BltSetBuilder *
-new_state(FunctionCallInfo fcinfo, BltBitsetOp op)
-{
-	MemoryContext context;
-
-	if (!AggCheckCallContext(fcinfo, &context))
-		elog(ERROR, "bitset aggregate support function called outside an aggregate");
-	return blt_set_builder(op, context);
-}
-
 /* A group has no state until its first input that is not NULL. */
 static inline BltSetBuilder *
 started_state(FunctionCallInfo fcinfo, BltBitsetOp op)
 {
-	return likely(!PG_ARGISNULL(0)) ? state_argument(fcinfo, 0) : new_state(fcinfo, op);
+	return likely(!PG_ARGISNULL(0)) ? state_argument(fcinfo, 0)
+									: blt_set_builder(op, blt_aggregate_context(fcinfo));
 }
 
 static inline Datum

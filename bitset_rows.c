@@ -3,13 +3,13 @@
 
 #include "catalog/pg_type.h"
 #include "funcapi.h"
-#include "miscadmin.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
 #include "utils/memutils.h"
 
 #include "core/bitset_members.h"
+#include "pg/compat.h"
 #include "pg/stored.h"
 
 #define MAX_ARRAY_MEMBERS ((MaxAllocSize - ARR_OVERHEAD_NONULLS(1)) / sizeof(int64))

@@ -156,20 +156,35 @@ walk(BltBitsetOp op, BltValue *a, BltValue *b, BltBitsetWriter *writer, bool sto
 	}
 }
 
+/* The size of one bitmap over both sets, which no combination of them passes. */
+static int64_t
+size_of_joint_span(const BltValue *a, const BltValue *b)
+{
+	BltBitsetHead x = blt_bitset_head(a);
+	BltBitsetHead y = blt_bitset_head(b);
+
+	return (int64_t) blt_bitset_size_of_span(lesser(x.min, y.min), greater(x.max, y.max));
+}
+
 /* A guess that is seldom too low. */
 static uint64_t
 expected_size(BltBitsetOp op, const BltValue *a, const BltValue *b)
 {
-	BltBitsetHead x = blt_bitset_head(a);
-	BltBitsetHead y = blt_bitset_head(b);
-	int64_t both = (int64_t) (a->size + b->size);
-
 	if (op == BLT_BITSET_INTERSECTION)
 		return lesser((int64_t) a->size, (int64_t) b->size);
 	if (op == BLT_BITSET_DIFFERENCE)
 		return a->size;
-	return lesser(both,
-				  (int64_t) blt_bitset_size_of_span(lesser(x.min, y.min), greater(x.max, y.max)));
+	return lesser((int64_t) (a->size + b->size), size_of_joint_span(a, b));
+}
+
+/*
+ * A result grows most where lone ids cut a run into pieces just too short to be runs: then each
+ * 20 bytes of a set make 16 words.
+ */
+static uint64_t
+greatest_size(const BltValue *a, const BltValue *b)
+{
+	return lesser(7 * (int64_t) (a->size + b->size), size_of_joint_span(a, b));
 }
 
 BltStatus
@@ -179,7 +194,7 @@ blt_bitset_combine(BltBitsetOp op, BltValue *a, BltValue *b, BltBuffer *out)
 	BltBitsetWriter writer;
 
 	/* A result that may be refused is measured first, which takes no memory. */
-	if (size > out->limit)
+	if (greatest_size(a, b) > out->limit)
 	{
 		blt_writer_begin(&writer, NULL, 0);
 		walk(op, a, b, &writer, false);
