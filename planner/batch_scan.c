@@ -31,6 +31,7 @@ typedef struct BatchScan
 	int by_pages_count;
 	MemoryContext filter_memory;
 
+	Buffer last_buffer;
 	BlockNumber judged; /* the page that these are for */
 	bool wanted[MaxHeapTuplesPerPage];
 	BltPageRows rows;
@@ -91,6 +92,11 @@ judge_page(BatchScan *scan, HeapScanDesc heap)
 		rows->left[i] = (uint16) i;
 	}
 	rows->count = visible;
+
+	/* Pages that were read in order tend to lie in neighbouring buffers. */
+	rows->likely_next =
+		heap->rs_cbuf == scan->last_buffer + 1 ? (const char *) page + BLCKSZ : NULL;
+	scan->last_buffer = heap->rs_cbuf;
 	memset(rows->unsure, false, visible);
 
 	for (int i = 0; i < scan->by_pages_count; i++)

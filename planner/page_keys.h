@@ -23,6 +23,8 @@ typedef struct BltPageRows
 	bool unsure[MaxHeapTuplesPerPage];			  /* likewise: a probe could not judge it */
 	uint16 left[MaxHeapTuplesPerPage];			  /* indexes in those, ascending */
 	size_t count;
+
+	const char *likely_next; /* a guess at the next page's address, only to prefetch; or NULL */
 } BltPageRows;
 
 extern BltKeyColumn blt_key_column_of(TupleDesc table, AttrNumber number);

@@ -6,6 +6,11 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/rel.h"
 
+#define CACHE_LINE_BYTES 64
+
+/* With fewer rows than this, most of a page is never looked at. */
+#define ROWS_WORTH_A_PAGE (BLCKSZ / 256)
+
 void
 blt_page_probe_init(BltPageProbe *probe, const Expr *clause, ScanState *scan)
 {
@@ -42,9 +47,21 @@ blt_page_probe_advance(BltPageProbe *probe, ExprContext *row, bool gave_null, Me
 	MemoryContextSwitchTo(caller);
 }
 
+/*
+ * The scan waits mostly for rows to come from memory. Asking for all of the next page at once would
+ * wait just as long, so a quarter is asked for between each two steps of the work on this one.
+ */
+static pg_attribute_always_inline void
+prefetch_quarter(const char *page, size_t quarter)
+{
+	for (size_t at = 0; page != NULL && at < BLCKSZ / 4; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(page + quarter * (BLCKSZ / 4) + at, 0, 2);
+}
+
 void
 blt_page_probe_apply(BltPageProbe *probe, BltPageRows *rows)
 {
+	const char *next_page = rows->count >= ROWS_WORTH_A_PAGE ? rows->likely_next : NULL;
 	BltSite *site = &probe->site;
 	Datum keys[MaxHeapTuplesPerPage];
 	uint64 hashes[MaxHeapTuplesPerPage];
@@ -53,15 +70,19 @@ blt_page_probe_apply(BltPageProbe *probe, BltPageRows *rows)
 	size_t kept = 0;
 	BltValue *value;
 
+	rows->likely_next = NULL;
 	probe->rows_seen += rows->count;
 	if (probe->filter_is_null)
 		rows->count = 0;
+	prefetch_quarter(next_page, 0);
 	blt_read_page_keys(&probe->column, rows, keys);
 	count = rows->count;
 	if (count == 0)
 		return;
 
+	prefetch_quarter(next_page, 1);
 	site->hasher.hash_many(&site->hasher, keys, count, hashes);
+	prefetch_quarter(next_page, 2);
 	value = blt_site_open(site, probe->filter, count);
 	for (size_t done = 0; done < count; done += BLT_BATCH)
 		blt_probe_hashes(site, value, hashes + done, Min(count - done, BLT_BATCH), found + done);
@@ -70,6 +91,7 @@ blt_page_probe_apply(BltPageProbe *probe, BltPageRows *rows)
 		rows->left[kept] = rows->left[i];
 		kept += found[i];
 	}
+	prefetch_quarter(next_page, 3);
 	rows->count = kept;
 	probe->rows_passed += kept;
 }
