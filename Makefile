@@ -7,6 +7,7 @@ sources = $(sort $(patsubst $(here)%,%,$(wildcard $(addprefix $(here),$(1)))))
 
 MODULE_big = bloomtype
 OBJS = $(patsubst %.c,%.o,$(call sources,*.c core/*.c pg/*.c planner/*.c))
+DATA = $(call sources,extension/$(EXTENSION)--*--*.sql)
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8 --no-locale
