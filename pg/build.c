@@ -2,7 +2,11 @@
 
 #include "pg/build.h"
 
-#include "nodes/primnodes.h"
+#include "catalog/pg_aggregate.h"
+#include "nodes/execnodes.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "pg/builder.h"
 #include "pg/key_array.h"
@@ -46,6 +50,43 @@ shape_can_vary(FunctionCallInfo fcinfo)
 	return false;
 }
 
+static Oid
+transition_function(Oid aggregate)
+{
+	return GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggtransfn, ObjectIdGetDatum(aggregate));
+}
+
+/*
+ * The key's own collation. That of the call mixes in the layout's, which can override or cancel a
+ * nondeterministic one. A window does not say which of its calls this is, so the worst one counts.
+ */
+static Oid
+key_collation(FunctionCallInfo fcinfo)
+{
+	Aggref *aggregate = AggGetAggref(fcinfo);
+	Node *call = fcinfo->flinfo->fn_expr;
+	ListCell *cell;
+
+	if (aggregate != NULL)
+		return exprCollation((Node *) linitial_node(TargetEntry, aggregate->args)->expr);
+	if (AggCheckCallContext(fcinfo, NULL) != AGG_CONTEXT_WINDOW)
+		return call != NULL && IsA(call, FuncExpr)
+				   ? exprCollation(linitial(((FuncExpr *) call)->args))
+				   : PG_GET_COLLATION();
+
+	foreach(cell, ((WindowAggState *) fcinfo->context)->funcs)
+	{
+		WindowFunc *other = ((WindowFuncExprState *) lfirst(cell))->wfunc;
+		Oid collation = transition_function(other->winfnoid) == fcinfo->flinfo->fn_oid
+							? exprCollation(linitial(other->args))
+							: InvalidOid;
+
+		if (OidIsValid(collation) && !get_collation_isdeterministic(collation))
+			return collation;
+	}
+	return InvalidOid;
+}
+
 static StepSite *
 step_site(FunctionCallInfo fcinfo)
 {
@@ -55,7 +96,7 @@ step_site(FunctionCallInfo fcinfo)
 	{
 		StepSite *site = MemoryContextAlloc(function->fn_mcxt, sizeof(StepSite));
 
-		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, STEP_KEY), PG_GET_COLLATION(),
+		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, STEP_KEY), key_collation(fcinfo),
 						false, function->fn_mcxt);
 		site->shape_can_vary = shape_can_vary(fcinfo);
 		function->fn_extra = site;
@@ -164,11 +205,19 @@ blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type)
 	return blt_builder_result((BltBuilder *) PG_GETARG_POINTER(0), blt_warned_flag(fcinfo));
 }
 
+static BltSite *
+build_site(FunctionCallInfo fcinfo, const BltFilterType *type)
+{
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->fncollation = key_collation(fcinfo);
+	return blt_array_site(fcinfo, type->reader, 0);
+}
+
 /* A NULL array, which array_agg gives for no rows, has no keys. */
 Datum
 blt_build(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
-	BltSite *site = blt_array_site(fcinfo, type->reader, 0);
+	BltSite *site = build_site(fcinfo, type);
 	BltShape shape = blt_shape_arguments(fcinfo, 1, 3);
 	BltBuilder *builder = blt_builder(type, &shape, CurrentMemoryContext);
 	BltKeyArray keys;
