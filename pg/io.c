@@ -7,6 +7,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
+#include "core/parquet_header.h"
 #include "pg/compat.h"
 #include "pg/result.h"
 #include "pg/stored.h"
@@ -22,6 +23,17 @@ check_outside_size(const BltReader *reader, size_t size)
 		blt_refuse_size(reader, size, NULL);
 }
 
+/* Adds a hint if bytes that were refused are a filter in another form. */
+static int
+hint_at_other_form(const void *bytes, size_t size)
+{
+	if (size >= strlen(HEX_PREFIX) && memcmp(bytes, HEX_PREFIX, strlen(HEX_PREFIX)) == 0)
+		return errhint("These are the bytes of the text form. Send it as a string.");
+	if (blt_parquet_read_header(bytes, size).fault == NULL)
+		return errhint("This is a filter from a Parquet file. Read it with bloom_from_parquet.");
+	return 0;
+}
+
 static void
 validate(const BltReader *reader, const void *bytes, size_t size, int sqlstate)
 {
@@ -34,7 +46,8 @@ validate(const BltReader *reader, const void *bytes, size_t size, int sqlstate)
 		blt_check_opened(reader, fault);
 	if (fault.phrase != NULL)
 		ereport(ERROR, errcode(sqlstate),
-				errmsg("invalid input for type %s: %s", reader->name, fault.phrase));
+				errmsg("invalid input for type %s: %s", reader->name, fault.phrase),
+				hint_at_other_form(bytes, size));
 }
 
 static Datum
@@ -71,6 +84,16 @@ bool
 blt_is_hex_form(const char *text)
 {
 	return pg_strncasecmp(text + strspn(text, WHITE_SPACE), HEX_PREFIX, strlen(HEX_PREFIX)) == 0;
+}
+
+/* Is it a value's digits alone? A key can be all digits too, but is shorter. */
+static bool
+is_bare_hex(const char *text)
+{
+	size_t digits = strspn(text, HEX_DIGITS);
+
+	return text[digits] == '\0' &&
+		   digits / 2 >= BLT_HEADER_BYTES + BLT_PREFIX_BYTES + BLT_CHECKSUM_BYTES;
 }
 
 static char *
@@ -124,8 +147,9 @@ blt_in(FunctionCallInfo fcinfo, const BltReader *reader)
 	if (!blt_is_hex_form(text))
 		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("invalid input for type %s: it does not begin with \"\\x\"", reader->name),
-				errhint("To make a filter of keys, use %s_build or %s_agg.", reader->name,
-						reader->name));
+				is_bare_hex(text) ? errhint("Put \"\\x\" before the hex digits.")
+								  : errhint("To make a filter of keys, use %s_build or %s_agg.",
+											reader->name, reader->name));
 	text += strspn(text, WHITE_SPACE) + strlen(HEX_PREFIX);
 	size = strlen(text) / 2;
 	if (size > BLT_MAX_VALUE_BYTES)

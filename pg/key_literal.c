@@ -47,17 +47,30 @@ checked_iso_form(const char *text, BltKind kind)
 	return text;
 }
 
-static void
-explain_conversion(void *kind)
+typedef struct Conversion
 {
-	errcontext("while reading a text key for a filter of %s keys",
-			   blt_kind_name(*(BltKind *) kind));
+	const char *text;
+	BltKind kind;
+} Conversion;
+
+static void
+explain_conversion(void *argument)
+{
+	const Conversion *conversion = argument;
+
+	errcontext("while reading a text key for a filter of %s keys", blt_kind_name(conversion->kind));
+
+	/* Drivers send an untyped array as one text. */
+	if (conversion->text[0] == '{' && geterrcode() == ERRCODE_INVALID_TEXT_REPRESENTATION)
+		errhint("If the key is an array, write f @> ALL (array), or ANY for some, or use a "
+				"function that takes an array of keys.");
 }
 
 Datum
 blt_read_literal(const char *text, BltKind kind, Oid *type)
 {
-	ErrorContextCallback context = {error_context_stack, explain_conversion, &kind};
+	Conversion conversion = {text, kind};
+	ErrorContextCallback context = {error_context_stack, explain_conversion, &conversion};
 	Datum key;
 
 	error_context_stack = &context;
