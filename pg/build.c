@@ -74,7 +74,7 @@ key_collation(FunctionCallInfo fcinfo)
 				   ? exprCollation(linitial(((FuncExpr *) call)->args))
 				   : PG_GET_COLLATION();
 
-	foreach(cell, ((WindowAggState *) fcinfo->context)->funcs)
+	foreach (cell, ((WindowAggState *) fcinfo->context)->funcs)
 	{
 		WindowFunc *other = ((WindowFuncExprState *) lfirst(cell))->wfunc;
 		Oid collation = transition_function(other->winfnoid) == fcinfo->flinfo->fn_oid
@@ -96,8 +96,8 @@ step_site(FunctionCallInfo fcinfo)
 	{
 		StepSite *site = MemoryContextAlloc(function->fn_mcxt, sizeof(StepSite));
 
-		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, STEP_KEY), key_collation(fcinfo),
-						false, function->fn_mcxt);
+		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, STEP_KEY),
+						key_collation(fcinfo), false, function->fn_mcxt);
 		site->shape_can_vary = shape_can_vary(fcinfo);
 		function->fn_extra = site;
 	}
