@@ -2,6 +2,8 @@
 
 #include "pg/io.h"
 
+#include <ctype.h>
+
 #include "lib/stringinfo.h"
 #include "libpq/pqformat.h"
 #include "mb/pg_wchar.h"
@@ -13,7 +15,6 @@
 #include "pg/stored.h"
 
 #define HEX_PREFIX "\\x"
-#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define WHITE_SPACE " \t\n\r\f\v"
 
 static void
@@ -86,11 +87,23 @@ blt_is_hex_form(const char *text)
 	return pg_strncasecmp(text + strspn(text, WHITE_SPACE), HEX_PREFIX, strlen(HEX_PREFIX)) == 0;
 }
 
+/* Like strspn, but a gigabyte of digits does not hold up a cancel. */
+static size_t
+leading_digits(const char *text)
+{
+	size_t count = 0;
+
+	while (isxdigit((unsigned char) text[count]))
+		if (++count % BLT_YIELD_BYTES == 0)
+			blt_yield();
+	return count;
+}
+
 /* Is it a value's digits alone? A key can be all digits too, but is shorter. */
 static bool
 is_bare_hex(const char *text)
 {
-	size_t digits = strspn(text, HEX_DIGITS);
+	size_t digits = leading_digits(text);
 
 	return text[digits] == '\0' &&
 		   digits / 2 >= BLT_HEADER_BYTES + BLT_PREFIX_BYTES + BLT_CHECKSUM_BYTES;
@@ -113,7 +126,7 @@ decode_hex(const BltReader *reader, const char *text, char *bytes)
 
 	while (*(text += strspn(text, WHITE_SPACE)) != '\0')
 	{
-		size_t run = strspn(text, HEX_DIGITS);
+		size_t run = leading_digits(text);
 		const char *end = text + run;
 
 		if (run == 0)
@@ -153,7 +166,7 @@ blt_in(FunctionCallInfo fcinfo, const BltReader *reader)
 	text += strspn(text, WHITE_SPACE) + strlen(HEX_PREFIX);
 	size = strlen(text) / 2;
 	if (size > BLT_MAX_VALUE_BYTES)
-		check_outside_size(reader, strspn(text, HEX_DIGITS) / 2);
+		check_outside_size(reader, leading_digits(text) / 2);
 
 	value = palloc(VARHDRSZ + size);
 	size = decode_hex(reader, text, VARDATA(value));
