@@ -56,7 +56,8 @@ replicated_ok('inserts and updates');
 $publisher->safe_psql('postgres', 'ALTER TABLE sets REPLICA IDENTITY FULL');
 $subscriber->safe_psql($_, 'DROP INDEX by_name; ALTER TABLE sets REPLICA IDENTITY FULL')
   for keys %is_binary;
-$publisher->safe_psql('postgres', add_keys('grown', 2000) . q{DELETE FROM sets WHERE name = 'copy'});
+$publisher->safe_psql('postgres',
+	add_keys('grown', 2000) . q{DELETE FROM sets WHERE name = 'copy'});
 replicated_ok('whole rows as identity');
 
 done_testing();

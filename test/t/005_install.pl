@@ -1,5 +1,5 @@
-# A database's owner who is no superuser installs the extension anywhere, moves it and drops it, and
-# nothing in it depends on search_path.
+# A database's owner who is no superuser installs the extension anywhere and drops it, it can be
+# moved, and nothing in it depends on search_path.
 use strict;
 use warnings;
 

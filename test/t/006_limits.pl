@@ -20,7 +20,8 @@ my $least = "(-$most - 1)";
 sub sqlstates_are
 {
 	my ($sqlstate, @expressions) = @_;
-	my $script = join '', map { "SELECT ($_) IS NULL AS ignored \\gset\n\\echo :SQLSTATE\n" } @expressions;
+	my $script = join '',
+	  map { "SELECT ($_) IS NULL AS ignored \\gset\n\\echo :SQLSTATE\n" } @expressions;
 	my (undef, $output) = $node->psql('postgres', $script, on_error_stop => 0);
 	my @raised = split /\n/, $output;
 
@@ -41,15 +42,16 @@ sqlstates_are('53200', for_types('<T>_empty(0.01, 90000000)', @filters));
 
 sqlstates_are('22023', map { shaped("$_, 10") } qw('NaN' 'Infinity' -1 0 1e-300 0.500001));
 sqlstates_are('22023', map { shaped("0.01, $_") } 0, $least);
-sqlstates_are('54000', map { shaped($_) } '0.01, 450000000', '1e-9, 130000000', '1e-9, 1e15::bigint',
-	"0.5, $most");
+sqlstates_are('54000',
+	map { shaped($_) } '0.01, 450000000', '1e-9, 130000000', '1e-9, 1e15::bigint', "0.5, $most");
 sqlstates_are(
 	'54000',
 	q{bloom_empty(0.01, 210000000, layout => 'parquet')},
 	q{bloom_empty(1e-9, 20000000, layout => 'blocked')},
 	"bitset_range(1, $most)::bigint[]",
 	'bitset_range(1, 140000000)::bigint[]');
-sqlstates_are('22003', "bloom_size(0.01, $most)", "bitset_cardinality(bitset_range($least, $most))");
+sqlstates_are('22003',
+	"bloom_size(0.01, $most)", "bitset_cardinality(bitset_range($least, $most))");
 
 # What only sounds large takes no memory.
 sqlstates_are(

@@ -8,7 +8,7 @@ use Test::More;
 
 my $calls = $ENV{BLOOMTYPE_CALLS} // 10_000;
 
-# The least that a leak can take is 16 bytes a call.
+# Less than the smallest leak gives: 16 bytes a call.
 my $slack = 32 * 1024;
 
 my $node = start_node('memory');
@@ -69,9 +69,13 @@ flat_ok(
 	each_row(
 		\@filters, '<T> @> i::text', '<T>_contains_each(<T>, ARRAY[i, -i])',
 		'<T>_empty(0.01, i % 10 + 1)', '<T>_fpr(<T>)', '<T>_info(<T>)'),
-	each_row([qw(cuckoo counting_bloom bitset)], '<T>_remove(<T>, i % 9)', '<T>_remove_all(<T>, ARRAY[i, 5])'),
-	each_row([qw(cuckoo counting_bloom)],        '<T>_count(<T>, i)'),
-	each_row([qw(bloom counting_bloom bitset)],  '<T> | <T>', '(SELECT <T>_union_agg(v) FROM (VALUES (<T>), (<T>)) s (v))'),
+	each_row(
+		[qw(cuckoo counting_bloom bitset)],
+		'<T>_remove(<T>, i % 9)', '<T>_remove_all(<T>, ARRAY[i, 5])'),
+	each_row([qw(cuckoo counting_bloom)], '<T>_count(<T>, i)'),
+	each_row(
+		[qw(bloom counting_bloom bitset)],
+		'<T> | <T>', '(SELECT <T>_union_agg(v) FROM (VALUES (<T>), (<T>)) s (v))'),
 	each_row(
 		['bloom'], 'bloom & bloom', 'bloom_add_each(bloom, ARRAY[i])', 'bloom_size(0.01, i)',
 		q{bloom_shard(i::text, 8, (ARRAY['bigint', 'text']::regtype[])[i % 2 + 1])},
@@ -85,8 +89,11 @@ flat_ok(
 		'(SELECT bitset_members(bitset) LIMIT 1)'));
 
 # Values that are stored out of line.
-flat_ok('large', each_row(\@types, '<T> @> i'), each_row(\@filters, '<T>_contains_each(<T>, ARRAY[i])'),
-	each_row(['bloom'], 'bloom_add(bloom, 4)'));
+flat_ok(
+	'large',
+	each_row(\@types,   '<T> @> i'),
+	each_row(\@filters, '<T>_contains_each(<T>, ARRAY[i])'),
+	'count(bloom_add(bloom, 4))');
 
 # One group that takes every row.
 flat_ok(

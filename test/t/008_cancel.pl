@@ -1,5 +1,5 @@
-# Long calls answer statement_timeout. A call that ran to its end would be cancelled too, just after,
-# so the server's backtrace must show that the extension itself took the interrupt.
+# Long calls answer statement_timeout. A call that ran to its end would be cancelled too, just
+# after, so the server's backtrace must show that the extension itself took the interrupt.
 use strict;
 use warnings;
 
