@@ -138,6 +138,8 @@ stays('a ROW key',
 ships('columns packed in bytes', 'OPERATOR(public.@>) (int4send(store) || int8send(customer))', $likely,
 	"$select orders WHERE (SELECT bloom_agg(int4send(store) || int8send(customer)) FROM flagged)
 	 @> (int4send(store) || int8send(customer))");
+ships('columns packed in a text', "OPERATOR(public.@>) ((region || '/'::text) || region)", 0,
+	"$select orders WHERE (SELECT bloom_agg('east/west'::text, 1e-6)) @> (region || '/' || region)");
 ships('columns packed in a number', 'OPERATOR(public.@>) ((customer * 1000) + store)', $likely,
 	"$select orders WHERE (SELECT bloom_agg(customer * 1000 + store) FROM flagged)
 	 @> (customer * 1000 + store)");
@@ -164,8 +166,9 @@ stays('an aggregate with a layout', qq{$partitionwise
 $shards{$_}->safe_psql(
 	'postgres', "CREATE TABLE summaries AS
 	SELECT region, store, bloom_agg(region || store, 1e-6) AS names, bloom_agg(customer, 1e-6) AS customers
-	FROM orders GROUP BY region, store") for keys %shards;
-answer("CREATE SCHEMA $_; IMPORT FOREIGN SCHEMA public LIMIT TO (summaries) FROM SERVER $_ INTO $_")
+	FROM orders GROUP BY region, store;
+	CREATE VIEW whole AS SELECT bloom_agg(customer, 0.01, 15000, 'parquet') AS f FROM orders") for keys %shards;
+answer("CREATE SCHEMA $_; IMPORT FOREIGN SCHEMA public LIMIT TO (summaries, whole) FROM SERVER $_ INTO $_")
   for keys %shards;
 
 my $summaries = 'SELECT region, store FROM (TABLE east.summaries UNION ALL TABLE west.summaries) s WHERE';
@@ -176,6 +179,9 @@ is((run_remotely('a text against stored filters', "$summaries names @> 'east3'",
 	2 * 7, 'a text against stored filters: every filter comes back');
 ships('a text with the collation of a column', 'names OPERATOR(public.@>) (', 1,
 	"$summaries names @> ('east3' || left(region, 0))", "VALUES ('east', 3)");
+ships('a view of an aggregate', 'FROM public.whole', 2,
+	'SELECT md5(bloom_union_agg(f)::bytea) FROM (TABLE east.whole UNION ALL TABLE west.whole) s',
+	"SELECT md5(bloom_agg(customer, 0.01, 15000, 'parquet')::bytea) FROM all_orders");
 
 answer("ALTER SERVER $_ OPTIONS (DROP extensions)") for keys %shards;
 stays('a server without the extensions option', "$select orders WHERE $filter @> customer");
