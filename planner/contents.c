@@ -11,6 +11,7 @@
 
 #include "core/filter.h"
 #include "pg/stored.h"
+#include "planner/probe_call.h"
 
 static void
 of_constant(const BltReader *reader, Const *constant, BltContents *contents)
@@ -24,7 +25,7 @@ of_constant(const BltReader *reader, Const *constant, BltContents *contents)
 		reader->stats(&value, &stats);
 	}
 	*contents =
-		(BltContents){stats.cardinality, stats.fpr, constant->constisnull ? NULL : constant};
+		(BltContents){stats.cardinality, stats.fpr, constant->constisnull ? NULL : constant, 0};
 }
 
 /* What a planned query's FROM and WHERE give. */
@@ -62,6 +63,19 @@ rate_of(const BltReader *reader, const Aggref *aggregate)
 	return Max(Min(DatumGetFloat8(fpr->constvalue), BLT_MAX_FPR), BLT_MIN_FPR);
 }
 
+static double
+distinct_in_table(PlannerInfo *root, Node *key)
+{
+	VariableStatData variable;
+	bool is_default;
+	double distinct;
+
+	examine_variable(root, (Node *) blt_without_widening((Expr *) key), 0, &variable);
+	distinct = get_variable_numdistinct(&variable, &is_default);
+	ReleaseVariableStats(variable);
+	return is_default ? 0 : distinct;
+}
+
 static bool
 of_aggregate(PlannerInfo *root, const BltReader *reader, const Aggref *aggregate,
 			 BltContents *contents)
@@ -78,7 +92,7 @@ of_aggregate(PlannerInfo *root, const BltReader *reader, const Aggref *aggregate
 		rows *= clause_selectivity(root, (Node *) aggregate->aggfilter, 0, JOIN_INNER, NULL);
 	*contents = (BltContents){
 		estimate_num_groups(root, list_make1(argument_of(aggregate, 0)), rows, NULL, NULL),
-		rate_of(reader, aggregate), NULL};
+		rate_of(reader, aggregate), NULL, distinct_in_table(root, argument_of(aggregate, 0))};
 	return true;
 }
 

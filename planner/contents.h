@@ -11,6 +11,9 @@ typedef struct BltContents
 	double keys; /* distinct */
 	double fpr;
 	Const *constant; /* the filter itself, if it is known */
+
+	/* The distinct values of the whole column that an aggregate takes its keys from, or zero. */
+	double source_distinct;
 } BltContents;
 
 /* Follows the expression into subqueries, to a constant or an aggregate. False if it finds none. */

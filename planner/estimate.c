@@ -5,6 +5,7 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
@@ -17,6 +18,9 @@
 
 /* For a filter of which nothing is known. One that let much more through would not be worth it. */
 #define UNKNOWN_SELECTIVITY 0.05
+
+/* An estimate that is too low does more harm than one that is too high. */
+#define LEAST_SHARE_PRESENT (1.0 / 3)
 
 /* ANALYZE reads this many rows for each bucket of a histogram. */
 #define SAMPLE_ROWS_PER_BUCKET 300
@@ -97,7 +101,43 @@ probe_histogram(VariableStatData *variable, BltSite *site, BltValue *value, Colu
 	free_attstatsslot(&bounds);
 }
 
-/* Takes it, as the planner does for a join, that the filter's keys are among the column's. */
+/* The share of the integers in its range that a column has; zero for other types. */
+static double
+density(VariableStatData *variable, double distinct)
+{
+	Oid type = getBaseType(variable->atttype);
+	AttStatsSlot bounds;
+	double ends[2];
+
+	if ((type != INT4OID && type != INT8OID) || !HeapTupleIsValid(variable->statsTuple) ||
+		!variable->acl_ok ||
+		!get_attstatsslot(&bounds, variable->statsTuple, STATISTIC_KIND_HISTOGRAM, InvalidOid,
+						  ATTSTATSSLOT_VALUES))
+		return 0;
+	for (int i = 0; i < 2; i++)
+	{
+		Datum end = bounds.values[i * (bounds.nvalues - 1)];
+
+		ends[i] = type == INT4OID ? DatumGetInt32(end) : (double) DatumGetInt64(end);
+	}
+	free_attstatsslot(&bounds);
+	return Min(distinct / (ends[1] - ends[0] + 1), 1);
+}
+
+/*
+ * The share of a filter's keys that occur in the column. It is all of them if either side could be
+ * a foreign key to the other. Otherwise the two only draw on the same values, and the share lies
+ * between one and the column's density: the geometric mean is off by the least factor.
+ */
+static double
+share_present(VariableStatData *variable, double distinct, const BltContents *contents)
+{
+	if (variable->isunique || distinct <= 2 * contents->source_distinct ||
+		contents->source_distinct == 0)
+		return 1;
+	return Max(sqrt(density(variable, distinct)), LEAST_SHARE_PRESENT);
+}
+
 static Selectivity
 of_known_filter(PlannerInfo *root, const BltProbeCall *call, BltContents *contents, int relation)
 {
@@ -114,6 +154,7 @@ of_known_filter(PlannerInfo *root, const BltProbeCall *call, BltContents *conten
 		column.rest_distinct = Max(column.rest_distinct, variable.rel->tuples);
 	if (HeapTupleIsValid(variable.statsTuple))
 		column.rest -= ((Form_pg_statistic) GETSTRUCT(variable.statsTuple))->stanullfrac;
+	contents->keys *= share_present(&variable, column.rest_distinct, contents);
 	if (contents->constant != NULL &&
 		open_for_statistics(call, &variable, contents->constant, &site, &value))
 	{

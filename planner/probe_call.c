@@ -15,8 +15,8 @@ blt_register_probes(const BltProbeFunctions *const *types)
 	known_types = types;
 }
 
-static Expr *
-without_widening(Expr *key)
+Expr *
+blt_without_widening(Expr *key)
 {
 	FuncExpr *cast = (FuncExpr *) key;
 
@@ -41,7 +41,7 @@ blt_match_probe_function(Oid function, List *arguments, BltProbeCall *call)
 			int filter_at = found.fn_addr == (*type)->contains ? 0 : 1;
 
 			*call = (BltProbeCall){(*type)->reader, function, list_nth(arguments, filter_at),
-								   without_widening(list_nth(arguments, 1 - filter_at))};
+								   blt_without_widening(list_nth(arguments, 1 - filter_at))};
 			return true;
 		}
 	return false;

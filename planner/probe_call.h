@@ -11,11 +11,14 @@ typedef struct BltProbeCall
 	const BltReader *reader;
 	Oid function;
 	Expr *filter;
-	Expr *key; /* less any cast between integer types, which changes no hash */
+	Expr *key; /* without widening */
 } BltProbeCall;
 
 /* The list ends with NULL. */
 extern void blt_register_probes(const BltProbeFunctions *const *types);
+
+/* A key less any cast to bigint from a narrower integer, which changes no hash. */
+extern Expr *blt_without_widening(Expr *key);
 
 extern bool blt_match_probe_function(Oid function, List *arguments, BltProbeCall *call);
 extern bool blt_match_probe(const Expr *clause, BltProbeCall *call);

@@ -43,6 +43,12 @@ SELECT what, within(1.5, 'SELECT * FROM fact WHERE ' || probe) FROM (VALUES
 SELECT within(1.5, $$WITH one AS (SELECT bloom_agg(a) AS f FROM dim_a WHERE kind = 0)
                      SELECT id FROM fact, one WHERE f @> a$$);
 
+-- Keys of a smaller table: all occur in a dense column, and few in a scattered one.
+SELECT within(1.5, 'SELECT * FROM fact WHERE (SELECT bitset_agg(a) FROM dim_a) @> id');
+CREATE TABLE scattered AS SELECT hashint4extended(id, 4) & 262143 AS k FROM fact;
+ANALYZE scattered;
+SELECT within(4, 'SELECT * FROM scattered WHERE (SELECT bitset_agg(a) FROM dim_a) @> k');
+
 -- A column of filters.
 SELECT within(4, 'SELECT * FROM summaries WHERE f @> 12345');
 SELECT within(2, 'SELECT part FROM summaries JOIN dim_b ON f @> b');
