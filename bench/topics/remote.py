@@ -14,10 +14,11 @@ def attach(coordinator: Database, table: str, batch_scan: str) -> None:
         CREATE SERVER {table} FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
             host '{os.environ["PGHOST"]}', port '{os.environ["PGPORT"]}', dbname 'bloomtype',
             options '-c bloomtype.enable_batch_scan={batch_scan}',
-            extensions 'bloomtype', fetch_size '10000', use_remote_estimate 'true');
+            extensions 'bloomtype', fetch_size '10000');
         CREATE USER MAPPING FOR CURRENT_USER SERVER {table};
         CREATE FOREIGN TABLE {table} (k int8, payload text)
-            SERVER {table} OPTIONS (schema_name 'public', table_name 'fact')""")
+            SERVER {table} OPTIONS (schema_name 'public', table_name 'fact');
+        ANALYZE {table}""")
 
 
 def transferred(coordinator: Database, query: Query) -> int:
