@@ -86,12 +86,18 @@ step_both(BltBitsetOp op, const BltSegmentCursor *a, const BltSegmentCursor *b, 
 	size_t count = blt_survey_length(end - word);
 	uint8_t block[8 * BLT_SURVEY_WORDS];
 
-	if (a->words == NULL && b->words == NULL)
+	/* Where a run settles the result or leaves the other side as it is, no words are combined. */
+	if (op == BLT_BITSET_UNION && (a->words == NULL || b->words == NULL))
 	{
-		if (APPLY(op, 1, 1))
-			blt_writer_put_full(writer, word, end);
-		return end;
+		const BltSegmentCursor *run = a->words == NULL ? a : b;
+
+		return step_one(run, word, run->end, writer);
 	}
+	if (op == BLT_BITSET_INTERSECTION && (a->words == NULL || b->words == NULL))
+		return step_one(a->words == NULL ? b : a, word, end, writer);
+	if (b->words == NULL && (op == BLT_BITSET_DIFFERENCE || a->words == NULL))
+		return op == BLT_BITSET_DIFFERENCE ? b->end : end;
+
 	if (a->words == NULL || b->words == NULL)
 		memset(block, 0xFF, 8 * count);
 	apply_to_block(op, words_at(a, word, block), words_at(b, word, block), count, block);

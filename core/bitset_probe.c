@@ -4,6 +4,10 @@
 /* The entries in one slice of a directory: about a TOAST chunk. */
 #define SLICE_ENTRIES 160
 
+/* The searches of a directory that run side by side: as many as stay in registers. */
+#define LANES 8
+_Static_assert(BLT_BATCH % LANES == 0, "find_entries fills whole groups of lanes");
+
 /* A set that is one bitmap is described by its head, so its directory need not be read. */
 BLT_INLINE bool
 is_one_bitmap(BltBitsetHead head)
@@ -119,7 +123,7 @@ probe(BltValue *set, uint64_t key)
 	return blt_load64(blt_read(set, blt_word_offset(index), 8)) >> (id & 63) & 1;
 }
 
-/* The loop is short and has no branch, so the CPU overlaps its cache misses unasked. */
+/* All bytes are asked for before any is read, so that their cache misses overlap. */
 static void
 probe_bitmap_batch(const BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
@@ -131,34 +135,61 @@ probe_bitmap_batch(const BltValue *set, const uint64_t *keys, size_t count, bool
 	for (size_t i = 0; i < count; i++)
 	{
 		uint64_t distance = keys[i] - first_id;
+
+		__builtin_prefetch(bytes + ((distance / 8) & -(uint64_t) (distance < bits)));
+	}
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t distance = keys[i] - first_id;
 		bool inside = distance < bits;
 
 		found[i] = inside & (bytes[(distance / 8) & -(uint64_t) inside] >> (distance % 8));
 	}
 }
 
-/* All the searches go down the directory in step, so that none waits for its own last read. */
+/* blt_find_entry for several ids. The searches go in step, so that none waits for its last read. */
+BLT_INLINE void
+find_entries(const uint8_t *directory, size_t segments, const uint64_t *keys, size_t count,
+			 const uint8_t **entries)
+{
+	for (size_t done = 0; done < count; done += LANES)
+	{
+		const uint8_t *at[LANES];
+		int64_t last_of_word[LANES];
+
+#pragma GCC unroll 8
+		for (size_t lane = 0; lane < LANES; lane++)
+		{
+			at[lane] = directory;
+			last_of_word[lane] = (int64_t) (keys[done + lane < count ? done + lane : done] | 63);
+		}
+		for (size_t left = segments; left > 1; left -= left / 2)
+#pragma GCC unroll 8
+			for (size_t lane = 0; lane < LANES; lane++)
+			{
+				const uint8_t *middle = at[lane] + left / 2 * BLT_ENTRY_BYTES;
+				int64_t first = (int64_t) blt_load64(middle + BLT_INDEX_BYTES);
+
+				at[lane] = first <= last_of_word[lane] ? middle : at[lane];
+			}
+#pragma GCC unroll 8
+		for (size_t lane = 0; lane < LANES; lane++)
+			entries[done + lane] = at[lane];
+	}
+}
+
 static void
 probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
 	BltBitsetHead head = blt_bitset_head(set);
 	const uint8_t *body = set->bytes;
-	const uint8_t *directory = body + blt_word_offset(head.words);
-	uint32_t segments[BLT_BATCH];
+	const uint8_t *entries[BLT_BATCH];
 	uint32_t words[BLT_BATCH];
 
-	memset(segments, 0, count * sizeof(*segments));
-	for (uint32_t left = head.segments; left > 1; left -= left / 2)
-		for (size_t i = 0; i < count; i++)
-		{
-			int64_t middle = blt_entry(directory, segments[i] + left / 2).first_word;
-
-			segments[i] += left / 2 & -(uint32_t) (middle <= blt_word_of((int64_t) keys[i]));
-		}
-
+	find_entries(body + blt_word_offset(head.words), head.segments, keys, count, entries);
 	for (size_t i = 0; i < count; i++)
 	{
-		BltEntry entry = blt_entry(directory, segments[i]);
+		BltEntry entry = blt_entry(entries[i], 0);
 
 		if (!blt_entry_in_bounds(entry, head.words))
 		{
@@ -170,7 +201,7 @@ probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *fo
 		__builtin_prefetch(body + blt_word_offset(words[i]));
 	}
 	for (size_t i = 0; i < count; i++)
-		found[i] = decide(blt_entry(directory, segments[i]), (int64_t) keys[i],
+		found[i] = decide(blt_entry(entries[i], 0), (int64_t) keys[i],
 						  blt_load64(body + blt_word_offset(words[i])));
 }
 

@@ -48,6 +48,12 @@ SELECT count(*) FILTER (WHERE member) > 500 AND count(*) FILTER (WHERE NOT membe
        bool_and(NOT s <@ bitset_range(id, id)) AS "<@"
 FROM sets JOIN asked USING (shape);
 
+-- As a filter on rows, which the batch scan takes a page at a time.
+SELECT count(*), bool_and(ARRAY(SELECT DISTINCT id FROM asked WHERE sets.s @> id ORDER BY 1)
+                          = ARRAY(SELECT id FROM asked INTERSECT SELECT id FROM ids WHERE shape = sets.shape
+                                  ORDER BY 1)) AS same_rows
+FROM sets;
+
 -- Small and large sets of members, of strangers, and of both, against a stored one.
 SELECT count(*), bool_and((s @> t) = all_in AND (t <@ s) = all_in) AS subset,
        bool_and((s && t) = any_in AND (t && s) = any_in) AS overlap,
