@@ -14,7 +14,7 @@ PERCENTS = [1, 10, 30, 60, 100]
 PLOT = """
 set terminal svg size 640,380 font 'sans-serif,13' background 'white'
 set xlabel 'rows that match (%)'
-set ylabel 'speed-up over the join without a filter'
+set ylabel 'speed-up of the join'
 set xrange [0:100]
 set logscale y 2
 set ytics (0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 20) format '%g×' nomirror
