@@ -10,7 +10,7 @@ OBJS = $(patsubst %.c,%.o,$(call sources,*.c core/*.c pg/*.c planner/*.c))
 DATA = $(call sources,extension/$(EXTENSION)--*--*.sql)
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
-REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8 --no-locale
+REGRESS_OPTS = --launcher=$(here)test/clean-first --encoding=UTF8 --no-locale
 
 PG_CPPFLAGS = -I$(here)
 # Growth compares rates, and must decide alike on CPUs with and without fused multiply-add.

@@ -47,6 +47,4 @@ UNION ALL
 SELECT format('setting %s %s DEFAULT %s CONTEXT %s', name, vartype, boot_val, context)
 FROM pg_settings WHERE name LIKE 'bloomtype.%'
 UNION ALL
-SELECT concat_ws(' ', 'extension', name, CASE WHEN trusted THEN 'TRUSTED' END,
-                 CASE WHEN relocatable THEN 'RELOCATABLE' END)
-FROM pg_available_extension_versions WHERE name = 'bloomtype' AND installed;
+SELECT 'extension bloomtype RELOCATABLE' FROM pg_extension WHERE extname = 'bloomtype' AND extrelocatable;
