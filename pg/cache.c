@@ -13,9 +13,6 @@
 #include "pg/compat.h"
 #include "pg/stored.h"
 
-/* Finding one slice takes about as long as reading this much of a value in order. */
-#define SLICE_COST_BYTES ((size_t) 24 * 1024)
-
 /* A value this small is read as one slice. */
 #define SMALL_VALUE_BYTES (4 * TOAST_MAX_CHUNK_SIZE)
 
@@ -145,7 +142,7 @@ read_slice(BltCacheEntry *entry, size_t offset, size_t length)
 		MemoryContextSwitchTo(caller);
 		cache->window_of = entry->stored;
 		cache->window_start = start;
-		entry->rent += SLICE_COST_BYTES;
+		entry->rent += BLT_SLICE_COST_BYTES;
 	}
 	return (const uint8 *) VARDATA(cache->window) + (offset - cache->window_start);
 }
@@ -269,7 +266,7 @@ is_compressed(struct varlena *stored)
 static pg_noinline void
 read_enough(BltCacheEntry *entry, size_t probes)
 {
-	size_t coming = (probes - 1) * SLICE_COST_BYTES;
+	size_t coming = (probes - 1) * BLT_SLICE_COST_BYTES;
 
 	if (coming >= entry->size || is_compressed(entry->stored))
 		try_to_keep_whole(entry, cache->clock);

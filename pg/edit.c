@@ -9,6 +9,7 @@
 #include "pg/probe.h"
 #include "pg/result.h"
 #include "pg/shape.h"
+#include "pg/stored.h"
 
 /* A filter that is read as it is stored until a key changes it, and only then is copied. */
 typedef struct Edit
@@ -28,8 +29,14 @@ start_edit(Edit *edit, const BltFilterType *type, BltSite *site, bool removes, D
 {
 	*edit = (Edit){.type = type, .site = site, .removes = removes, .original = filter};
 
-	/* Each copy changes a filter that counts them, so that its head is all there is to look at. */
-	edit->value = blt_site_open(site, filter, type->counts_copies && !removes ? 1 : key_count);
+	/*
+	 * Keys that call for all of the value get a private copy: the cache would keep each version
+	 * that a loop of updates leaves behind. Where every key changes it, the head is enough for now.
+	 */
+	if ((removes || !type->counts_copies) &&
+		(key_count - 1) * BLT_SLICE_COST_BYTES >= blt_stored_size(filter))
+		filter = PointerGetDatum(PG_DETOAST_DATUM_PACKED(filter));
+	edit->value = blt_site_open(site, filter, 1);
 	edit->family = edit->value->family;
 }
 

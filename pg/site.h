@@ -63,10 +63,12 @@ blt_site_open(BltSite *site, Datum datum, size_t probes)
 
 	if (VARATT_IS_EXTERNAL_ONDISK(raw))
 		return blt_cache_open(site->reader, raw, probes, &site->hint);
-	if (!VARATT_IS_4B_U(raw) || VARSIZE(raw) - VARHDRSZ != site->size ||
-		memcmp(VARDATA(raw), site->front, site->front_size) != 0)
+	if (VARATT_IS_EXTERNAL(raw) || VARATT_IS_COMPRESSED(raw) ||
+		VARSIZE_ANY_EXHDR(raw) != site->size ||
+		memcmp(VARDATA_ANY(raw), site->front, site->front_size) != 0)
 		return blt_site_open_other(site, raw, probes);
-	site->value.head = site->value.bytes = (uint8 *) VARDATA(raw) + (site->size - site->value.size);
+	site->value.head = site->value.bytes =
+		(uint8 *) VARDATA_ANY(raw) + (site->size - site->value.size);
 	return &site->value;
 }
 

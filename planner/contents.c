@@ -13,19 +13,19 @@
 #include "pg/stored.h"
 #include "planner/probe_call.h"
 
-static void
+/* A NULL tells nothing: postgres_fdw writes one in place of a parameter, to ask for an estimate. */
+static bool
 of_constant(const BltReader *reader, Const *constant, BltContents *contents)
 {
-	BltStats stats = {0};
+	BltStats stats;
 	BltValue value;
 
-	if (!constant->constisnull)
-	{
-		blt_open_head(reader, constant->constvalue, &value);
-		reader->stats(&value, &stats);
-	}
-	*contents =
-		(BltContents){stats.cardinality, stats.fpr, constant->constisnull ? NULL : constant, 0};
+	if (constant->constisnull)
+		return false;
+	blt_open_head(reader, constant->constvalue, &value);
+	reader->stats(&value, &stats);
+	*contents = (BltContents){stats.cardinality, stats.fpr, constant, 0};
+	return true;
 }
 
 /* What a planned query's FROM and WHERE give. */
@@ -147,7 +147,5 @@ blt_estimate_contents(PlannerInfo *root, const BltReader *reader, Node *filter,
 	/* Only a parameter: folding a stable function here would build its filter one more time. */
 	if (IsA(filter, Param))
 		filter = estimate_expression_value(root, filter);
-	if (IsA(filter, Const))
-		of_constant(reader, (Const *) filter, contents);
-	return IsA(filter, Const);
+	return IsA(filter, Const) && of_constant(reader, (Const *) filter, contents);
 }

@@ -53,6 +53,9 @@ SELECT within(4, 'SELECT * FROM scattered WHERE (SELECT bitset_agg(a) FROM dim_a
 SELECT within(4, 'SELECT * FROM summaries WHERE f @> 12345');
 SELECT within(2, 'SELECT part FROM summaries JOIN dim_b ON f @> b');
 
+-- What postgres_fdw sends for a parameter is an unknown filter, of which 5% is assumed.
+SELECT plan_of('SELECT * FROM fact WHERE (SELECT null::bloom) @> a')#>'{0,Plan,Plan Rows}' AS estimate;
+
 -- Planning raises no error for a filter that does not suit the column.
 SELECT count(*) FROM batch_scans($$SELECT * FROM fact WHERE bloom_build(ARRAY['a']) @> skewed$$);
 SELECT count(*) FROM batch_scans($$SELECT * FROM fact WHERE (SELECT bloom_agg(a, 'NaN') FROM dim_a) @> a$$);
