@@ -164,6 +164,7 @@ find_entries(const uint8_t *directory, size_t segments, const uint64_t *keys, si
 			last_of_word[lane] = (int64_t) (keys[done + lane < count ? done + lane : done] | 63);
 		}
 		for (size_t left = segments; left > 1; left -= left / 2)
+		{
 #pragma GCC unroll 8
 			for (size_t lane = 0; lane < LANES; lane++)
 			{
@@ -172,6 +173,7 @@ find_entries(const uint8_t *directory, size_t segments, const uint64_t *keys, si
 
 				at[lane] = first <= last_of_word[lane] ? middle : at[lane];
 			}
+		}
 #pragma GCC unroll 8
 		for (size_t lane = 0; lane < LANES; lane++)
 			entries[done + lane] = at[lane];

@@ -1,4 +1,5 @@
 -- bitset: the three aggregates, in every kind of plan.
+SET jit = off;
 \pset null NULL
 SELECT bitset_agg(n)::bigint[] AS ids, bitset_union_agg(s)::bigint[] AS either,
        bitset_intersection_agg(s)::bigint[] AS common
@@ -85,8 +86,8 @@ SELECT n, (bitset_agg(n) OVER running)::bigint[] AS running, (bitset_agg(n) OVER
 FROM unnest('{3,1,NULL,2}'::int[]) WITH ORDINALITY v(n, i), bitset_range(n, n + 2) s
 WINDOW running AS (ORDER BY i), moving AS (ORDER BY i ROWS 1 PRECEDING);
 SELECT step, s::bigint[] = ARRAY(SELECT DISTINCT repeating FROM arrivals WHERE i / 15000 <= step ORDER BY 1) AS right
-FROM (SELECT DISTINCT i / 15000 AS step, bitset_agg(repeating) OVER (ORDER BY i / 15000) AS s FROM arrivals) steps
-ORDER BY step;
+FROM (SELECT i, i / 15000 AS step, bitset_agg(repeating) OVER (ORDER BY i / 15000) AS s FROM arrivals) steps
+WHERE i IN (1, 15000, 30000, 45000, 60000) ORDER BY step;
 
 -- Many small groups, which spill.
 SET work_mem = '64kB';

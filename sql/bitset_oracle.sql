@@ -1,4 +1,5 @@
 -- bitset: every operation against SQL's own, on pseudo-random sets of every shape.
+SET jit = off;
 CREATE TEMP TABLE members AS
 SELECT DISTINCT shape || ' ' || seed AS name, id
 FROM generate_series(1, 2) seed, generate_series(1, 1500) i,

@@ -1,4 +1,5 @@
 -- bitset: sets on disk give the answers of sets in memory, and are read no more than need be.
+SET jit = off;
 CREATE TEMP TABLE ids AS
 SELECT DISTINCT shape, id
 FROM generate_series(1::int8, 20000) i, hashint8extended(i, 3) h, LATERAL (VALUES
