@@ -1,5 +1,7 @@
 -- Where the batch scan is used, and what it shows. Filters here are exact or nearly so, so that
 -- row counts can be checked by hand.
+\i test/sql/batch_helpers.sql
+
 CREATE TABLE t AS
 SELECT i AS id, i::int8 AS k, md5(i::text)::uuid AS u, 'key ' || i AS s FROM generate_series(1, 20000) i;
 CREATE TABLE d AS SELECT * FROM t WHERE id % 100 = 0;
@@ -7,10 +9,10 @@ ANALYZE t, d;
 
 -- From a connection's first query on, before the library is loaded.
 \connect
+SET search_path = batch_test, public;
+SET max_parallel_workers_per_gather = 0;
+SET jit = off;
 EXPLAIN (COSTS OFF) SELECT id FROM t WHERE bitset_contains(bitset_range(1, pg_backend_pid()), k) AND id > 1;
-\set ECHO none
-\i test/data/batch_helpers.sql
-\set ECHO all
 
 -- Each type, spelling and column type: 200 rows.
 SELECT type, col, spelling, c.*

@@ -1,7 +1,5 @@
 -- Generated queries on tables with awkward rows give the same with the batch scan as without.
-\set ECHO none
-\i test/data/batch_helpers.sql
-\set ECHO all
+\i test/sql/batch_helpers.sql
 
 CREATE FUNCTION pick(seed text, VARIADIC choices text[]) RETURNS text LANGUAGE sql AS $$
     SELECT choices[1 + (hashtext(seed) & 2147483647) % cardinality(choices)]

@@ -1,8 +1,6 @@
 -- No probe runs ahead of row security or a security barrier, or on statistics that the user may
 -- not read.
-\set ECHO none
-\i test/data/batch_helpers.sql
-\set ECHO all
+\i test/sql/batch_helpers.sql
 
 CREATE ROLE regress_bloomtype_reader;
 CREATE TABLE notes AS

@@ -1,7 +1,5 @@
 -- Row estimates, against true counts. The tables are small enough for ANALYZE to read them whole.
-\set ECHO none
-\i test/data/batch_helpers.sql
-\set ECHO all
+\i test/sql/batch_helpers.sql
 
 CREATE FUNCTION within(factor float8, query text) RETURNS text LANGUAGE sql AS $$
     SELECT CASE WHEN greatest(estimate / actual, actual / estimate) <= factor THEN 'yes'

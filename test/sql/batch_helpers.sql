@@ -1,4 +1,11 @@
--- Shared by the tests of the batch scan.
+\set ECHO none
+-- What the tests of the planner share. Each gets a new, empty schema, because "make installcheck"
+-- runs them all in one database.
+SET client_min_messages = warning;
+DROP SCHEMA IF EXISTS batch_test CASCADE;
+RESET client_min_messages;
+CREATE SCHEMA batch_test;
+SET search_path = batch_test, public;
 SET max_parallel_workers_per_gather = 0;
 SET jit = off;
 
@@ -37,3 +44,4 @@ LANGUAGE sql AS $$
            CASE WHEN batched LIKE 'error%' THEN batched ELSE split_part(batched, ' ', 1) END
     FROM outcome(query, true) AS batched, outcome(query, false) AS plain
 $$;
+\set ECHO all
