@@ -14,6 +14,7 @@ ALTER TABLE notes ENABLE ROW LEVEL SECURITY;
 CREATE POLICY only_public ON notes USING (public);
 ALTER TABLE shared_notes ENABLE ROW LEVEL SECURITY;
 CREATE POLICY only_listed ON shared_notes USING ('{1..10}'::bitset @> id);
+GRANT USAGE ON SCHEMA batch_test TO regress_bloomtype_reader;
 GRANT SELECT ON notes, public_notes, shared_notes TO regress_bloomtype_reader;
 
 -- The table's owner is told that half the rows have owner 7.

@@ -37,16 +37,16 @@ CREATE TABLE other PARTITION OF events DEFAULT;
 INSERT INTO events SELECT date '2024-12-31' + n, id(n), n FROM generate_series(1, 100) AS n;
 INSERT INTO events VALUES ('2025-03-15', id(1), 101), ('2025-03-15', id(1), 101), (NULL, id(102), 102),
                           ('2025-01-15', NULL, 103);
-CREATE VIEW audited AS SELECT * FROM audit('events', 'trace_id', 'events_by_trace_id');
+CREATE VIEW audited_events AS SELECT * FROM audit('events', 'trace_id', 'events_by_trace_id');
 CREATE FUNCTION reads(n integer) RETURNS text[]
 RETURN scanned('events', format('SELECT * FROM events_by_trace_id.find(%L)', id(n)));
 
 -- Until the first refresh, every partition is read.
 CALL skip_partitions('events', 'trace_id', fpr => 1e-6);
-TABLE audited;
+TABLE audited_events;
 SELECT reads(40);
 CALL events_by_trace_id.refresh();
-TABLE audited;
+TABLE audited_events;
 SELECT n, reads(n) FROM unnest('{1, 40, 95, 102, 999}'::int[]) AS n;
 SELECT scanned('events', 'SELECT * FROM events WHERE trace_id = id(40)') AS plain;
 SELECT * FROM events_by_trace_id.find(NULL);
@@ -79,14 +79,14 @@ DROP TRIGGER rekey ON events;
 -- An update that keeps the key and the partition adds nothing.
 UPDATE events SET n = n;
 SELECT partition, count(*) FROM events_by_trace_id.pending GROUP BY 1 ORDER BY 1;
-TABLE audited;
+TABLE audited_events;
 SELECT reads(201), reads(2);
 
 -- A refresh adds a few keys without a scan, and builds anew where the keys have doubled.
 INSERT INTO events SELECT '2025-06-01', id(n), n FROM generate_series(301, 330) AS n;
 SELECT scanned('events', 'CALL events_by_trace_id.refresh()');
 SELECT count(*) FROM events_by_trace_id.pending;
-TABLE audited;
+TABLE audited_events;
 SELECT reads(201), reads(330);
 
 -- Deleting a filter has it built anew, without the keys that have left.
@@ -102,7 +102,7 @@ ALTER TABLE mar DISABLE TRIGGER events_by_trace_id;
 INSERT INTO mar VALUES ('2025-03-06', id(402), 402);
 ALTER TABLE mar ENABLE ALWAYS TRIGGER events_by_trace_id;
 SELECT reads(999);
-TABLE audited;
+TABLE audited_events;
 CALL events_by_trace_id.refresh();
 SELECT reads(999), reads(401), reads(402);
 
@@ -134,7 +134,7 @@ INSERT INTO events VALUES ('2025-04-01', id(502), 502);
 CALL events_by_trace_id.refresh();
 SELECT reads(40), reads(502), (SELECT count(*) FROM events_by_trace_id.pending) AS pending;
 SELECT partition, key_family, target_fpr FROM events_by_trace_id.summary, bloom_info(f) ORDER BY 1;
-TABLE audited;
+TABLE audited_events;
 
 -- The key's type cannot change under the filters.
 ALTER TABLE events ALTER trace_id TYPE uuid USING id(n + 1);

@@ -8,7 +8,7 @@ BEGIN ATOMIC
     INSERT INTO revoked_tokens
     SELECT token(n), to_timestamp(n) FROM generate_series(first, last) AS n ON CONFLICT DO NOTHING;
 END;
-CREATE VIEW audited AS
+CREATE VIEW audited_revocations AS
 SELECT count(r.token) AS revoked, count(r.token) FILTER (WHERE NOT f @> r.token) AS hidden,
        count(*) FILTER (WHERE is_revoked(token(n)) <> (r.token IS NOT NULL)) AS wrong
 FROM revocation_filter, generate_series(1, 4000) AS n LEFT JOIN revoked_tokens AS r ON r.token = token(n);
@@ -17,12 +17,12 @@ FROM revocation_filter, generate_series(1, 4000) AS n LEFT JOIN revoked_tokens A
 UPDATE revocation_filter SET f = cuckoo_empty(0.2, 100, 'uuid');
 CALL revoke_tokens(1, 2000);
 CALL revoke_tokens(1001, 3000);
-TABLE audited;
+TABLE audited_revocations;
 
 DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(1000);
 DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(1000);
 DELETE FROM revoked_tokens WHERE token = token(3999);
-TABLE audited;
+TABLE audited_revocations;
 
 -- The same retry, made straight on the filter, does hide tokens.
 SELECT count(*) > 0 AS hides
@@ -38,7 +38,7 @@ INSERT INTO revoked_tokens SELECT token, 'epoch' FROM gone;
 BEGIN;
 DELETE FROM revoked_tokens;
 ROLLBACK;
-TABLE audited;
+TABLE audited_revocations;
 
 -- A write that changes no token leaves the filter's row alone.
 SELECT ctid AS place FROM revocation_filter \gset
