@@ -1,9 +1,11 @@
--- One value of each type just under the size limit, each with the key 7, and a long array of other
--- keys.
+-- One value of each type just under the size limit, each with the key 7, and long arrays of other keys.
 
-CREATE UNLOGGED TABLE keys (keys bigint[]);
-ALTER TABLE keys ALTER keys SET STORAGE external;
-INSERT INTO keys SELECT array_agg(hashint8extended(n, 0)) FROM (SELECT generate_series(1, 60000000) AS n) s;
+-- A bitset holds only 25 million scattered ids.
+CREATE UNLOGGED TABLE keys (keys bigint[], ids bigint[]);
+ALTER TABLE keys ALTER keys SET STORAGE external, ALTER ids SET STORAGE external;
+INSERT INTO keys (keys)
+SELECT array_agg(hashint8extended(n, 0)) FROM (SELECT generate_series(1, 60000000) AS n) s;
+UPDATE keys SET ids = keys[:24000000];
 
 -- The capacity at which a filter just fits, from the size of one a hundredth as large.
 SELECT format($$
