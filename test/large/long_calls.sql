@@ -18,7 +18,7 @@ FROM (VALUES
 	('{bitset}', ARRAY[
 		'bitset_build(ids)', 'bitset_add_all(bitset_range(1, 2), ids)', 'x - 7',
 		'bitset_remove_all(x, ids)', 'x & x', 'x - x', 'x # x', 'x @> x',
-		'x && bitset_range(8, 9)', 'x::bigint[]', 'bitset_intersection_agg(x)',
-		'bitset_in(array_out(ids))', 'SELECT count(*) FROM (SELECT bitset_members(x)) m'])
+		'x && (x - 7)', 'x::bigint[]', 'bitset_intersection_agg(x)',
+		'list::bitset', 'SELECT count(*) FROM (SELECT bitset_members(x)) m'])
 ) v (types, calls), unnest(types) type, unnest(calls) call
 \gexec

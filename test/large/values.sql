@@ -1,11 +1,12 @@
 -- One value of each type just under the size limit, each with the key 7, and long arrays of other keys.
 
 -- A bitset holds only 25 million scattered ids.
-CREATE UNLOGGED TABLE keys (keys bigint[], ids bigint[]);
-ALTER TABLE keys ALTER keys SET STORAGE external, ALTER ids SET STORAGE external;
+CREATE UNLOGGED TABLE keys (keys bigint[], ids bigint[], list text);
+ALTER TABLE keys ALTER keys SET STORAGE external, ALTER ids SET STORAGE external,
+	ALTER list SET STORAGE external;
 INSERT INTO keys (keys)
 SELECT array_agg(hashint8extended(n, 0)) FROM (SELECT generate_series(1, 60000000) AS n) s;
-UPDATE keys SET ids = keys[:24000000];
+UPDATE keys SET ids = keys[:24000000], list = '{' || repeat('1, 500..900, ', 30000000) || '0}';
 
 -- The capacity at which a filter just fits, from the size of one a hundredth as large.
 SELECT format($$
