@@ -1,6 +1,6 @@
 -- Text whose equality ignores some bytes is refused. Needs ICU and citext; see the _1.out file.
 \i test/sql/filter_helpers.sql
-SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i')
+SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
        OR NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'citext') AS cannot_run \gset
 \if :cannot_run
 \quit
