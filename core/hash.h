@@ -1,4 +1,4 @@
-/* The key hash, and the arithmetic that turns it into positions. All of it is part of the format. */
+/* The key hash, and the arithmetic that turns it into positions. All is part of the format. */
 #ifndef BLT_HASH_H
 #define BLT_HASH_H
 

@@ -73,6 +73,7 @@ blt_answer_array(const BltKeyArray *keys, bool **answers)
 	size_t overhead = has_nulls ? ARR_OVERHEAD_WITHNULLS(dimensions, keys->length)
 								: ARR_OVERHEAD_NONULLS(dimensions);
 	ArrayType *array = palloc0(overhead + keys->length);
+	bits8 *present = (bits8 *) (ARR_DIMS(array) + 2 * dimensions); /* the null bitmap, if any */
 	array_iter iterator = keys->iterator;
 	int count = has_nulls ? 0 : keys->length;
 	Datum key;
@@ -85,7 +86,7 @@ blt_answer_array(const BltKeyArray *keys, bool **answers)
 	for (int place = 0; has_nulls && place < keys->length; place++)
 		if (read_element(keys, &iterator, place, &key))
 		{
-			ARR_NULLBITMAP(array)[place / 8] |= 1 << place % 8;
+			present[place / 8] |= 1 << place % 8;
 			count++;
 		}
 	SET_VARSIZE(array, overhead + count);

@@ -229,7 +229,7 @@ put_field_header(BltBuffer *out, int *last_id, int id, int type)
 	int step = id - *last_id;
 
 	if (step >= 1 && step <= 15 && below(4) > 0)
-		put_byte(out, (uint64_t) (step * 16 + type));
+		put_byte(out, (uint64_t) step * 16 + type);
 	else
 	{
 		put_byte(out, (uint64_t) type);
@@ -297,7 +297,7 @@ put_value(BltBuffer *out, int type, int depth)
 		case BLT_THRIFT_MAP:
 			put_varint(out, count);
 			if (count > 0)
-				put_byte(out, (uint64_t) (key * 16 + element));
+				put_byte(out, (uint64_t) key * 16 + element);
 			for (uint64_t i = 0; i < 2 * count; i++)
 				put_value(out, i % 2 == 0 ? key : element, depth + 1);
 			break;
