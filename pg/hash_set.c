@@ -152,13 +152,14 @@ merge_downward(BltHashPart *part, const BltRun *run, size_t *untouched, bool wit
 static void
 merge_run(BltHashSet *set, BltHashPart *part, const BltRun *run)
 {
+	bool with_copies = set->counts_copies;
 	size_t end = part->sorted + run->count;
 	size_t low_count;
 	size_t high_start;
 
 	CHECK_FOR_INTERRUPTS();
 	reserve(set, part, end);
-	if (set->counts_copies)
+	if (with_copies)
 	{
 		part->copies = resized(set, part->copies, end * sizeof(uint32));
 		high_start = merge_downward(part, run, &low_count, true);
@@ -171,7 +172,7 @@ merge_run(BltHashSet *set, BltHashPart *part, const BltRun *run)
 	{
 		memmove(part->hashes + low_count, part->hashes + high_start,
 				(end - high_start) * sizeof(uint64));
-		if (set->counts_copies)
+		if (with_copies)
 			memmove(part->copies + low_count, part->copies + high_start,
 					(end - high_start) * sizeof(uint32));
 	}
@@ -190,8 +191,8 @@ settle(BltHashSet *set, BltHashPart *part)
 	if (count == 0)
 		return;
 	hashes = palloc(count * (sizeof(uint64) + (set->counts_copies ? sizeof(uint32) : 0)));
-	copies = set->counts_copies ? (uint32 *) (hashes + count) : NULL;
 	sort_into(hashes, part->hashes + part->sorted, count, part == &set->whole ? 0 : BLT_PART_BITS);
+	copies = set->counts_copies ? (uint32 *) (hashes + count) : NULL;
 	merge_run(set, part, &(BltRun){hashes, copies, drop_repeats(hashes, copies, count)});
 	pfree(hashes);
 }
