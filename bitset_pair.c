@@ -51,7 +51,7 @@ static BltValue *
 open_cached(PairSite *site, const Operand *operand, size_t probes)
 {
 	return blt_cache_open(&blt_bitset_reader, (struct varlena *) DatumGetPointer(operand->datum),
-						  probes, &site->hint);
+						  probes, &site->hint, NULL);
 }
 
 static void

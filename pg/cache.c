@@ -58,6 +58,8 @@ static struct Cache
 	const struct varlena *window_of;
 	struct varlena *window;
 	size_t window_start;
+
+	BltChunkScan *scan; /* of the value that was last opened for slices, or NULL */
 } * cache;
 
 /* Moves on whenever an entry goes, which voids every hint. */
@@ -124,7 +126,7 @@ drop_window(void)
 
 /* Reads the whole chunks around the range, which cost no more than a byte of each. */
 static const uint8 *
-read_slice(BltCacheEntry *entry, size_t offset, size_t length)
+read_window(BltCacheEntry *entry, size_t offset, size_t length)
 {
 	if (cache->window == NULL || cache->window_of != entry->stored ||
 		offset < cache->window_start ||
@@ -145,6 +147,19 @@ read_slice(BltCacheEntry *entry, size_t offset, size_t length)
 		entry->rent += BLT_SLICE_COST_BYTES;
 	}
 	return (const uint8 *) VARDATA(cache->window) + (offset - cache->window_start);
+}
+
+static const uint8 *
+read_slice(BltCacheEntry *entry, size_t offset, size_t length)
+{
+	const uint8 *bytes = NULL;
+	bool sought = false;
+
+	if (cache->scan != NULL)
+		bytes = blt_chunk_scan_read(cache->scan, offset, length, &sought);
+	if (sought)
+		entry->rent += BLT_SLICE_COST_BYTES;
+	return bytes != NULL ? bytes : read_window(entry, offset, length);
 }
 
 static const uint8 *
@@ -238,19 +253,6 @@ try_to_keep_whole(BltCacheEntry *entry, uint64 idle_since)
 		cache->guest = entry;
 }
 
-static void
-read_head(BltCacheEntry *entry)
-{
-	BltValue value;
-
-	blt_open_front(entry->reader, read_front, entry, entry->size, &value);
-	entry->head_copy = MemoryContextAlloc(cache->context, value.head_size);
-	value.head = memcpy(entry->head_copy, value.head, value.head_size);
-	value.fetch = fetch;
-	entry->value = value;
-	set_charge(entry, entry->charge + value.head_size);
-}
-
 /* Part of a compressed value can be had only by expanding all that comes before it. */
 static bool
 is_compressed(struct varlena *stored)
@@ -263,11 +265,27 @@ is_compressed(struct varlena *stored)
 	return VARATT_EXTERNAL_IS_COMPRESSED(pointer);
 }
 
+static void
+read_head(BltCacheEntry *entry, BltChunkScan **scan)
+{
+	BltValue value;
+
+	if (scan != NULL && entry->size > SMALL_VALUE_BYTES && !is_compressed(entry->stored))
+		*scan = cache->scan = blt_chunk_scan_begin(entry->stored);
+	blt_open_front(entry->reader, read_front, entry, entry->size, &value);
+	entry->head_copy = MemoryContextAlloc(cache->context, value.head_size);
+	value.head = memcpy(entry->head_copy, value.head, value.head_size);
+	value.fetch = fetch;
+	entry->value = value;
+	set_charge(entry, entry->charge + value.head_size);
+}
+
 static pg_noinline void
-read_enough(BltCacheEntry *entry, size_t probes)
+read_enough(BltCacheEntry *entry, size_t probes, BltChunkScan **scan)
 {
 	size_t coming = (probes - 1) * BLT_SLICE_COST_BYTES;
 
+	cache->scan = NULL;
 	if (coming >= entry->size || is_compressed(entry->stored))
 		try_to_keep_whole(entry, cache->clock);
 	else if (entry->rent + coming >= entry->size)
@@ -277,7 +295,7 @@ read_enough(BltCacheEntry *entry, size_t probes)
 		entry->rent_since = cache->clock;
 	}
 	if (entry->value.head == NULL)
-		read_head(entry);
+		read_head(entry, scan);
 }
 
 static pg_noinline BltCacheEntry *
@@ -308,7 +326,8 @@ find_or_add(const BltReader *reader, struct varlena *stored)
 }
 
 BltValue *
-blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes, BltCacheHint *hint)
+blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes, BltCacheHint *hint,
+			   BltChunkScan **scan)
 {
 	BltCacheEntry *entry = hint->entry;
 
@@ -320,6 +339,6 @@ blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes, B
 	entry->last_used = ++cache->clock;
 	dlist_move_head(&cache->by_use, &entry->by_use);
 	if (entry->whole == NULL)
-		read_enough(entry, probes);
+		read_enough(entry, probes, scan);
 	return &entry->value;
 }

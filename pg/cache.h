@@ -6,6 +6,7 @@
 #define BLT_CACHE_H
 
 #include "core/value.h"
+#include "pg/chunk_scan.h"
 
 /* Finding one slice takes about as long as reading this much of a value in order. */
 #define BLT_SLICE_COST_BYTES ((size_t) 24 * 1024)
@@ -20,8 +21,11 @@ typedef struct BltCacheHint
 /*
  * Opens a value that is out of line or compressed, for about this many probes. The result is good
  * until the next call.
+ *
+ * "scan" may be NULL. If not, a value that is new to the cache may leave a scan there, which makes
+ * its probes cheaper. The caller ends that scan after the last of them.
  */
 extern BltValue *blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes,
-								BltCacheHint *hint);
+								BltCacheHint *hint, BltChunkScan **scan);
 
 #endif

@@ -4,16 +4,25 @@
 
 #include "pg/key_array.h"
 
+static inline void
+end_scan(BltChunkScan *scan)
+{
+	if (unlikely(scan != NULL))
+		blt_chunk_scan_end(scan);
+}
+
 static pg_attribute_always_inline Datum
 probe(FunctionCallInfo fcinfo, const BltReader *reader, int filter_argument, int key_argument)
 {
 	BltSite *site = blt_site(fcinfo, reader, key_argument);
-	BltValue *value = blt_site_open(site, PG_GETARG_DATUM(filter_argument), 1);
+	BltChunkScan *scan = NULL;
+	BltValue *value = blt_site_open_scanning(site, PG_GETARG_DATUM(filter_argument), 1, &scan);
 	bool found;
 
 	blt_hasher_aim(&site->hasher, &value->family);
 	found = reader->probe(value, site->hasher.hash(&site->hasher, PG_GETARG_DATUM(key_argument)));
 	blt_site_check(site, value);
+	end_scan(scan);
 	PG_RETURN_BOOL(found);
 }
 
@@ -44,6 +53,7 @@ Datum
 blt_contains_each(FunctionCallInfo fcinfo, const BltReader *reader)
 {
 	BltSite *site = blt_array_site(fcinfo, reader, 1);
+	BltChunkScan *scan = NULL;
 	BltKeyArray keys;
 	ArrayType *array;
 	BltValue *value;
@@ -52,11 +62,12 @@ blt_contains_each(FunctionCallInfo fcinfo, const BltReader *reader)
 
 	blt_key_array_init(&keys, site, PG_GETARG_DATUM(1));
 	array = blt_answer_array(&keys, &answers);
-	value = blt_site_open(site, PG_GETARG_DATUM(0), Max(keys.length, 1));
+	value = blt_site_open_scanning(site, PG_GETARG_DATUM(0), Max(keys.length, 1), &scan);
 	family = value->family;
 	blt_key_array_aim_or_adopt(&keys, &family);
 	for (; blt_key_array_next(&keys); answers += keys.count)
 		blt_probe_hashes(site, value, keys.hashes, keys.count, answers);
+	end_scan(scan);
 	PG_RETURN_ARRAYTYPE_P(array);
 }
 
@@ -64,11 +75,13 @@ Datum
 blt_count(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
 	BltSite *site = blt_site(fcinfo, type->reader, 1);
-	BltValue *value = blt_site_open(site, PG_GETARG_DATUM(0), 1);
+	BltChunkScan *scan = NULL;
+	BltValue *value = blt_site_open_scanning(site, PG_GETARG_DATUM(0), 1, &scan);
 	uint64 copies;
 
 	blt_hasher_aim(&site->hasher, &value->family);
 	copies = type->count(value, site->hasher.hash(&site->hasher, PG_GETARG_DATUM(1)));
 	blt_site_check(site, value);
+	end_scan(scan);
 	PG_RETURN_INT64(copies);
 }

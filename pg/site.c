@@ -47,7 +47,7 @@ blt_site_open_other(BltSite *site, struct varlena *raw, size_t probes)
 		return blt_site_open(site, PointerGetDatum(indirect.pointer), probes);
 	}
 	if (VARATT_IS_COMPRESSED(raw))
-		return blt_cache_open(site->reader, raw, probes, &site->hint);
+		return blt_cache_open(site->reader, raw, probes, &site->hint, NULL);
 
 	site->size = SIZE_MAX;
 	blt_open_whole(site->reader, PointerGetDatum(raw), &site->value);

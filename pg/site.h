@@ -55,14 +55,17 @@ blt_array_site(FunctionCallInfo fcinfo, const BltReader *reader, int keys_argume
 
 extern BltValue *blt_site_open_other(BltSite *site, struct varlena *raw, size_t probes);
 
-/* Opens a value for about this many probes, at least one. It is good until any site opens one. */
+/*
+ * Opens a value for about this many probes, at least one. It is good until any site opens one.
+ * "scan" is as for blt_cache_open.
+ */
 static inline BltValue *
-blt_site_open(BltSite *site, Datum datum, size_t probes)
+blt_site_open_scanning(BltSite *site, Datum datum, size_t probes, BltChunkScan **scan)
 {
 	struct varlena *raw = (struct varlena *) DatumGetPointer(datum);
 
 	if (VARATT_IS_EXTERNAL_ONDISK(raw))
-		return blt_cache_open(site->reader, raw, probes, &site->hint);
+		return blt_cache_open(site->reader, raw, probes, &site->hint, scan);
 	if (VARATT_IS_EXTERNAL(raw) || VARATT_IS_COMPRESSED(raw) ||
 		VARSIZE_ANY_EXHDR(raw) != site->size ||
 		memcmp(VARDATA_ANY(raw), site->front, site->front_size) != 0)
@@ -70,6 +73,12 @@ blt_site_open(BltSite *site, Datum datum, size_t probes)
 	site->value.head = site->value.bytes =
 		(uint8 *) VARDATA_ANY(raw) + (site->size - site->value.size);
 	return &site->value;
+}
+
+static inline BltValue *
+blt_site_open(BltSite *site, Datum datum, size_t probes)
+{
+	return blt_site_open_scanning(site, datum, probes, NULL);
 }
 
 extern void blt_site_raise_fault(const BltSite *site, BltValue *value);

@@ -77,3 +77,15 @@ BEGIN
 	INTO whole FROM copies, unnest(keys) k;
 	RAISE NOTICE '% answers, the same: %', cardinality(sliced), sliced = whole;
 END $$;
+
+-- A first probe holds the TOAST table open. It lets go when it returns, and when it fails.
+BEGIN;
+SELECT outcome($$bloom @> DATE '2026-01-01' FROM filters WHERE name = 'blocked'$$);
+SELECT bloom @> 7 AS after_the_error FROM filters WHERE name = 'blocked';
+SELECT bloom_contains_each(bloom, ARRAY[7, 8]) FROM filters WHERE name = 'classic';
+SELECT cuckoo_count(cuckoo, 7) FROM filters WHERE name = 'cuckoo';
+SELECT bloom @> 7 AS layers FROM filters WHERE name = 'layers';
+SELECT count(*) AS toast_locks FROM pg_locks JOIN pg_class ON oid = relation
+WHERE pid = pg_backend_pid() AND relnamespace = 'pg_toast'::regnamespace;
+TRUNCATE filters;
+COMMIT;
