@@ -32,6 +32,7 @@ apply_to_block(BltBitsetOp op, const uint8_t *a, const uint8_t *b, size_t count,
 {
 	size_t at = 0;
 
+#pragma GCC unroll 8
 	for (; at + sizeof(WordPair) <= 8 * count; at += sizeof(WordPair))
 		*(WordPair *) (out + at) =
 			APPLY(op, *(const WordPair *) (a + at), *(const WordPair *) (b + at));

@@ -210,9 +210,15 @@ blt_writer_put_block(BltBitsetWriter *writer, int64_t first, const uint8_t *word
 	}
 
 	survey = blt_survey_words(words, count);
+	writer->cardinality += survey.members;
+	if ((survey.empty | survey.full) == 0)
+	{
+		put_bitmap(writer, first, words, count);
+		return;
+	}
+
 	runs = possible_runs(survey.full, count);
 	bitmaps = bridge_gaps(~(survey.empty | runs) & (UINT64_MAX >> (64 - count)));
-	writer->cardinality += survey.members;
 	while ((runs | bitmaps) != 0)
 	{
 		int from = __builtin_ctzll(runs | bitmaps);

@@ -129,6 +129,22 @@ def algebra(db: Database, roaring: bool) -> Table:
     return cost_table(f"two stored sets, each half of {span:,} ids", rows)
 
 
+def algebra_in_memory(db: Database) -> Table:
+    """The sets of algebra(), read once, so that the time is that of the operation."""
+    repeated = ("SELECT sum({}({})) FROM (SELECT in_memory(a) AS a, in_memory(b) AS b FROM {}"
+                " OFFSET 0) AS sets, generate_series(1, {})").format
+    rows: list[Row] = []
+    for name, expression, times in (("unions", "a | b", 1000), ("intersections", "a & b", 1000),
+                                    ("cardinalities", "a", 100_000)):
+        ours = Query(f"bitset, {times:,} {name}",
+                     repeated("bitset_cardinality", expression, "bitsets", times))
+        peer = Query(ROARING, repeated("rb_cardinality", expression, "roarings", times))
+        race = Race(db, ours, peer)
+        race.require_same(ours, peer)
+        rows.append(race.cost(ours, peer, at_most(1)))
+    return cost_table("the same sets in memory", rows)
+
+
 def measure(db: Database) -> Iterator[Table]:
     need(db, "fact")
     roaring = db.has_peer("roaringbitmap")
@@ -138,3 +154,5 @@ def measure(db: Database) -> Iterator[Table]:
     yield memory(db)
     yield probe(db, roaring)
     yield algebra(db, roaring)
+    if roaring:
+        yield algebra_in_memory(db)
