@@ -24,8 +24,8 @@ def parse_arguments() -> argparse.Namespace:
     for topic in arguments.topics:
         if topic not in known:
             parser.error(f"there is no topic {topic}; the topics are {', '.join(known)}")
-        if not page.has_place(topic):
-            parser.error(f"{page.PATH} has no place marked for {topic}")
+        if not page.pages_of(topic):
+            parser.error(f"no page in docs/ has a place marked for {topic}")
     return arguments
 
 

@@ -1,4 +1,4 @@
-"""The marked places of docs/benchmarks.md."""
+"""The marked places in docs/ that hold measured tables."""
 
 import datetime
 import os
@@ -8,19 +8,20 @@ from pathlib import Path
 
 from bench.database import Database
 
-PATH = Path("docs/benchmarks.md")
-
 
 def _place(topic: str) -> re.Pattern[str]:
     return re.compile(f"(?<=<!-- measured: {topic} -->\n).*?(?=<!-- end: {topic} -->)", re.DOTALL)
 
 
-def has_place(topic: str) -> bool:
-    return _place(topic).search(PATH.read_text("utf-8")) is not None
+def pages_of(topic: str) -> list[Path]:
+    return [path for path in Path("docs").glob("*.md")
+            if _place(topic).search(path.read_text("utf-8"))]
 
 
 def rewrite(topic: str, text: str) -> None:
-    PATH.write_text(_place(topic).sub(lambda _: f"\n{text}\n\n", PATH.read_text("utf-8")), "utf-8")
+    for path in pages_of(topic):
+        rewritten = _place(topic).sub(lambda _: f"\n{text}\n\n", path.read_text("utf-8"))
+        path.write_text(rewritten, "utf-8")
 
 
 def conditions(db: Database, topic: str) -> str:
