@@ -4,6 +4,7 @@
 
 #include "access/htup_details.h"
 #include "funcapi.h"
+#include "utils/builtins.h"
 
 #include "pg/key_array.h"
 #include "pg/probe.h"
@@ -166,16 +167,42 @@ blt_remove_all(FunctionCallInfo fcinfo, const BltFilterType *type)
 	return edit_all(fcinfo, type, true, NULL);
 }
 
+/*
+ * The row (filter, added), where "added" may be NULL. heap_form_tuple gives only its header, since
+ * that function's copy of a large filter could not be cancelled.
+ */
+static Datum
+filter_and_answers(TupleDesc columns, const struct varlena *filter, const struct varlena *added)
+{
+	Datum stand_in = PointerGetDatum(cstring_to_text(""));
+	HeapTupleHeader header =
+		heap_form_tuple(columns, (Datum[]){stand_in, stand_in}, (bool[]){false, added == NULL})
+			->t_data;
+	size_t filter_end = header->t_hoff + VARSIZE(filter);
+	size_t added_at = att_align_nominal(filter_end, TupleDescAttr(columns, 1)->attalign);
+	size_t size = added != NULL ? added_at + VARSIZE(added) : filter_end;
+	char *row = memcpy(palloc(size), header, header->t_hoff);
+
+	HeapTupleHeaderSetDatumLength((HeapTupleHeader) row, size);
+	blt_copy(row + header->t_hoff, filter, VARSIZE(filter));
+	if (added != NULL)
+	{
+		memset(row + filter_end, 0, added_at - filter_end);
+		blt_copy(row + added_at, added, VARSIZE(added));
+	}
+	return PointerGetDatum(row);
+}
+
 Datum
 blt_add_each(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
-	Datum values[2] = {0};
-	bool nulls[2] = {false, PG_ARGISNULL(1)};
+	Datum added = PointerGetDatum(NULL);
+	Datum filter = edit_all(fcinfo, type, false, &added);
 	TupleDesc columns;
 
-	values[0] = edit_all(fcinfo, type, false, &values[1]);
 	if (fcinfo->isnull)
 		PG_RETURN_NULL();
 	get_call_result_type(fcinfo, NULL, &columns);
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+	return filter_and_answers(BlessTupleDesc(columns), PG_DETOAST_DATUM(filter),
+							  (struct varlena *) DatumGetPointer(added));
 }

@@ -31,6 +31,13 @@ FROM bloom_build(ARRAY[1, 2], 1e-9, 10) f,
      (VALUES ('{3, 1, 3, NULL, 4}'::int[]), ('{1, 2}'), ('[0:1][1:1]={{5}, {5}}'), ('{}'), (NULL)) v (keys),
      bloom_add_each(f, keys);
 SELECT bloom_add_each(NULL, ARRAY[1]) AS of_unknown_filter;
+-- The result is the row that the server would form, however the filter is stored.
+CREATE TEMP TABLE of_each_storage AS
+SELECT capacity, bloom_build(ARRAY[1], 0.01, capacity) AS f FROM unnest(ARRAY[1, 500, 50000]) capacity;
+SELECT keys, bool_and(bloom_add_each(f, keys)::text = ROW(bloom_add_all(f, keys), added)::text) AS same_row
+FROM of_each_storage,
+     (VALUES (ARRAY[1], ARRAY[false]), (ARRAY[2, NULL, 2], ARRAY[true, NULL, false]), ('{}', '{}'), (NULL, NULL)) v (keys, added)
+GROUP BY keys ORDER BY keys;
 
 -- A key that it reports changes nothing, even if that is a false positive and the filter is full.
 SELECT rate, bloom_add_all(f, ints(1, 50000)) = f AS known_keys,
