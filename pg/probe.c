@@ -11,19 +11,38 @@ end_scan(BltChunkScan *scan)
 		blt_chunk_scan_end(scan);
 }
 
+static pg_attribute_always_inline bool
+answer(BltSite *site, const BltReader *reader, BltValue *value, Datum key)
+{
+	bool found;
+
+	blt_hasher_aim(&site->hasher, &value->family);
+	found = reader->probe(value, site->hasher.hash(&site->hasher, key));
+	blt_site_check(site, value);
+	return found;
+}
+
+/* Apart, so that probes of a value in memory do not pay for the scan. */
+static pg_noinline bool
+answer_from_disk(BltSite *site, Datum filter, Datum key)
+{
+	BltChunkScan *scan = NULL;
+	bool found = answer(site, site->reader, blt_site_open_scanning(site, filter, 1, &scan), key);
+
+	end_scan(scan);
+	return found;
+}
+
 static pg_attribute_always_inline Datum
 probe(FunctionCallInfo fcinfo, const BltReader *reader, int filter_argument, int key_argument)
 {
 	BltSite *site = blt_site(fcinfo, reader, key_argument);
-	BltChunkScan *scan = NULL;
-	BltValue *value = blt_site_open_scanning(site, PG_GETARG_DATUM(filter_argument), 1, &scan);
-	bool found;
+	Datum filter = PG_GETARG_DATUM(filter_argument);
+	Datum key = PG_GETARG_DATUM(key_argument);
 
-	blt_hasher_aim(&site->hasher, &value->family);
-	found = reader->probe(value, site->hasher.hash(&site->hasher, PG_GETARG_DATUM(key_argument)));
-	blt_site_check(site, value);
-	end_scan(scan);
-	PG_RETURN_BOOL(found);
+	if (VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(filter)))
+		PG_RETURN_BOOL(answer_from_disk(site, filter, key));
+	PG_RETURN_BOOL(answer(site, reader, blt_site_open(site, filter, 1), key));
 }
 
 Datum
