@@ -79,7 +79,7 @@ def memory(db: Database) -> Table:
         sql = f"SELECT pg_column_size(bitset_agg({id})) FROM {source}"
         peaks.append(db.peak_memory(sql, warm_up=f"SELECT count({id}) FROM {source}"))
         rows.append([label, f"{count:,}", size(db.value(sql)), size(peaks[-1])])
-    rows[-1] += judge(peaks[-1] / max(peaks[-2], 1), at_most(1.5, "× the row above"))
+    rows[-1] += judge((peaks[-1] - peaks[-2]) / 1e6, at_most(1, " MB more than the row above"))
     return Table(["`bitset_agg` of", "rows", "set", "peak memory", "target", "met"], rows)
 
 
