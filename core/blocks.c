@@ -34,9 +34,17 @@ prefetch_block(const uint8_t *bits, uint32_t blocks, uint64_t hash)
 		statement;                                                                                 \
 	}
 
-/* The batch kernels of one instruction set, from its <set>_has and <set>_put. */
+/*
+ * The kernels of one instruction set, from its <set>_has and <set>_put. A lone probe asks for the
+ * block's end first: a load that straddles two cache lines would wait for them in turn.
+ */
 /* NOLINTBEGIN(bugprone-macro-parentheses): "target" is an attribute. */
-#define DEFINE_BATCH_KERNELS(set, target)                                                          \
+#define DEFINE_KERNELS(set, target)                                                                \
+	static target bool set##_probe_one(const uint8_t *block, uint64_t hash)                        \
+	{                                                                                              \
+		__builtin_prefetch(block + BLT_BLOCK_BYTES - 1);                                           \
+		return set##_has(block, hash);                                                             \
+	}                                                                                              \
 	static target void set##_probe(const uint8_t *bits, uint32_t blocks, const uint64_t *hashes,   \
 								   size_t count, bool *found)                                      \
 	{                                                                                              \
@@ -90,7 +98,7 @@ scalar_tally(const uint8_t *bits, size_t blocks)
 	return tally;
 }
 
-DEFINE_BATCH_KERNELS(scalar, );
+DEFINE_KERNELS(scalar, );
 
 #if defined(BLT_HAVE_AVX2)
 
@@ -149,7 +157,7 @@ avx2_tally(const uint8_t *bits, size_t blocks)
 					  (uint64_t) patterns[0]};
 }
 
-DEFINE_BATCH_KERNELS(avx2, BLT_TARGET_AVX2);
+DEFINE_KERNELS(avx2, BLT_TARGET_AVX2);
 
 #elif defined(BLT_HAVE_NEON)
 
@@ -179,15 +187,15 @@ neon_put(uint8_t *block, uint64_t hash)
 	vst1q_u8(block + 16, vorrq_u8(vld1q_u8(block + 16), neon_mask(hash, 1)));
 }
 
-DEFINE_BATCH_KERNELS(neon, );
+DEFINE_KERNELS(neon, );
 
 #endif
 
 const BltBlockKernels blt_block_kernels[2] = {
-	{scalar_has, scalar_probe, scalar_insert, scalar_tally},
+	{scalar_probe_one, scalar_probe, scalar_insert, scalar_tally},
 #if defined(BLT_HAVE_AVX2)
-	{avx2_has, avx2_probe, avx2_insert, avx2_tally},
+	{avx2_probe_one, avx2_probe, avx2_insert, avx2_tally},
 #elif defined(BLT_HAVE_NEON)
-	{neon_has, neon_probe, neon_insert, scalar_tally},
+	{neon_probe_one, neon_probe, neon_insert, scalar_tally},
 #endif
 };
