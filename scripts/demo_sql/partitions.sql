@@ -6,8 +6,8 @@ SELECT format('CREATE TABLE %I PARTITION OF events FOR VALUES FROM (%L) TO (%L)'
 FROM generate_series(0, 99) AS week \gexec
 
 INSERT INTO events
-SELECT date '2024-01-01' + (n - 1) / 3000, md5(n::text)::uuid, n
-FROM (SELECT generate_series(1, 2100000)) AS s (n);
+SELECT date '2024-01-01' + (n - 1) / 1500, md5(n::text)::uuid, n
+FROM (SELECT generate_series(1, 1050000)) AS s (n);
 VACUUM ANALYZE events;
 
 \ir ../../examples/partition_skipping.sql
@@ -17,7 +17,7 @@ VACUUM ANALYZE events;
 CALL skip_partitions('events', 'trace_id');
 CALL events_by_trace_id.refresh();
 
-SELECT md5('1234567')::uuid AS key \gset
+SELECT md5('654321')::uuid AS key \gset
 SELECT compare(format('SELECT count(*), max(day) FROM events WHERE trace_id = %L', :'key'),
                format('SELECT count(*), max(day) FROM events_by_trace_id.find(%L)', :'key'));
 
