@@ -5,8 +5,11 @@ EXTVERSION = 0.1.0
 here := $(dir $(firstword $(MAKEFILE_LIST)))
 sources = $(sort $(patsubst $(here)%,%,$(wildcard $(addprefix $(here),$(1)))))
 
+FOLDERS = functions planner executor index filter storage keys pg core core/*
+code = $(call sources,*.$(1) $(FOLDERS:%=%/*.$(1)))
+
 MODULE_big = bloomtype
-OBJS = $(patsubst %.c,%.o,$(call sources,*.c core/*.c pg/*.c planner/*.c))
+OBJS = $(patsubst %.c,%.o,$(call code,c))
 DATA = $(call sources,extension/$(EXTENSION)--*--*.sql)
 DATA_built = $(EXTENSION)--$(EXTVERSION).sql
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
@@ -29,7 +32,7 @@ VPATH =
 $(foreach pattern,%.c %.h %.control extension/%,$(eval vpath $(pattern) $(here)))
 
 # PGXS tracks no header dependencies.
-$(OBJS): $(call sources,*.h core/*.h pg/*.h planner/*.h) | object-folders
+$(OBJS): $(call code,h) | object-folders
 
 .PHONY: object-folders
 object-folders:

@@ -2,14 +2,18 @@
 # scripts/test and scripts/test-cross choose the folder, CC and EXTRA_FLAGS.
 
 root := $(dir $(firstword $(MAKEFILE_LIST)))..
-vpath %.c $(root)/core $(root)/test/unit $(root)/test/fuzz
+vpath %.c $(root) $(root)/test/unit $(root)/test/fuzz
 
 CPPFLAGS = -I$(root) -MMD -MP
 CFLAGS = -std=gnu11 -O2 -g -ffp-contract=off -Wall -Wextra -Wno-unused-parameter $(EXTRA_FLAGS) $(COPT)
 
 # core/, and whatever lies beside the tests without being one.
-shared := $(filter-out %_test.c %_fuzz.c,$(wildcard $(root)/core/*.c $(root)/test/unit/*.c))
-objects = $(notdir $(1:.c=.o))
+shared := $(filter-out %_test.c %_fuzz.c,$(wildcard $(addprefix $(root)/,core/*.c core/*/*.c test/unit/*.c)))
+objects = $(patsubst $(root)/%.c,%.o,$(1))
+
+%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE.c) $< -o $@
 
 %_test: %_test.o $(call objects,$(shared))
 	$(CC) $(CFLAGS) $^ -lm -o $@
@@ -18,4 +22,4 @@ objects = $(notdir $(1:.c=.o))
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -lm -o $@
 
 .SECONDARY:
--include $(wildcard *.d)
+-include $(wildcard *.d */*.d */*/*.d)
