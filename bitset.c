@@ -7,7 +7,7 @@
 
 #include "bitset_builder.h"
 #include "bitset_pair.h"
-#include "core/bitset_list.h"
+#include "core/bitset/list.h"
 #include "pg/exports.h"
 
 /* How much of a malformed list an error shows, from the fault on. */

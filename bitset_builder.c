@@ -3,7 +3,7 @@
 #include "miscadmin.h"
 
 #include "bitset_builder.h"
-#include "core/bitset_members.h"
+#include "core/bitset/members.h"
 #include "pg/compat.h"
 #include "pg/result.h"
 #include "pg/stored.h"

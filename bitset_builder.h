@@ -5,7 +5,7 @@
 #ifndef BLT_BITSET_BUILDER_H
 #define BLT_BITSET_BUILDER_H
 
-#include "core/bitset.h"
+#include "core/bitset/bitset.h"
 
 typedef struct BltSetBuilder
 {

@@ -4,7 +4,7 @@
 
 #include "bitset_builder.h"
 #include "bitset_pair.h"
-#include "core/bitset_members.h"
+#include "core/bitset/members.h"
 #include "pg/cache.h"
 #include "pg/stored.h"
 

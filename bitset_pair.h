@@ -6,7 +6,7 @@
 #ifndef BLT_BITSET_PAIR_H
 #define BLT_BITSET_PAIR_H
 
-#include "core/bitset.h"
+#include "core/bitset/bitset.h"
 #include "pg/compat.h"
 
 /* A result equal to the left side is that very Datum, which an UPDATE does not store again. */

@@ -8,7 +8,7 @@
 #include "utils/array.h"
 #include "utils/memutils.h"
 
-#include "core/bitset_members.h"
+#include "core/bitset/members.h"
 #include "pg/compat.h"
 #include "pg/stored.h"
 

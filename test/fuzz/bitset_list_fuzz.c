@@ -3,7 +3,7 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#include "core/bitset_list.h"
+#include "core/bitset/list.h"
 #include "test/unit/bitset_model.h"
 #include "test/unit/support.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/bitset_members.h"
+#include "core/bitset/members.h"
 #include "test/unit/support.h"
 
 /* Runs can be too long to list, so only so many members are. */

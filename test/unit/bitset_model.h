@@ -2,7 +2,7 @@
 #ifndef BLT_TEST_BITSET_MODEL_H
 #define BLT_TEST_BITSET_MODEL_H
 
-#include "core/bitset.h"
+#include "core/bitset/bitset.h"
 
 typedef struct ModelRange
 {

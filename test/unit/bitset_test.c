@@ -1,7 +1,7 @@
 /* Building, probing and combining bitsets, against a model of ranges. */
 #include <stdlib.h>
 
-#include "core/bitset_survey.h"
+#include "core/bitset/survey.h"
 #include "core/simd.h"
 #include "test/unit/bitset_model.h"
 #include "test/unit/support.h"

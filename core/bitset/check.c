@@ -1,6 +1,6 @@
 /* The validator of bitsets. It accepts the canonical encoding of a set, and nothing else. */
-#include "core/bitset_segments.h"
-#include "core/bitset_survey.h"
+#include "core/bitset/segments.h"
+#include "core/bitset/survey.h"
 
 /* Blocks of words, or segments, between yields. */
 #define YIELD_STEPS 4096

@@ -1,6 +1,6 @@
 /* Operations on two sets: one walk over both directories, which skips what cannot matter. */
-#include "core/bitset_survey.h"
-#include "core/bitset_writer.h"
+#include "core/bitset/survey.h"
+#include "core/bitset/writer.h"
 
 /* Steps of the walk between yields. A step takes at most a block of words. */
 #define YIELD_STEPS 4096

@@ -2,7 +2,7 @@
 #ifndef BLT_BITSET_SEGMENTS_H
 #define BLT_BITSET_SEGMENTS_H
 
-#include "core/bitset.h"
+#include "core/bitset/bitset.h"
 
 /* Words are numbered by their first id divided by 64. */
 #define BLT_FIRST_WORD (-(INT64_C(1) << 57))

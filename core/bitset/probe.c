@@ -1,5 +1,5 @@
 /* Membership, asked of the stored bytes as they lie. */
-#include "core/bitset_segments.h"
+#include "core/bitset/segments.h"
 
 /* The entries in one slice of a directory: about a TOAST chunk. */
 #define SLICE_ENTRIES 160

@@ -1,4 +1,4 @@
-#include "core/bitset_survey.h"
+#include "core/bitset/survey.h"
 
 #include "core/simd.h"
 

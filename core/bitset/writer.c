@@ -2,9 +2,9 @@
  * While a body is written, its words grow up from the head and its directory grows down from the
  * end of the buffer. Finishing turns the directory round and closes the space between.
  */
-#include "core/bitset_writer.h"
+#include "core/bitset/writer.h"
 
-#include "core/bitset_survey.h"
+#include "core/bitset/survey.h"
 
 #define NO_BITMAP (2 * BLT_FIRST_WORD) /* too far from any word to be continued */
 

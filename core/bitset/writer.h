@@ -5,7 +5,7 @@
 #ifndef BLT_BITSET_WRITER_H
 #define BLT_BITSET_WRITER_H
 
-#include "core/bitset_segments.h"
+#include "core/bitset/segments.h"
 
 typedef struct BltBitsetWriter
 {

@@ -1,4 +1,4 @@
-#include "core/bitset_members.h"
+#include "core/bitset/members.h"
 
 BltMembers
 blt_bitset_members(BltValue *set)

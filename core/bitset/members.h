@@ -2,7 +2,7 @@
 #ifndef BLT_BITSET_MEMBERS_H
 #define BLT_BITSET_MEMBERS_H
 
-#include "core/bitset_segments.h"
+#include "core/bitset/segments.h"
 
 typedef struct BltMembers
 {

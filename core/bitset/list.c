@@ -1,4 +1,4 @@
-#include "core/bitset_list.h"
+#include "core/bitset/list.h"
 
 /* Functions that return a bool give false once they have recorded a fault. */
 typedef struct Parser

@@ -1,5 +1,5 @@
 /* A radix sort that looks only at the bits in which the ids' words differ. */
-#include "core/bitset_segments.h"
+#include "core/bitset/segments.h"
 
 #define DIGIT_BITS 8
 #define DIGITS (1 << DIGIT_BITS)
