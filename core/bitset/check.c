@@ -1,6 +1,6 @@
 /* The validator of bitsets. It accepts the canonical encoding of a set, and nothing else. */
 #include "core/bitset/segments.h"
-#include "core/bitset/survey.h"
+#include "core/bitset/word_stats.h"
 
 /* Blocks of words, or segments, between yields. */
 #define YIELD_STEPS 4096
@@ -50,24 +50,24 @@ check_bitmap(const uint8_t *words, size_t count, uint64_t *members)
 
 	if (blt_load64(words) == 0 || blt_load64(words + 8 * (count - 1)) == 0)
 		return "a bitmap begins or ends with an empty word";
-	for (size_t done = 0; done < count; done += BLT_SURVEY_WORDS)
+	for (size_t done = 0; done < count; done += BLT_STATS_WORDS)
 	{
-		size_t length = blt_survey_length(count - done);
-		BltSurvey survey = blt_survey_words(words + 8 * done, length);
+		size_t length = blt_stats_length(count - done);
+		BltWordStats stats = blt_word_stats(words + 8 * done, length);
 
-		*members += survey.members;
-		if ((survey.empty | survey.full) == 0)
+		*members += stats.members;
+		if ((stats.empty | stats.full) == 0)
 			empty_streak = full_streak = length = 0;
 		for (size_t i = 0; i < length; i++)
 		{
-			empty_streak = (empty_streak + 1) * (survey.empty >> i & 1);
-			full_streak = (full_streak + 1) * (survey.full >> i & 1);
+			empty_streak = (empty_streak + 1) * (stats.empty >> i & 1);
+			full_streak = (full_streak + 1) * (stats.full >> i & 1);
 			if (empty_streak > BLT_MAX_GAP_WORDS)
 				return "a bitmap holds a gap that should end it";
 			if (full_streak >= BLT_MIN_RUN_WORDS)
 				return "a bitmap holds full words that should be a run";
 		}
-		if ((done / BLT_SURVEY_WORDS + 1) % YIELD_STEPS == 0)
+		if ((done / BLT_STATS_WORDS + 1) % YIELD_STEPS == 0)
 			blt_yield();
 	}
 	return NULL;

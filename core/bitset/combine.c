@@ -1,5 +1,5 @@
 /* Operations on two sets: one walk over both directories, which skips what cannot matter. */
-#include "core/bitset/survey.h"
+#include "core/bitset/word_stats.h"
 #include "core/bitset/writer.h"
 
 /* Steps of the walk between yields. A step takes at most a block of words. */
@@ -67,7 +67,7 @@ words_at(const BltSegmentCursor *cursor, int64_t word, const uint8_t *full_block
 BLT_INLINE int64_t
 step_one(const BltSegmentCursor *side, int64_t word, int64_t end, BltBitsetWriter *writer)
 {
-	size_t count = blt_survey_length(end - word);
+	size_t count = blt_stats_length(end - word);
 
 	if (side->words == NULL)
 	{
@@ -84,8 +84,8 @@ step_both(BltBitsetOp op, const BltSegmentCursor *a, const BltSegmentCursor *b, 
 		  BltBitsetWriter *writer)
 {
 	int64_t end = lesser(a->end, b->end);
-	size_t count = blt_survey_length(end - word);
-	uint8_t block[8 * BLT_SURVEY_WORDS];
+	size_t count = blt_stats_length(end - word);
+	uint8_t block[8 * BLT_STATS_WORDS];
 
 	/* Where a run settles the result or leaves the other side as it is, no words are combined. */
 	if (op == BLT_BITSET_UNION && (a->words == NULL || b->words == NULL))

@@ -1,3 +1,4 @@
+/* Parses a set written as a list, and gives each item to the caller. list.h has the grammar. */
 #include "core/bitset/list.h"
 
 /* Functions that return a bool give false once they have recorded a fault. */

@@ -1,3 +1,4 @@
+/* Lists the members of a set by walking its segments. */
 #include "core/bitset/members.h"
 
 BltMembers

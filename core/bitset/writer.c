@@ -4,7 +4,7 @@
  */
 #include "core/bitset/writer.h"
 
-#include "core/bitset/survey.h"
+#include "core/bitset/word_stats.h"
 
 #define NO_BITMAP (2 * BLT_FIRST_WORD) /* too far from any word to be continued */
 
@@ -199,7 +199,7 @@ blt_writer_put_full(BltBitsetWriter *writer, int64_t first, int64_t end)
 void
 blt_writer_put_block(BltBitsetWriter *writer, int64_t first, const uint8_t *words, size_t count)
 {
-	BltSurvey survey;
+	BltWordStats stats;
 	uint64_t runs;
 	uint64_t bitmaps;
 
@@ -209,16 +209,16 @@ blt_writer_put_block(BltBitsetWriter *writer, int64_t first, const uint8_t *word
 		return;
 	}
 
-	survey = blt_survey_words(words, count);
-	writer->cardinality += survey.members;
-	if ((survey.empty | survey.full) == 0)
+	stats = blt_word_stats(words, count);
+	writer->cardinality += stats.members;
+	if ((stats.empty | stats.full) == 0)
 	{
 		put_bitmap(writer, first, words, count);
 		return;
 	}
 
-	runs = possible_runs(survey.full, count);
-	bitmaps = bridge_gaps(~(survey.empty | runs) & (UINT64_MAX >> (64 - count)));
+	runs = possible_runs(stats.full, count);
+	bitmaps = bridge_gaps(~(stats.empty | runs) & (UINT64_MAX >> (64 - count)));
 	while ((runs | bitmaps) != 0)
 	{
 		int from = __builtin_ctzll(runs | bitmaps);
@@ -338,12 +338,12 @@ blt_bitset_from_bitmap(int64_t first_word, const uint8_t *words, size_t count, B
 	BltBitsetWriter writer;
 
 	blt_writer_begin(&writer, out, blt_bitset_body_size(1, count));
-	for (size_t done = 0; done < count; done += BLT_SURVEY_WORDS)
+	for (size_t done = 0; done < count; done += BLT_STATS_WORDS)
 	{
 		if (done % YIELD_STEPS == 0)
 			blt_yield();
 		blt_writer_put_block(&writer, first_word + (int64_t) done, words + 8 * done,
-							 blt_survey_length(count - done));
+							 blt_stats_length(count - done));
 	}
 	return blt_writer_finish(&writer, out);
 }

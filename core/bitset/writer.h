@@ -25,7 +25,7 @@ extern void blt_writer_begin(BltBitsetWriter *writer, BltBuffer *out, uint64_t e
 
 extern void blt_writer_put_full(BltBitsetWriter *writer, int64_t first, int64_t end);
 
-/* From 1 to BLT_SURVEY_WORDS little-endian words. */
+/* From 1 to BLT_STATS_WORDS little-endian words. */
 extern void blt_writer_put_block(BltBitsetWriter *writer, int64_t first, const uint8_t *words,
 								 size_t count);
 

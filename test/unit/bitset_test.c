@@ -1,7 +1,7 @@
 /* Building, probing and combining bitsets, against a model of ranges. */
 #include <stdlib.h>
 
-#include "core/bitset/survey.h"
+#include "core/bitset/word_stats.h"
 #include "core/simd.h"
 #include "test/unit/bitset_model.h"
 #include "test/unit/support.h"
@@ -297,21 +297,21 @@ a_probe_reads_few_slices(void)
 }
 
 static void
-vector_and_scalar_surveys_agree(void)
+vector_and_scalar_stats_agree(void)
 {
-	uint8_t words[8 * BLT_SURVEY_WORDS];
+	uint8_t words[8 * BLT_STATS_WORDS];
 
 	for (size_t round = 0; round < 5000; round++)
 	{
-		size_t count = round % (BLT_SURVEY_WORDS + 1);
-		BltSurvey vector;
-		BltSurvey scalar;
+		size_t count = round % (BLT_STATS_WORDS + 1);
+		BltWordStats vector;
+		BltWordStats scalar;
 
 		random_words(words, count);
 		blt_simd_enable(true);
-		vector = blt_survey_words(words, count);
+		vector = blt_word_stats(words, count);
 		blt_simd_enable(false);
-		scalar = blt_survey_words(words, count);
+		scalar = blt_word_stats(words, count);
 		CHECK(memcmp(&vector, &scalar, sizeof(vector)) == 0);
 	}
 }
@@ -327,6 +327,6 @@ main(void)
 	RUN(size_is_bounded_by_members_and_by_span);
 	RUN(a_result_past_the_limit_is_refused);
 	RUN(a_probe_reads_few_slices);
-	RUN(vector_and_scalar_surveys_agree);
+	RUN(vector_and_scalar_stats_agree);
 	return finish_tests();
 }

@@ -1,4 +1,5 @@
-#include "core/bitset/survey.h"
+/* Counts the bits of a block of words and finds its empty and full words: scalar, AVX2 and NEON. */
+#include "core/bitset/word_stats.h"
 
 #include "core/simd.h"
 
@@ -8,19 +9,19 @@
 #include <arm_neon.h>
 #endif
 
-/* Adds the words from "done" on to a survey of those before. */
-BLT_INLINE BltSurvey
-survey_scalar(BltSurvey survey, const uint8_t *words, size_t done, size_t count)
+/* Adds the words from "done" on to the statistics of those before. */
+BLT_INLINE BltWordStats
+stats_scalar(BltWordStats stats, const uint8_t *words, size_t done, size_t count)
 {
 	for (; done < count; done++)
 	{
 		uint64_t word = blt_load64(words + 8 * done);
 
-		survey.empty |= (uint64_t) (word == 0) << done;
-		survey.full |= (uint64_t) (word == UINT64_MAX) << done;
-		survey.members += __builtin_popcountll(word);
+		stats.empty |= (uint64_t) (word == 0) << done;
+		stats.full |= (uint64_t) (word == UINT64_MAX) << done;
+		stats.members += __builtin_popcountll(word);
 	}
-	return survey;
+	return stats;
 }
 
 #if defined(BLT_HAVE_AVX2)
@@ -32,15 +33,15 @@ equal_words(__m256i a, __m256i b)
 }
 
 /* Bits are counted by table, a nibble at a time. No byte's tally passes 8 * 16. */
-BLT_TARGET_AVX2 static BltSurvey
-survey_vectors(const uint8_t *words, size_t count)
+BLT_TARGET_AVX2 static BltWordStats
+stats_vectors(const uint8_t *words, size_t count)
 {
 	const __m256i bits_in_nibble =
 		_mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
 	const __m256i nibble = _mm256_set1_epi8(15);
 	const __m256i zero = _mm256_setzero_si256();
 	__m256i tally = zero;
-	BltSurvey survey = {0};
+	BltWordStats stats = {0};
 	size_t done = 0;
 
 	for (; done + 4 <= count; done += 4)
@@ -51,18 +52,18 @@ survey_vectors(const uint8_t *words, size_t count)
 
 		tally = _mm256_add_epi8(tally, _mm256_add_epi8(_mm256_shuffle_epi8(bits_in_nibble, low),
 													   _mm256_shuffle_epi8(bits_in_nibble, high)));
-		survey.empty |= equal_words(four, zero) << done;
-		survey.full |= equal_words(four, _mm256_set1_epi8(-1)) << done;
+		stats.empty |= equal_words(four, zero) << done;
+		stats.full |= equal_words(four, _mm256_set1_epi8(-1)) << done;
 	}
 	tally = _mm256_sad_epu8(tally, zero);
-	survey.members = tally[0] + tally[1] + tally[2] + tally[3];
-	return survey_scalar(survey, words, done, count);
+	stats.members = tally[0] + tally[1] + tally[2] + tally[3];
+	return stats_scalar(stats, words, done, count);
 }
 
 #elif defined(BLT_HAVE_NEON)
 
-static BltSurvey
-survey_vectors(const uint8_t *words, size_t count)
+static BltWordStats
+stats_vectors(const uint8_t *words, size_t count)
 {
 	uint64x2_t place = {1, 2};
 	uint64x2_t empty = vdupq_n_u64(0);
@@ -80,18 +81,18 @@ survey_vectors(const uint8_t *words, size_t count)
 		full = vorrq_u64(full, vandq_u64(place, vceqq_u64(two, vdupq_n_u64(UINT64_MAX))));
 		place = vshlq_n_u64(place, 2);
 	}
-	return survey_scalar((BltSurvey){vaddvq_u64(empty), vaddvq_u64(full), vaddvq_u16(tally)}, words,
-						 done, count);
+	return stats_scalar((BltWordStats){vaddvq_u64(empty), vaddvq_u64(full), vaddvq_u16(tally)},
+						words, done, count);
 }
 
 #endif
 
-BltSurvey
-blt_survey_words(const uint8_t *words, size_t count)
+BltWordStats
+blt_word_stats(const uint8_t *words, size_t count)
 {
 #if defined(BLT_HAVE_AVX2) || defined(BLT_HAVE_NEON)
 	if (blt_simd_active)
-		return survey_vectors(words, count);
+		return stats_vectors(words, count);
 #endif
-	return survey_scalar((BltSurvey){0}, words, 0, count);
+	return stats_scalar((BltWordStats){0}, words, 0, count);
 }
