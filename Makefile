@@ -1,5 +1,5 @@
 EXTENSION = bloomtype
-EXTVERSION = 0.1.0
+EXTVERSION = 0.2.0
 
 # Wildcards are relative to this file, so that "make -f" builds in another folder.
 here := $(dir $(firstword $(MAKEFILE_LIST)))
@@ -10,8 +10,10 @@ code = $(call sources,*.$(1) $(FOLDERS:%=%/*.$(1)))
 
 MODULE_big = bloomtype
 OBJS = $(patsubst %.c,%.o,$(call code,c))
-DATA = $(call sources,extension/$(EXTENSION)--*--*.sql)
-DATA_built = $(EXTENSION)--$(EXTVERSION).sql
+FRAGMENTS = prelude bloom cuckoo counting_bloom bitset parquet
+install_script = $(EXTENSION)--$(EXTVERSION).sql
+upgrade_script = $(EXTENSION)--0.1.0--$(EXTVERSION).sql
+DATA_built = $(install_script) $(upgrade_script)
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --launcher=$(here)test/clean-first --encoding=UTF8 --no-locale
 
@@ -52,17 +54,14 @@ dist:
 	git -C $(here) archive --prefix=$(EXTENSION)-$(EXTVERSION)/ \
 	  --output='$(CURDIR)/$(EXTENSION)-$(EXTVERSION).tar.gz' HEAD
 
-# The install script: what the types share, once for each type, then each type's own fragment.
-FILTER_TYPES = bloom cuckoo counting_bloom
-template = sed -e 's/@T@/$(2)/g' -e 's/@KEY@/$(3)/g' -e 's/@F@/$(4)/g' -e 's/@K@/$(5)/g' \
-  $(here)extension/$(1).sql.in
+# The scripts are made of the fragments in extension/. What this release adds goes into both.
+additions = $(call sources,extension/$(EXTVERSION)/*.sql)
+expand = awk -v folder='$(here)extension' -f $(here)extension/expand.awk
 
-$(DATA_built): $(call sources,extension/*.sql extension/*.sql.in)
-	{ cat $(here)extension/prelude.sql && \
-	  $(foreach type,$(FILTER_TYPES),$(call template,value,$(type),anycompatible,f,key) &&) \
-	  $(call template,value,bitset,bigint,s,n) && \
-	  $(call template,filter,bloom) | sed 's/@LAYOUT@/, layout text DEFAULT NULL/' && \
-	  $(foreach type,cuckoo counting_bloom,$(call template,filter,$(type)) | sed 's/@LAYOUT@//' && \
-	    $(call template,copies,$(type)) &&) \
-	  $(foreach type,bloom counting_bloom,$(call template,union,$(type)) &&) \
-	  cat $(patsubst %,$(here)extension/%.sql,$(FILTER_TYPES) bitset parquet); } > $@
+$(DATA_built): $(call sources,extension/*.* extension/*/*.sql) $(here)Makefile
+
+$(install_script):
+	$(expand) $(addprefix $(here),$(FRAGMENTS:%=extension/%.sql) $(additions)) > $@
+
+$(upgrade_script):
+	$(expand) $(addprefix $(here),extension/$@ $(additions)) > $@

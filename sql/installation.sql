@@ -3,10 +3,10 @@
 
 SELECT typname, typstorage, amname, amvalidate(c.oid) AS valid
 FROM pg_type t JOIN pg_opclass c ON opcintype = t.oid AND opcdefault JOIN pg_am a ON a.oid = opcmethod
-WHERE t.oid = ANY ('{bloom, cuckoo, counting_bloom, bitset}'::regtype[]) ORDER BY 1, 3;
+WHERE amname IN ('btree', 'hash') AND t.oid = ANY ('{bloom, cuckoo, counting_bloom, bitset}'::regtype[]) ORDER BY 1, 3;
 
-LOAD 'bloomtype';
-SELECT name, boot_val, context FROM pg_settings WHERE name LIKE 'bloomtype.%' ORDER BY name;
+SELECT bloomtype_version() = extversion AS library_has_the_version_of_the_catalog
+FROM pg_extension WHERE extname = 'bloomtype';
 
 -- It is trusted and relocatable: a user who may create things installs it, and it works off the path.
 BEGIN;
