@@ -1,5 +1,5 @@
 # A database's owner who is no superuser installs the extension anywhere and drops it, it can be
-# moved, and nothing in it depends on search_path.
+# moved, and nothing in it depends on search_path or on the user's objects in its schema.
 use strict;
 use warnings;
 
@@ -92,5 +92,57 @@ works_ok('elsewhere');
 
 is(as_role('owner', 'DROP TABLE stored; DROP EXTENSION bloomtype; DROP SCHEMA elsewhere'),
 	'', 'the owner drops it, which leaves nothing behind');
+
+# The user has functions, procedures and operators with each of the extension's names, and a type with
+# the name of each built-in one. None is in the way of either script, or gets used or commented by it.
+my $namesakes = $node->safe_psql(
+	'postgres', q{
+	WITH members AS (SELECT classid, objid AS oid FROM pg_depend WHERE deptype = 'e'
+	                 AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'bloomtype'))
+	SELECT format('CREATE FUNCTION crowded.%1$I(point, point, point) RETURNS integer RETURN 0;
+	               CREATE FUNCTION crowded.%1$I(VARIADIC point[] DEFAULT NULL) RETURNS integer RETURN 0;
+	               CREATE PROCEDURE crowded.%1$I(box) BEGIN ATOMIC END;', proname)
+	FROM pg_proc JOIN members USING (oid) WHERE classid = pg_proc.tableoid
+	UNION
+	SELECT format('CREATE OPERATOR crowded.%s (LEFTARG = %2$s, RIGHTARG = %2$s, FUNCTION = %3$s);', oprname, type, code)
+	FROM pg_operator JOIN members USING (oid),
+	     (VALUES ('bigint', 'int8eq'), ('text', 'texteq'), ('anyelement', 'crowded.anything')) v (type, code)
+	WHERE classid = pg_operator.tableoid
+	UNION
+	SELECT format('CREATE DOMAIN crowded.%I AS point;', typname)
+	FROM pg_type WHERE typnamespace = 'pg_catalog'::regnamespace AND typname !~ '^(_|pg_)'});
+my $install = 'CREATE EXTENSION bloomtype SCHEMA crowded';
+my $crowd = "CREATE FUNCTION crowded.anything(anyelement, anyelement) RETURNS boolean
+	LANGUAGE sql AS 'SELECT true'; $namesakes";
+
+for my $case ([ 'an installation', "$crowd $install" ],
+	[ 'an update', "$install VERSION '0.1.0'; $crowd ALTER EXTENSION bloomtype UPDATE" ])
+{
+	my ($label, $steps) = @$case;
+
+	is( as_role(
+			'owner', qq{
+			BEGIN;
+			CREATE SCHEMA crowded;
+			$steps;
+			WITH theirs AS (
+				SELECT tableoid, oid FROM pg_proc WHERE proowner = 'owner'::regrole UNION ALL
+				SELECT tableoid, oid FROM pg_operator WHERE oprowner = 'owner'::regrole UNION ALL
+				SELECT tableoid, oid FROM pg_type WHERE typowner = 'owner'::regrole)
+			SELECT (SELECT count(*) > 500 FROM theirs),
+			       (SELECT count(*) FROM pg_description WHERE (classoid, objoid) IN (TABLE theirs)),
+			       (SELECT count(*) FROM pg_depend
+			        WHERE (refclassid, refobjid) IN (TABLE theirs) AND (classid, objid) NOT IN (TABLE theirs));
+			ROLLBACK;
+		}),
+		't|0|0',
+		"$label leaves the user's namesakes alone");
+}
+
+$node->safe_psql('owned', 'CREATE SCHEMA taken; CREATE OPERATOR FAMILY taken.bloom_ops USING hash');
+like(
+	as_role('owner', 'CREATE EXTENSION bloomtype SCHEMA taken'),
+	qr/operator family "bloom_ops" for access method "hash" already exists/,
+	"it does not join the user's operator family");
 
 done_testing();

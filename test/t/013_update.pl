@@ -1,0 +1,66 @@
+# A database of 0.1.0 works with this library before and after ALTER EXTENSION bloomtype UPDATE, and
+# then has the catalog of a fresh installation.
+#
+# The files of test/update/always/ run before and after the update, and those of
+# test/update/updated/ after it. Each is rolled back. Each row that one prints is a claim: a label,
+# and true.
+use strict;
+use warnings;
+
+use Bloomtype;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = start_node('update');
+
+sub claims_ok
+{
+	my ($when, @folders) = @_;
+
+	for my $file (map { glob "test/update/$_/*.sql" } @folders)
+	{
+		my @claims = split /\n/, $node->safe_psql('old', "BEGIN;\n\\i $file\nROLLBACK");
+
+		ok(@claims, "$when: $file makes claims");
+		like($_, qr/\|t$/, "$when: " . s/\|[^|]*$//r) for @claims;
+	}
+	return;
+}
+
+# For pg_upgrade, pg_dump spells out every member of an extension, with its attributes, comment and
+# privileges. It leaves out dependencies, which say what a DROP takes along.
+sub catalog_of
+{
+	my ($database) = @_;
+	my ($dump, $errors) =
+	  run_command([ 'pg_dump', '--binary-upgrade', '--schema-only', $node->connstr($database) ]);
+	my $dependencies = $node->safe_psql(
+		$database, q{
+		SELECT concat_ws(' ', pg_describe_object(classid, objid, objsubid), deptype,
+		                 pg_describe_object(refclassid, refobjid, refobjsubid)) COLLATE "C"
+		FROM pg_depend WHERE objid >= 16384 ORDER BY 1});
+
+	die $errors if $errors;
+	$dump =~ s/'\d+'::pg_catalog\.oid/OID/g;
+	$dump =~ s/^\\(un)?restrict .*//mg;
+	return [ split /\n/, $dump . $dependencies ];
+}
+
+$node->safe_psql('postgres', 'CREATE DATABASE old');
+$node->safe_psql('old', '\i test/update/make_database.sql');
+claims_ok('before', 'always');
+
+$node->safe_psql('old', 'ALTER EXTENSION bloomtype UPDATE');
+claims_ok('after', 'always', 'updated');
+
+$node->safe_psql(
+	'old', q{
+	SET client_min_messages = warning;
+	SELECT format('DROP SCHEMA %I CASCADE', nspname)
+	FROM pg_namespace WHERE oid >= 16384 AND nspname !~ '^pg_' \gexec});
+my $fresh = catalog_of('postgres');
+ok((grep { /^ALTER EXTENSION bloomtype ADD FUNCTION public\.bloom_add\(/ } @$fresh),
+	'the catalog lists the members');
+is_deeply(catalog_of('old'), $fresh, 'the updated catalog is that of a fresh installation');
+
+done_testing();
