@@ -40,6 +40,17 @@ $(OBJS): $(call code,h) | object-folders
 object-folders:
 	@mkdir -p $(sort $(dir $(OBJS)))
 
+# The library has xxHash compiled in, whose notice must go wherever it goes.
+license = $(DESTDIR)$(datadir)/extension/$(EXTENSION).LICENSE
+install: install-license
+uninstall: uninstall-license
+
+.PHONY: install-license uninstall-license
+install-license: installdirs
+	$(INSTALL_DATA) $(here)LICENSE '$(license)'
+uninstall-license:
+	rm -f '$(license)'
+
 # PGXS's own recipe only prints a notice; this silences it, and runs the tests.
 check: SHELL = true
 check: run-tests

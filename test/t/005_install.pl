@@ -145,4 +145,11 @@ like(
 	qr/operator family "bloom_ops" for access method "hash" already exists/,
 	"it does not join the user's operator family");
 
+like(
+	$node->safe_psql(
+		'postgres',
+		q{SELECT pg_read_file(setting || '/extension/bloomtype.LICENSE') FROM pg_config WHERE name = 'SHAREDIR'}),
+	qr/Yann Collet.*Redistributions in binary form/s,
+	"xxHash's notice is installed");
+
 done_testing();
