@@ -1,3 +1,4 @@
+/* What the planner can tell of a filter before the query runs: its keys, rate and origins. */
 #include "postgres.h"
 
 #include "planner/contents.h"
@@ -11,6 +12,7 @@
 
 #include "core/filter.h"
 #include "pg/stored.h"
+#include "planner/columns.h"
 #include "planner/probe_call.h"
 
 /* A NULL tells nothing: postgres_fdw writes one in place of a parameter, to ask for an estimate. */
@@ -24,7 +26,7 @@ of_constant(const BltReader *reader, Const *constant, BltContents *contents)
 		return false;
 	blt_open_head(reader, constant->constvalue, &value);
 	reader->stats(&value, &stats);
-	*contents = (BltContents){stats.cardinality, stats.fpr, constant, 0};
+	*contents = (BltContents){.keys = stats.cardinality, .fpr = stats.fpr, .constant = constant};
 	return true;
 }
 
@@ -63,17 +65,49 @@ rate_of(const BltReader *reader, const Aggref *aggregate)
 	return Max(Min(DatumGetFloat8(fpr->constvalue), BLT_MAX_FPR), BLT_MIN_FPR);
 }
 
-static double
-distinct_in_table(PlannerInfo *root, Node *key)
+double
+blt_distinct_in_table(PlannerInfo *root, Expr *key)
 {
-	VariableStatData variable;
-	bool is_default;
-	double distinct;
+	double distinct = 1, tuples = 0;
+	ListCell *cell;
 
-	examine_variable(root, (Node *) blt_without_widening((Expr *) key), 0, &variable);
-	distinct = get_variable_numdistinct(&variable, &is_default);
-	ReleaseVariableStats(variable);
-	return is_default ? 0 : distinct;
+	foreach (cell, blt_key_fields(key))
+	{
+		VariableStatData variable;
+		bool is_default;
+		double values;
+
+		examine_variable(root, lfirst(cell), 0, &variable);
+		values = get_variable_numdistinct(&variable, &is_default);
+		distinct *= is_default ? 0 : values;
+		tuples = Max(tuples, Max(values, variable.rel != NULL ? variable.rel->tuples : 0));
+		ReleaseVariableStats(variable);
+	}
+	return Min(distinct, tuples);
+}
+
+/* Field by field, since for several columns estimate_num_groups stops at a tenth of the rows. */
+static double
+distinct_among(PlannerInfo *root, Expr *key, double rows)
+{
+	double distinct = 1;
+	ListCell *cell;
+
+	foreach (cell, blt_key_fields(key))
+		distinct *= estimate_num_groups(root, list_make1(lfirst(cell)), rows, NULL, NULL);
+	return Min(distinct, clamp_row_est(rows));
+}
+
+static List *
+origins_of_key(PlannerInfo *root, Expr *key, Relids input)
+{
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach (cell, blt_key_fields(key))
+		columns = list_concat(
+			columns, blt_equal_expressions(lfirst(cell), blt_class_of(root, lfirst(cell)), input));
+	return blt_origins(root, columns);
 }
 
 static bool
@@ -81,6 +115,7 @@ of_aggregate(PlannerInfo *root, const BltReader *reader, const Aggref *aggregate
 			 BltContents *contents)
 {
 	RelOptInfo *input = input_of(root);
+	Expr *key;
 	double rows;
 
 	/* Each group's filter has but a part of the keys, and a union's rows are not keys. */
@@ -90,9 +125,11 @@ of_aggregate(PlannerInfo *root, const BltReader *reader, const Aggref *aggregate
 	rows = input->rows;
 	if (aggregate->aggfilter != NULL)
 		rows *= clause_selectivity(root, (Node *) aggregate->aggfilter, 0, JOIN_INNER, NULL);
-	*contents = (BltContents){
-		estimate_num_groups(root, list_make1(argument_of(aggregate, 0)), rows, NULL, NULL),
-		rate_of(reader, aggregate), NULL, distinct_in_table(root, argument_of(aggregate, 0))};
+	key = (Expr *) argument_of(aggregate, 0);
+	*contents = (BltContents){.keys = distinct_among(root, key, rows),
+							  .fpr = rate_of(reader, aggregate),
+							  .source_distinct = blt_distinct_in_table(root, key),
+							  .origins = origins_of_key(root, key, input->relids)};
 	return true;
 }
 

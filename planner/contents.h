@@ -14,10 +14,19 @@ typedef struct BltContents
 
 	/* The distinct values of the whole column that an aggregate takes its keys from, or zero. */
 	double source_distinct;
+
+	/* The columns of tables that an aggregate's keys are or equal (blt_origins), or NIL. */
+	List *origins;
 } BltContents;
 
 /* Follows the expression into subqueries, to a constant or an aggregate. False if it finds none. */
 extern bool blt_estimate_contents(PlannerInfo *root, const BltReader *reader, Node *filter,
 								  BltContents *contents);
+
+/*
+ * The distinct values of a key in the whole of its table, or zero if that is not known. A row's
+ * fields are taken to be independent, as the planner takes them when it estimates a join on them.
+ */
+extern double blt_distinct_in_table(PlannerInfo *root, Expr *key);
 
 #endif

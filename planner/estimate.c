@@ -1,6 +1,8 @@
 /* The share of rows that a probe lets through. */
 #include "postgres.h"
 
+#include "planner/estimate.h"
+
 #include <math.h>
 
 #include "access/htup_details.h"
@@ -13,8 +15,7 @@
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
-#include "planner/contents.h"
-#include "planner/probe_call.h"
+#include "planner/columns.h"
 
 /* For a filter of which nothing is known. One that let much more through would not be worth it. */
 #define UNKNOWN_SELECTIVITY 0.05
@@ -31,7 +32,9 @@ typedef struct Column
 	double matched;		  /* the share of rows that are known to pass */
 	double rest;		  /* the share that is not NULL and not accounted for */
 	double rest_distinct; /* the values of those */
-	double most_passing;  /* of the rest, as a sample of it suggests */
+	double most_passing;  /* of the rest, as its histogram suggests */
+	bool is_sampled;	  /* the histogram's bounds are a fair sample of the rest */
+	int common_passing;	  /* the common values that are in the filter */
 } Column;
 
 /* Can the column's statistics be probed with no chance of an error, and may this user see them? */
@@ -59,8 +62,7 @@ passes(BltSite *site, BltValue *value, Datum key)
 }
 
 static void
-probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, Column *column,
-					BltContents *contents)
+probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, Column *column)
 {
 	AttStatsSlot common;
 
@@ -72,7 +74,7 @@ probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, 
 		if (passes(site, value, common.values[i]))
 		{
 			column->matched += common.numbers[i];
-			contents->keys = Max(contents->keys - 1, 0);
+			column->common_passing++;
 		}
 		column->rest -= common.numbers[i];
 	}
@@ -82,7 +84,8 @@ probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, 
 
 /*
  * A histogram's bounds are a random sample of the other values, unless ANALYZE read all the table:
- * then they are evenly spaced, and can keep step with a pattern in the keys.
+ * then they are evenly spaced, and unless they are all its values, they can keep step with a
+ * pattern in the keys.
  */
 static void
 probe_histogram(VariableStatData *variable, BltSite *site, BltValue *value, Column *column)
@@ -95,10 +98,26 @@ probe_histogram(VariableStatData *variable, BltSite *site, BltValue *value, Colu
 		return;
 	for (int i = 0; i < bounds.nvalues; i++)
 		hits += passes(site, value, bounds.values[i]);
-	if (variable->rel != NULL &&
-		variable->rel->tuples > 2.0 * SAMPLE_ROWS_PER_BUCKET * bounds.nvalues)
-		column->most_passing = (hits + sqrt(hits) + 1) / bounds.nvalues;
+	column->most_passing = Min((hits + sqrt(hits) + 1) / bounds.nvalues, 1);
+	column->is_sampled = variable->rel != NULL &&
+						 (variable->rel->tuples > 2.0 * SAMPLE_ROWS_PER_BUCKET * bounds.nvalues ||
+						  column->rest_distinct <= bounds.nvalues);
 	free_attstatsslot(&bounds);
+}
+
+/* Probes a constant filter with the column's statistics, if that can be done. */
+static void
+probe_statistics(const BltProbeCall *call, VariableStatData *variable, Const *filter,
+				 Column *column)
+{
+	BltValue *value;
+	BltSite site;
+
+	if (!open_for_statistics(call, variable, filter, &site, &value))
+		return;
+	probe_common_values(variable, &site, value, column);
+	probe_histogram(variable, &site, value, column);
+	blt_site_check(&site, value);
 }
 
 /* The share of the integers in its range that a column has; zero for other types. */
@@ -138,34 +157,70 @@ share_present(VariableStatData *variable, double distinct, const BltContents *co
 	return Max(sqrt(density(variable, distinct)), LEAST_SHARE_PRESENT);
 }
 
-static Selectivity
-of_known_filter(PlannerInfo *root, const BltProbeCall *call, BltContents *contents, int relation)
+/* The caller releases the variable. */
+static Column
+examine_column(PlannerInfo *root, Expr *key, int relation, VariableStatData *variable)
 {
 	Column column = {.rest = 1, .most_passing = 1};
-	VariableStatData variable;
-	BltValue *value;
-	BltSite site;
+	double of_fields = IsA(key, RowExpr) ? blt_distinct_in_table(root, key) : 0;
 	bool is_default;
+
+	examine_variable(root, (Node *) key, relation, variable);
+	column.rest_distinct = get_variable_numdistinct(variable, &is_default);
+	if (of_fields > 0)
+		column.rest_distinct = of_fields;
+	else if (is_default && variable->rel != NULL)
+		column.rest_distinct = Max(column.rest_distinct, variable->rel->tuples);
+	if (HeapTupleIsValid(variable->statsTuple))
+		column.rest -= ((Form_pg_statistic) GETSTRUCT(variable->statsTuple))->stanullfrac;
+	return column;
+}
+
+/* The share of rows that hold one of this many keys. */
+static Selectivity
+share_of_members(const Column *column, double keys)
+{
+	double of_rest = Min(Max(keys - column->common_passing, 0) / Max(column->rest_distinct, 1),
+						 column->is_sampled ? column->most_passing : 1);
+
+	return column->matched + Max(column->rest, 0) * of_rest;
+}
+
+static void
+of_known_filter(PlannerInfo *root, const BltProbeCall *call, int relation, BltEstimate *estimate)
+{
+	const BltContents *contents = &estimate->contents;
+	VariableStatData variable;
+	Column column = examine_column(root, call->key, relation, &variable);
+	double present =
+		IsA(call->key, RowExpr) ? 1 : share_present(&variable, column.rest_distinct, contents);
 	double members;
 
-	examine_variable(root, (Node *) call->key, relation, &variable);
-	column.rest_distinct = get_variable_numdistinct(&variable, &is_default);
-	if (is_default && variable.rel != NULL)
-		column.rest_distinct = Max(column.rest_distinct, variable.rel->tuples);
-	if (HeapTupleIsValid(variable.statsTuple))
-		column.rest -= ((Form_pg_statistic) GETSTRUCT(variable.statsTuple))->stanullfrac;
-	contents->keys *= share_present(&variable, column.rest_distinct, contents);
-	if (contents->constant != NULL &&
-		open_for_statistics(call, &variable, contents->constant, &site, &value))
-	{
-		probe_common_values(&variable, &site, value, &column, contents);
-		probe_histogram(&variable, &site, value, &column);
-		blt_site_check(&site, value);
-	}
+	estimate->keys_in_scan =
+		contents->keys * blt_share_in_partition(root, call->key, column.rest_distinct);
+	if (contents->constant != NULL)
+		probe_statistics(call, &variable, contents->constant, &column);
 	ReleaseVariableStats(variable);
 
-	members = Min(contents->keys / Max(column.rest_distinct, 1), Min(column.most_passing, 1));
-	return column.matched + Max(column.rest, 0) * (members + (1 - members) * contents->fpr);
+	members = share_of_members(&column, estimate->keys_in_scan * present);
+	estimate->passing = members + (column.matched + Max(column.rest, 0) - members) * contents->fpr;
+	estimate->members = Min(share_of_members(&column, estimate->keys_in_scan), estimate->passing);
+}
+
+Selectivity
+blt_most_in_constant(PlannerInfo *root, const BltProbeCall *call, Const *filter)
+{
+	VariableStatData variable;
+	Column column = examine_column(root, call->key, 0, &variable);
+	double scanned = variable.rel != NULL ? variable.rel->rows / Max(variable.rel->tuples, 1) : 0;
+
+	probe_statistics(call, &variable, filter, &column);
+	ReleaseVariableStats(variable);
+
+	/* Where no row is left out, a prefilter would pass every bound, whatever their pattern. */
+	if (scanned <= 0 || (scanned < 1 && !column.is_sampled))
+		return 1;
+	return Min((column.matched + Max(column.rest, 0) * column.most_passing) / scanned, 1);
 }
 
 /* Of a column of filters, one may hold the key, and the others pass it by chance. */
@@ -180,21 +235,28 @@ of_unknown_filter(PlannerInfo *root, const BltProbeCall *call)
 			   UNKNOWN_SELECTIVITY);
 }
 
-/* If "relation" is not zero, the columns of all others count as constants. */
+BltEstimate
+blt_estimate_probe(PlannerInfo *root, const BltProbeCall *call, int relation)
+{
+	BltEstimate estimate = {0};
+
+	if (blt_estimate_contents(root, call->reader, (Node *) call->filter, &estimate.contents))
+		of_known_filter(root, call, relation, &estimate);
+	else
+		estimate.passing = estimate.members = of_unknown_filter(root, call);
+	CLAMP_PROBABILITY(estimate.passing);
+	CLAMP_PROBABILITY(estimate.members);
+	return estimate;
+}
+
 static Selectivity
 selectivity(PlannerInfo *root, Oid function, List *arguments, int relation)
 {
-	BltContents contents;
 	BltProbeCall call;
-	Selectivity share;
 
 	if (!blt_match_probe_function(function, arguments, &call))
 		return UNKNOWN_SELECTIVITY;
-	share = blt_estimate_contents(root, call.reader, (Node *) call.filter, &contents)
-				? of_known_filter(root, &call, &contents, relation)
-				: of_unknown_filter(root, &call);
-	CLAMP_PROBABILITY(share);
-	return share;
+	return blt_estimate_probe(root, &call, relation).passing;
 }
 
 /* For a semi or anti join, it is the share of outer rows that any inner row passes. */

@@ -1,3 +1,10 @@
+/*
+ * Corrects the row estimate of a join that has prefilters.
+ *
+ * A probe in a scan counts as a prefilter of a join if the join equates all of its key with the
+ * other side, and the filter may have been built from that side. A probe of some other filter is
+ * as independent of the join as the planner takes it to be.
+ */
 #include "postgres.h"
 
 #include "planner/join_rows.h"
@@ -8,87 +15,186 @@
 #include "optimizer/pathnode.h"
 #include "utils/selfuncs.h"
 
-#include "planner/probe_call.h"
+#include "planner/columns.h"
+#include "planner/estimate.h"
 
-/* The prefilters on one side's join keys. */
+/* A join, seen from the side whose probes are in question. */
+typedef struct Sides
+{
+	PlannerInfo *root;
+	RelOptInfo *probed;
+	RelOptInfo *other;
+	List *conditions;
+} Sides;
+
+/* What the probed side's prefilters come to. */
 typedef struct Prefilters
 {
-	Selectivity selectivity;
-	List *partner_keys; /* what the other side equates with the probed columns */
+	Selectivity passing;
+	Selectivity members; /* what passes, less the false positives */
+	Selectivity covered; /* the share of the other side's rows whose keys can be in the filters */
+	double keys;		 /* of the largest filter, or zero if none is known */
+	bool on_both_sides;	 /* the other side has no keys but those of the filters */
+	List *partner_keys;	 /* what the other side equates with the probed columns */
 } Prefilters;
 
-/* The selectivity of the probes of a column in its table's own scan. */
-static Selectivity
-probed_share(PlannerInfo *root, const Var *column)
+static bool
+has_column(List *expressions, Expr *column)
 {
-	Selectivity share = 1;
 	ListCell *cell;
 
-	foreach (cell, find_base_rel(root, column->varno)->baserestrictinfo)
-	{
-		RestrictInfo *restriction = lfirst_node(RestrictInfo, cell);
-		BltProbeCall call;
-		Var *probed;
-
-		if (blt_match_probe(restriction->clause, &call) &&
-			(probed = blt_key_column(call.key)) != NULL && probed->varattno == column->varattno)
-			share *= clause_selectivity(root, (Node *) restriction, 0, JOIN_INNER, NULL);
-	}
-	return share;
+	foreach (cell, expressions)
+		if (blt_is_same_column(lfirst(cell), column))
+			return true;
+	return false;
 }
 
-static Prefilters
-find_prefilters(PlannerInfo *root, const RelOptInfo *side, List *conditions)
+/* What the join equates with a column of the probed side; its condition's own operand is first. */
+static List *
+partners_of(const Sides *sides, Expr *column)
 {
-	Prefilters found = {1, NIL};
+	const RelOptInfo *other = sides->other;
 	ListCell *cell;
 
-	foreach (cell, conditions)
+	foreach (cell, sides->conditions)
 	{
 		RestrictInfo *equality = lfirst_node(RestrictInfo, cell);
-		bool is_left = bms_is_subset(equality->left_relids, side->relids);
-		Selectivity share;
-		Var *column;
+		Expr *operands[2];
+		EquivalenceClass *classes[2] = {equality->left_ec, equality->right_ec};
+		int near;
 
 		if (!equality->can_join || equality->mergeopfamilies == NIL)
 			continue;
-		column = blt_key_column(
-			(Expr *) (is_left ? get_leftop(equality->clause) : get_rightop(equality->clause)));
-		if (column == NULL || !bms_is_member(column->varno, side->relids))
+		operands[0] = (Expr *) get_leftop(equality->clause);
+		operands[1] = (Expr *) get_rightop(equality->clause);
+		near = bms_is_subset(equality->left_relids, sides->probed->relids) ? 0 : 1;
+		if (bms_is_subset(near == 0 ? equality->right_relids : equality->left_relids,
+						  other->relids) &&
+			has_column(blt_equal_expressions(operands[near], classes[near], sides->probed->relids),
+					   column))
+			return blt_equal_expressions(operands[1 - near], classes[1 - near],
+										 IS_OTHER_REL(other) ? other->top_parent_relids
+															 : other->relids);
+	}
+	return NIL;
+}
+
+/* Is one of these columns itself probed by a filter that may be of the same keys? */
+static bool
+is_probed_alike(PlannerInfo *root, List *columns, List *origins)
+{
+	ListCell *cell, *condition;
+
+	foreach (cell, columns)
+	{
+		Var *column = blt_key_column(lfirst(cell));
+		BltContents contents;
+		BltProbeCall call;
+
+		if (column == NULL)
 			continue;
-		share = probed_share(root, column);
-		if (share > 0 && share < 1)
-		{
-			found.selectivity *= share;
-			found.partner_keys =
-				lappend(found.partner_keys,
-						is_left ? get_rightop(equality->clause) : get_leftop(equality->clause));
-		}
+		foreach (condition, find_base_rel(root, column->varno)->baserestrictinfo)
+			if (blt_match_probe(lfirst_node(RestrictInfo, condition)->clause, &call) &&
+				has_column(blt_key_fields(call.key), (Expr *) column) &&
+				(!blt_estimate_contents(root, call.reader, (Node *) call.filter, &contents) ||
+				 blt_origins_may_meet(origins, contents.origins)))
+				return true;
+	}
+	return false;
+}
+
+static void
+add_if_prefilter(const Sides *sides, const BltProbeCall *call, Prefilters *found)
+{
+	PlannerInfo *root = sides->root;
+	List *partners = NIL, *partner_keys = NIL;
+	BltProbeCall variant = *call;
+	BltEstimate estimate;
+	bool on_both_sides;
+	ListCell *cell;
+
+	foreach (cell, blt_key_fields(call->key))
+	{
+		List *equal = partners_of(sides, lfirst(cell));
+
+		if (equal == NIL)
+			return;
+		partner_keys = lappend(partner_keys, linitial(equal));
+		partners = list_concat(partners, equal);
+	}
+
+	/* A partitioned table's rows were estimated from its partitions' statistics, not its own. */
+	variant.key = blt_key_in_largest_member(root, call->key);
+	estimate = blt_estimate_probe(root, &variant, 0);
+	if (partner_keys == NIL || estimate.passing <= 0 || estimate.passing >= 1)
+		return;
+	on_both_sides = is_probed_alike(root, partners, estimate.contents.origins);
+	if (!on_both_sides &&
+		!blt_origins_may_meet(estimate.contents.origins, blt_origins(root, partners)))
+		return;
+
+	if (estimate.contents.constant != NULL && !IsA(call->key, RowExpr))
+	{
+		variant.key = blt_without_widening(linitial(partner_keys));
+		found->covered *= blt_most_in_constant(root, &variant, estimate.contents.constant);
+	}
+	found->passing *= estimate.passing;
+	found->members *= estimate.members;
+	found->keys = Max(found->keys,
+					  IS_OTHER_REL(sides->other) ? estimate.keys_in_scan : estimate.contents.keys);
+	found->on_both_sides |= on_both_sides;
+	found->partner_keys = list_concat(found->partner_keys, partner_keys);
+}
+
+static Prefilters
+find_prefilters(const Sides *sides)
+{
+	Prefilters found = {.passing = 1, .members = 1, .covered = 1};
+	int index = -1;
+
+	while ((index = bms_next_member(sides->probed->relids, index)) >= 0)
+	{
+		const RelOptInfo *scan = sides->root->simple_rel_array[index];
+		BltProbeCall call;
+		ListCell *cell;
+
+		/* From PostgreSQL 16, the set names outer joins too. */
+		if (scan == NULL)
+			continue;
+		foreach (cell, scan->baserestrictinfo)
+			if (blt_match_probe(lfirst_node(RestrictInfo, cell)->clause, &call))
+				add_if_prefilter(sides, &call, &found);
 	}
 	return found;
 }
 
 /*
- * What the join would give without the probed side's prefilters, but no more than if each row that
- * passed them found its partners. That bound also limits the harm where a probe is no prefilter.
+ * What the join would give without the probed side's prefilters, but no more than the rows that
+ * are truly in the filters can find. That bound also limits the harm where a probe is no prefilter,
+ * and where the planner has already lowered the count of distinct keys, as for a partitioned table.
  */
 static double
-rows_without_prefilters(PlannerInfo *root, const RelOptInfo *join, RelOptInfo *probed,
-						RelOptInfo *other, const JoinPathExtraData *extra)
+rows_without_prefilters(const Sides *sides, const RelOptInfo *join, SpecialJoinInfo *kind)
 {
-	Prefilters prefilters = find_prefilters(root, probed, extra->restrictlist);
+	Prefilters prefilters = find_prefilters(sides);
 	RelOptInfo uncorrected;
-	double partners = 1;
+	double other_keys, partners;
 
 	if (prefilters.partner_keys == NIL)
 		return 0;
 	uncorrected = *join;
-	set_joinrel_size_estimates(root, &uncorrected, probed, other, extra->sjinfo,
-							   extra->restrictlist);
-	if (extra->sjinfo->jointype == JOIN_INNER)
-		partners = other->rows /
-				   estimate_num_groups(root, prefilters.partner_keys, other->rows, NULL, NULL);
-	return Min(uncorrected.rows / prefilters.selectivity, probed->rows * partners);
+	set_joinrel_size_estimates(sides->root, &uncorrected, sides->probed, sides->other, kind,
+							   sides->conditions);
+	other_keys =
+		estimate_num_groups(sides->root, prefilters.partner_keys, sides->other->rows, NULL, NULL);
+	if (prefilters.on_both_sides && prefilters.keys >= 1)
+		other_keys = Min(other_keys, prefilters.keys);
+	partners = sides->other->rows / Max(other_keys, prefilters.keys);
+	if (kind->jointype == JOIN_SEMI)
+		partners = Min(partners, 1);
+	return Min(uncorrected.rows * prefilters.covered,
+			   sides->probed->rows * prefilters.members * partners) /
+		   prefilters.passing;
 }
 
 static void
@@ -109,14 +215,15 @@ void
 blt_correct_join_rows(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 					  const JoinPathExtraData *extra)
 {
-	const SpecialJoinInfo *kind = extra->sjinfo;
+	SpecialJoinInfo *kind = extra->sjinfo;
+	Sides sides = {root, outer, inner, extra->restrictlist};
 	double rows;
 
 	/* The planner comes here with each side as the outer in turn. */
 	if (kind->jointype != JOIN_INNER &&
 		!(kind->jointype == JOIN_SEMI && bms_is_subset(kind->min_lefthand, outer->relids)))
 		return;
-	rows = clamp_row_est(rows_without_prefilters(root, join, outer, inner, extra));
+	rows = clamp_row_est(rows_without_prefilters(&sides, join, kind));
 	if (rows <= join->rows || join->rows == 0)
 		return;
 	scale_paths(join->pathlist, rows / join->rows);

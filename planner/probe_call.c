@@ -70,3 +70,12 @@ blt_key_column(Expr *key)
 		return NULL;
 	return (Var *) key;
 }
+
+bool
+blt_is_same_column(Expr *a, Expr *b)
+{
+	const Var *one = blt_key_column(a), *other = blt_key_column(b);
+
+	return one != NULL && other != NULL && one->varno == other->varno &&
+		   one->varattno == other->varattno;
+}

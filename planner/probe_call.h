@@ -25,5 +25,6 @@ extern bool blt_match_probe(const Expr *clause, BltProbeCall *call);
 
 /* The column that an expression is, if it is one of a type that filters take and is no row. */
 extern Var *blt_key_column(Expr *key);
+extern bool blt_is_same_column(Expr *a, Expr *b);
 
 #endif

@@ -66,3 +66,65 @@ SELECT within(1.5, $$SELECT id FROM fact WHERE a IN (SELECT a FROM dim_a WHERE k
 ALTER TABLE dim_a ADD PRIMARY KEY (a);
 ALTER TABLE fact ADD FOREIGN KEY (a) REFERENCES dim_a;
 SELECT within(1.5, :'star');
+
+-- Row keys: the scan, the join, and a join in which each field has a filter of its own.
+CREATE TABLE pairs AS SELECT i / 170 AS x, i % 170 AS y FROM generate_series(0, 28899) i;
+CREATE TABLE some_pairs AS SELECT * FROM pairs WHERE hashint4(x * 170 + y) % 11 = 0;
+ANALYZE pairs, some_pairs;
+\set row_probe '(SELECT bloom_agg((x, y)) FROM some_pairs) @> (p.x, p.y)'
+SELECT what, within(1.5, query) FROM (VALUES
+    ('scan', 'SELECT * FROM pairs p WHERE ' || :'row_probe'),
+    ('join', 'SELECT * FROM pairs p JOIN some_pairs USING (x, y) WHERE ' || :'row_probe'),
+    ('semi join', 'SELECT * FROM pairs p WHERE (x, y) IN (TABLE some_pairs) AND ' || :'row_probe'),
+    ('constant', format('SELECT * FROM pairs p JOIN some_pairs USING (x, y) WHERE %L::bloom @> (p.x, p.y)',
+                        (SELECT bloom_agg((x, y)) FROM some_pairs))),
+    ('by field', $$SELECT * FROM pairs p JOIN some_pairs s USING (x, y) WHERE s.x < 17
+                   AND (SELECT bloom_agg(x) FROM some_pairs WHERE x < 17) @> p.x
+                   AND (SELECT bloom_agg(y) FROM some_pairs WHERE x < 17) @> p.y$$)
+) v (what, query);
+
+-- Partitioned tables, with statistics of their own and without: by the key, by another column,
+-- and by a column that the key follows.
+CREATE TABLE by_key (k int, day int) PARTITION BY HASH (k);
+CREATE TABLE by_day (k int, day int) PARTITION BY LIST (day);
+CREATE TABLE in_order (k int, day int) PARTITION BY LIST (day);
+DO $$ BEGIN FOR i IN 0..7 LOOP
+    EXECUTE format('CREATE TABLE by_key_%s PARTITION OF by_key FOR VALUES WITH (MODULUS 8, REMAINDER %1$s);
+                    CREATE TABLE by_day_%1$s PARTITION OF by_day FOR VALUES IN (%1$s);
+                    CREATE TABLE in_order_%1$s PARTITION OF in_order FOR VALUES IN (%1$s)', i);
+END LOOP; END $$;
+INSERT INTO by_key SELECT a, id % 8 FROM fact;
+INSERT INTO by_day SELECT a, id % 8 FROM fact;
+INSERT INTO in_order SELECT id, id / 3751 FROM fact;
+CREATE TABLE few AS SELECT i * 400 AS k FROM generate_series(1, 10) i;
+ANALYZE few;
+DO $$ BEGIN FOR i IN 0..7 LOOP EXECUTE format('ANALYZE by_key_%s, by_day_%1$s', i); END LOOP; END $$;
+\set prefiltered 'SELECT * FROM %s p JOIN few USING (k) WHERE (SELECT bloom_agg(k, 0.05) FROM few) @> p.k'
+SELECT t, within(5, format(:'prefiltered', t)) FROM unnest('{by_key,by_day}'::text[]) t;
+ANALYZE by_key, by_day, in_order;
+SELECT t, within(3, format(:'prefiltered', t)) FROM unnest('{by_key,by_day,in_order}'::text[]) t;
+SELECT t, within(3, format('SELECT * FROM %s WHERE (SELECT bitset_agg(k) FROM few) @> k', t))
+FROM unnest('{by_key,by_day,in_order}'::text[]) t;
+SET enable_partitionwise_join = on;
+SELECT within(3, $$SELECT * FROM by_key a JOIN by_key b USING (k)
+                   WHERE bitset_range(1, 100) @> a.k AND bitset_range(1, 100) @> b.k$$);
+RESET enable_partitionwise_join;
+
+-- A probe of the join's column that has nothing to do with the join is as selective as it looks.
+CREATE TABLE spread AS SELECT i * 59 AS id FROM generate_series(1, 500) i;
+CREATE TABLE low AS SELECT generate_series(1, 1500) AS id;
+ANALYZE spread, low;
+SELECT what, within(2, 'SELECT * FROM fact JOIN spread USING (id) WHERE ' || filter || ' @> fact.id')
+FROM (VALUES
+    ('another table', '(SELECT bloom_agg(id) FROM low)'),
+    ('a constant', 'bitset_range(1, 1500)'),
+    ('a constant of the join''s keys', format('%L::bloom', (SELECT bloom_agg(id) FROM spread))),
+    ('the join''s keys, by way of a subquery', '(SELECT bloom_agg(id) FROM (TABLE spread OFFSET 0) s)'),
+    ('the join''s keys, by way of a join', '(SELECT bloom_agg(f.id) FROM fact f JOIN spread USING (id))')
+) v (what, filter);
+
+-- A prefilter still counts when its table is joined through another, or has more keys than the join.
+SELECT within(2, $$SELECT * FROM fact f JOIN fact g USING (id) JOIN spread USING (id)
+                   WHERE (SELECT bloom_agg(id) FROM spread) @> g.id$$);
+SELECT within(2, $$SELECT * FROM in_order p JOIN spread s ON k = id
+                   WHERE id < 3000 AND (SELECT bloom_agg(id) FROM spread) @> k$$);
