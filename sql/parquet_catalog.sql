@@ -38,5 +38,36 @@ SELECT * FROM parquet_row_groups('id', 1000) ORDER BY file, row_group;
 SELECT * FROM parquet_row_groups('id', 25) ORDER BY file, row_group;
 SELECT count(*) FROM parquet_listing;
 
+-- Files that give a column different types. No key fails, or loses a file that has it in any form.
+-- The caller has neither the extension nor the catalog on its path.
+TRUNCATE parquet_catalog;
+\copy parquet_listing FROM 'test/data/parquet/mixed.csv' (FORMAT csv)
+CREATE DOMAIN pg_temp.code AS varchar(10);
+CREATE FUNCTION pg_temp.files(key anycompatible) RETURNS text LANGUAGE sql
+AS $$ SELECT string_agg(file, ' ' ORDER BY file) FROM public.parquet_row_groups('k', key) $$;
+SET search_path = '';
+CALL public.parquet_catalog_load();
+SELECT * FROM (VALUES
+	('text in both', pg_temp.files('both')),
+	('text in string', pg_temp.files('string')),
+	('text in binary', pg_temp.files('binary'::varchar)),
+	('text beyond ASCII in both', pg_temp.files(U&'cl\00E9')),
+	('text in neither', pg_temp.files('neither')),
+	('domain in neither', pg_temp.files('neither'::pg_temp.code)),
+	('bytes in both', pg_temp.files('both'::bytea)),
+	('bytes in string', pg_temp.files('string'::bytea)),
+	('bytes in binary', pg_temp.files('binary'::bytea)),
+	('bytes that are no text', pg_temp.files('\x00ff'::bytea)),
+	('the same, untyped', pg_temp.files('\x00ff')),
+	('number in three', pg_temp.files(7)),
+	('the same, untyped', pg_temp.files('7')),
+	('number in int64', pg_temp.files(1099511627776)),
+	('uuid in three', pg_temp.files(md5('1')::uuid)),
+	('the same, as text', pg_temp.files(upper(md5('1')::uuid::text))),
+	('the same, as bytes', pg_temp.files(decode(md5('1'), 'hex'))),
+	('uuid in none', pg_temp.files(md5('2')::uuid::text)),
+	('a type of no filter', pg_temp.files(time '12:00'))) AS v (key, files);
+RESET search_path;
+
 DROP ROUTINE parquet_row_groups, parquet_catalog_load;
 DROP TABLE parquet_catalog, parquet_listing;

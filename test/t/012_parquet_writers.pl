@@ -15,8 +15,9 @@ my $folder = PostgreSQL::Test::Utils::tempdir;
 
 command_ok([ $python, "$fixtures/generate.py", $folder, '--keys', 1, 1000, 50000 ],
 	'the writers run');
-is(slurp_file("$folder/events.csv"), slurp_file("$fixtures/events.csv"),
-	'the lister gives the listing that the recipe is tested with');
+is(slurp_file("$folder/$_"), slurp_file("$fixtures/$_"),
+	"the lister gives the $_ that the recipe is tested with")
+  for qw(events.csv mixed.csv);
 
 my $node = PostgreSQL::Test::Cluster->new('writers');
 $node->init(extra => [ '--encoding=UTF8', '--no-locale' ]);

@@ -6,6 +6,7 @@
 keys.csv     position, column, key as PostgreSQL reads it
 filters.csv  the listing of one file for each writer and number of keys, named WRITER-KEYS.parquet
 events.csv   the listing of a folder of events, for the catalog recipe
+mixed.csv    the listing of files that give one column different types, each named after its type
 stored.csv   column, physical type and filter, for DuckDB's columns of events 60 to 119
 """
 
@@ -130,6 +131,23 @@ def save_events(output: Path) -> None:
         save_stored(Path(folder, "february.parquet"), output)
 
 
+def save_mixed(output: Path) -> None:
+    """The files have no suffix, as Hive's and Trino's have none."""
+    trace = hashlib.md5(b"1").digest()
+    columns = {
+        "string": pa.array(["both", "string", "clé", "7", str(uuid.UUID(bytes=trace)).upper()]),
+        "binary": pa.array([b"both", b"binary", "clé".encode(), b"\x00\xff"]),
+        "fixed": pa.array([trace], pa.binary(16)),
+        "uuid": pa.array([trace], pa.uuid()),
+        "int32": pa.array([7, 32], pa.int32()),
+        "int64": pa.array([7, 2**40], pa.int64()),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, column in columns.items():
+            write_with_pyarrow(pa.table({"k": column}), Path(folder, name), 20)
+        list_filters(Path(folder), ["k"], output / "mixed.csv")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
@@ -137,6 +155,7 @@ def main() -> None:
     arguments = parser.parse_args()
     save_keys(arguments.keys, arguments.output)
     save_events(arguments.output)
+    save_mixed(arguments.output)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from generate import LISTER, event_table, write_with_pyarrow
+from generate import LISTER, event_table, write_with_duckdb, write_with_pyarrow
 
 I16_FIELD, I32_FIELD, I64_FIELD = b"\x14", b"\x15", b"\x16"
 
@@ -59,11 +60,76 @@ class ListerTest(unittest.TestCase):
         self.assertEqual((result.returncode, result.stdout), (1, ""))
         self.assertRegex(result.stderr, r"^torn\.parquet: ")
 
+    def listed_files(self):
+        result = self.run_lister("id")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return [line.split(",")[0] for line in result.stdout.splitlines()], result.stderr
+
+    def test_files_of_any_name(self):
+        names = ["000000_0", "B.PARQUET", "_day=1/20240101_00001_abcde", "c.parq", "é.snappy"]
+        (self.folder / "_day=1").mkdir()
+        for name in names:
+            write_with_duckdb(event_table(0), self.folder / name)
+        self.assertEqual(self.listed_files(), (sorted([*names, "a.parquet"]), ""))
+
+    def test_other_files(self):
+        (self.folder / "_SUCCESS").touch()
+        (self.folder / ".a.parquet.crc").write_bytes(b"crc\0")
+        (self.folder / "._a.parquet").write_bytes(b"\0\5\26\7")
+        (self.folder / "notes.txt").write_text("PA")
+        metadata = pq.read_metadata(self.file)
+        metadata.set_file_path("a.parquet")
+        metadata.write_metadata_file(self.folder / "_metadata")
+        pq.write_metadata(event_table(0).schema, self.folder / "_common_metadata")
+        self.assertEqual(self.listed_files(),
+                         (["a.parquet"], "notes.txt is not a Parquet file, and is left out\n"))
+
+    def test_damaged_files_of_any_name(self):
+        content = self.file.read_bytes()
+        for name, damaged in ("000001_0", content[:-20]), ("empty.parquet", b""):
+            (self.folder / name).write_bytes(damaged)
+            result = self.run_lister("id")
+            self.assertEqual((result.returncode, result.stdout), (1, ""))
+            self.assertIn(name, result.stderr)
+            (self.folder / name).unlink()
+
+    def test_linked_folders(self):
+        elsewhere = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        write_with_pyarrow(event_table(60), elsewhere / "b", 60)
+        (self.folder / "link").symlink_to(elsewhere)
+        (elsewhere / "back").symlink_to(self.folder)
+        self.assertEqual(self.listed_files(), (["a.parquet", "link/b"], ""))
+
+        (self.folder / "unmounted").symlink_to(elsewhere / "gone")
+        result = self.run_lister("id")
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assertIn("unmounted", result.stderr)
+
+    def filter_of(self, columns, name):
+        write_with_duckdb(pa.table(columns), self.file)
+        result = self.run_lister(name)
+        return result.stdout.rstrip().rsplit(",", 1)[1], result.stderr
+
+    def test_dotted_name_beside_a_struct(self):
+        dotted, nested = {"a.b": [1, 2]}, {"a": [{"b": 3}, {"b": 4}]}
+        of_dotted, of_nested = self.filter_of(dotted, "a.b"), self.filter_of(nested, "a.b")
+        self.assertEqual(len({of_dotted[0], of_nested[0], ""}), 3)
+        for both in dotted | nested, nested | dotted:
+            self.assertEqual(self.filter_of(both, '"a.b"'), of_dotted)
+            self.assertEqual(self.filter_of(both, '"a"."b"'), of_nested)
+            data, warning = self.filter_of(both, "a.b")
+            self.assertEqual(data, "")
+            self.assertIn("has 2 columns that a.b could mean", warning)
+
+    def test_two_columns_of_one_name(self):
+        write_with_pyarrow(pa.table([[1], [2]], names=["k", "k"]), self.file, 20)
+        self.assertEqual(self.run_lister("k").stdout, "a.parquet,0,k,,\n")
+
     def test_no_files(self):
         self.file.unlink()
         result = self.run_lister("id")
         self.assertEqual(result.returncode, 1)
-        self.assertIn("has no *.parquet files", result.stderr)
+        self.assertIn("has no Parquet files", result.stderr)
 
 
 if __name__ == "__main__":
