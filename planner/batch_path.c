@@ -1,3 +1,4 @@
+/* Offers the planner a batch scan for a table whose conditions include a probe. */
 #include "postgres.h"
 
 #include "planner/batch_path.h"
@@ -12,7 +13,8 @@
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 
-#include "planner/batch_scan.h"
+#include "executor/batch_scan.h"
+#include "planner/effects.h"
 #include "planner/probe_call.h"
 
 /* Is it a probe of one of the table's columns, in a filter that is fixed while it is scanned? */
@@ -34,7 +36,7 @@ can_batch(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *restriction, BltProb
 
 /* A volatile condition must see every row that it would in a plain scan. */
 static bool
-allows_skipping(List *restrictions)
+allows_skipping(PlannerInfo *root, List *restrictions)
 {
 	ListCell *cell;
 
@@ -42,7 +44,7 @@ allows_skipping(List *restrictions)
 	{
 		Node *clause = (Node *) lfirst_node(RestrictInfo, cell)->clause;
 
-		if (IsA(clause, CurrentOfExpr) || contain_volatile_functions(clause))
+		if (IsA(clause, CurrentOfExpr) || blt_expression_has_effects(clause, root->glob->subplans))
 			return false;
 	}
 	return true;
@@ -63,12 +65,16 @@ plan_batch_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targ
 	{
 		RestrictInfo *restriction = lfirst_node(RestrictInfo, cell);
 		BltProbeCall call;
+		List *probe = NIL;
 
 		if (restriction->pseudoconstant)
 			continue;
 		scan->custom_exprs = lappend(scan->custom_exprs, restriction->clause);
-		scan->custom_private =
-			lappend_int(scan->custom_private, can_batch(root, rel, restriction, &call));
+		if (can_batch(root, rel, restriction, &call))
+			probe = blt_describe_batched_probe(call.reader, restriction->clause, call.filter,
+											   blt_key_column(call.key)->varattno,
+											   exprType((Node *) call.key));
+		scan->custom_private = lappend(scan->custom_private, probe);
 	}
 	return &scan->scan.plan;
 }
@@ -114,7 +120,7 @@ batch_path(PlannerInfo *root, RelOptInfo *rel, Relids outer, int workers)
 	foreach (cell, restrictions)
 		if (can_batch(root, rel, lfirst(cell), &call))
 			probes = lappend(probes, lfirst(cell));
-	if (probes == NIL || !allows_skipping(restrictions))
+	if (probes == NIL || !allows_skipping(root, restrictions))
 		return NULL;
 
 	without_rows.tuples = 0;
@@ -146,13 +152,40 @@ is_heap(const RangeTblEntry *entry)
 	return is_heap;
 }
 
+/*
+ * An Append on the inner side of a nested loop needs a parameterized path from every member. The
+ * planner can derive one from a sequential scan's path, but not from ours. So where ours has
+ * evicted that path, it goes back into the list, which is in order of cost.
+ */
+static void
+keep_sequential_path(PlannerInfo *root, RelOptInfo *rel)
+{
+	Path *plain = create_seqscan_path(root, rel, rel->lateral_relids, 0);
+	int position = 0;
+	ListCell *cell;
+
+	foreach (cell, rel->pathlist)
+	{
+		Path *path = lfirst(cell);
+
+		if (path->pathtype == T_SeqScan)
+			return;
+		if (path->total_cost <= plain->total_cost)
+			position = foreach_current_index(cell) + 1;
+	}
+	rel->pathlist = list_insert_nth(rel->pathlist, position, plain);
+}
+
 static void
 add_serial_path(PlannerInfo *root, RelOptInfo *rel, Relids outer)
 {
 	Path *path = batch_path(root, rel, outer, 0);
 
-	if (path != NULL)
-		add_path(rel, path);
+	if (path == NULL)
+		return;
+	add_path(rel, path);
+	if (IS_OTHER_REL(rel))
+		keep_sequential_path(root, rel);
 }
 
 static void

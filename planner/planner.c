@@ -1,3 +1,4 @@
+/* Installs the planner's hooks, and defines the settings that switch them. */
 #include "postgres.h"
 
 #include "planner/planner.h"
@@ -5,8 +6,8 @@
 #include "optimizer/paths.h"
 #include "utils/guc.h"
 
+#include "executor/batch_scan.h"
 #include "planner/batch_path.h"
-#include "planner/batch_scan.h"
 #include "planner/join_rows.h"
 #include "planner/probe_call.h"
 
@@ -39,6 +40,8 @@ blt_planner_init(const BltProbeFunctions *const *types)
 							 "Enables scans that probe a page of rows at a time.", NULL,
 							 &enable_batch_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	blt_register_probes(types);
+	for (const BltProbeFunctions *const *type = types; *type != NULL; type++)
+		blt_batch_scan_register_type((*type)->reader);
 	RegisterCustomScanMethods(&blt_batch_scan_methods);
 	next_scan_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = on_scan_paths;

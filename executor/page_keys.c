@@ -1,6 +1,7 @@
+/* Finds a column in heap tuples: at a fixed offset where it has one, else by walking the row. */
 #include "postgres.h"
 
-#include "planner/page_keys.h"
+#include "executor/page_keys.h"
 
 #include "pg/compat.h"
 
@@ -76,9 +77,10 @@ read_keys(const BltKeyColumn *column, BltPageRows *rows, Datum *keys, bool by_va
 		else if (!read_by_walking(column, tuple, &keys[kept]))
 			continue;
 
-		if (length < 0 && unlikely(VARATT_IS_EXTERNAL(DatumGetPointer(keys[kept])) ||
-								   VARATT_IS_COMPRESSED(DatumGetPointer(keys[kept]))))
-			rows->unsure[row] = true;
+		if (length < 0 && column->skips_toasted &&
+			unlikely(VARATT_IS_EXTERNAL(DatumGetPointer(keys[kept])) ||
+					 VARATT_IS_COMPRESSED(DatumGetPointer(keys[kept]))))
+			rows->untested[row] = true;
 		else
 			rows->left[kept++] = row;
 	}

@@ -1,15 +1,11 @@
 /* What EXPLAIN shows of the batch scan. */
 #include "postgres.h"
 
-#include "commands/explain.h"
-#if PG_VERSION_NUM >= 180000
-#include "commands/explain_format.h"
-#include "commands/explain_state.h"
-#endif
 #include "nodes/makefuncs.h"
 #include "utils/ruleutils.h"
 
-#include "planner/batch_scan.h"
+#include "executor/batch_scan.h"
+#include "executor/explain_compat.h"
 
 static void
 show_conditions(CustomScanState *scan, List *ancestors, ExplainState *explain, bool batched)
@@ -22,7 +18,7 @@ show_conditions(CustomScanState *scan, List *ancestors, ExplainState *explain, b
 	double removed;
 
 	for (int i = 0; i < list_length(plan->custom_exprs); i++)
-		if (list_nth_int(plan->custom_private, i) == batched)
+		if ((list_nth(plan->custom_private, i) != NIL) == batched)
 			conditions = lappend(conditions, list_nth(plan->custom_exprs, i));
 	if (conditions == NIL)
 		return;

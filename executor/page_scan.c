@@ -1,0 +1,213 @@
+/*
+ * The page-at-a-time scan. The heap's own scan finds each page's visible rows, with its
+ * serializable checks. This only moves that scan's position past the rows that a filter removes.
+ */
+#include "postgres.h"
+
+#include "executor/page_scan.h"
+
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "storage/bufmgr.h"
+
+/* The weight of one page in a filter's pass rate. */
+#define PAGE_WEIGHT 0.125F
+
+void
+blt_page_scan_begin(BltPageScan *scan, ScanState *node, int most_filters)
+{
+	Relation table = node->ss_currentRelation;
+
+	Assert(table->rd_tableam == GetHeapamTableAmRoutine());
+
+	/* The executor has set up a virtual slot, and expressions that rely on that. */
+	node->ps.subPlan = NIL;
+	ExecInitScanTupleSlot(node->ps.state, node, RelationGetDescr(table),
+						  table_slot_callbacks(table));
+	ExecAssignScanProjectionInfo(node);
+	node->ps.qual = ExecInitQual(node->ps.plan->qual, &node->ps);
+
+	scan->node = node;
+	scan->filters = palloc(most_filters * sizeof(BltScanFilter *));
+	scan->filter_count = 0;
+	scan->block = InvalidBlockNumber;
+}
+
+void
+blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter)
+{
+	filter->pass_rate = 0.5F;
+	scan->filters[scan->filter_count++] = filter;
+}
+
+static void
+list_visible_rows(BltPageScan *scan, HeapScanDesc heap)
+{
+	Page page = BufferGetPage(heap->rs_cbuf);
+	BltPageRows *rows = &scan->rows;
+	const size_t visible = heap->rs_ntuples;
+
+	for (size_t i = 0; i < visible; i++)
+	{
+		rows->tuples[i] =
+			(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, heap->rs_vistuples[i]));
+		rows->left[i] = (uint16) i;
+	}
+
+	/* Pages that were read in order tend to lie in neighbouring buffers. */
+	rows->likely_next =
+		heap->rs_cbuf == scan->last_buffer + 1 ? (const char *) page + BLCKSZ : NULL;
+	scan->last_buffer = heap->rs_cbuf;
+}
+
+static void
+filter_page(BltPageScan *scan, HeapScanDesc heap)
+{
+	ExprContext *memory = scan->node->ps.ps_ExprContext;
+	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
+	BltScanFilter **filters = scan->filters;
+	BltPageRows *rows = &scan->rows;
+	const size_t visible = heap->rs_ntuples;
+	bool is_listed = false;
+
+	rows->count = visible;
+	memset(rows->untested, false, visible);
+	for (int i = 0; i < scan->filter_count && rows->count > 0; i++)
+	{
+		BltScanFilter *filter = filters[i];
+		const size_t given = rows->count;
+
+		if (filter->state(filter, given) != BLT_FILTER_READY)
+			continue;
+		if (!is_listed)
+			list_visible_rows(scan, heap);
+		is_listed = true;
+		filter->probe_page(filter, rows);
+		filter->pass_rate +=
+			PAGE_WEIGHT * ((float) rows->count / (float) given - filter->pass_rate);
+		if (i > 0 && filter->pass_rate < filters[i - 1]->pass_rate)
+		{
+			filters[i] = filters[i - 1];
+			filters[i - 1] = filter;
+		}
+	}
+	scan->passes_all = rows->count == visible;
+	if (!scan->passes_all)
+	{
+		memcpy(scan->passed, rows->untested, visible);
+		for (size_t i = 0; i < rows->count; i++)
+			scan->passed[rows->left[i]] = true;
+	}
+	scan->block = heap->rs_cblock;
+	MemoryContextSwitchTo(caller);
+	ResetExprContext(memory);
+}
+
+/* Moves the scan to the last of the removed rows that follow its position on this page. */
+static inline void
+skip_removed(BltPageScan *scan, HeapScanDesc heap, ScanDirection direction)
+{
+	const int first = (int) heap->rs_cindex;
+	const int end = (int) heap->rs_ntuples;
+	int last = first;
+
+	if (ScanDirectionIsForward(direction))
+	{
+		const bool *next = memchr(scan->passed + first + 1, true, end - first - 1);
+
+		last = (next != NULL ? (int) (next - scan->passed) : end) - 1;
+	}
+	else
+		while (last > 0 && !scan->passed[last - 1])
+			last--;
+	heap->rs_cindex = last;
+
+	/* For a table, this macro adds to seq_tup_read, as a plain scan would have. */
+	pgstat_count_index_tuples(heap->rs_base.rs_rd, abs(last - first));
+	InstrCountFiltered2(scan->node, abs(last - first));
+}
+
+TupleTableSlot *
+blt_page_scan_next(BltPageScan *scan)
+{
+	ScanState *node = scan->node;
+	EState *state = node->ps.state;
+	HeapScanDesc heap;
+
+	/* A parallel scan has been started by now, unless it is to run without workers. */
+	if (unlikely(node->ss_currentScanDesc == NULL))
+		node->ss_currentScanDesc =
+			table_beginscan(node->ss_currentRelation, state->es_snapshot, 0, NULL);
+	heap = (HeapScanDesc) node->ss_currentScanDesc;
+
+	for (;;)
+	{
+		HeapTuple tuple;
+
+		if (scan->block != InvalidBlockNumber && !scan->passes_all)
+			skip_removed(scan, heap, state->es_direction);
+		tuple = heap_getnext(&heap->rs_base, state->es_direction);
+		if (unlikely(tuple == NULL))
+			break;
+
+		/* Under an unusual snapshot there is no page of visible rows, and nothing is filtered. */
+		if (heap->rs_cblock != scan->block && (heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) != 0)
+			filter_page(scan, heap);
+		if (scan->block == InvalidBlockNumber || scan->passes_all || scan->passed[heap->rs_cindex])
+			return ExecStoreBufferHeapTuple(tuple, node->ss_ScanTupleSlot, heap->rs_cbuf);
+		InstrCountFiltered2(node, 1);
+		CHECK_FOR_INTERRUPTS();
+	}
+	scan->block = InvalidBlockNumber;
+	ExecClearTuple(node->ss_ScanTupleSlot);
+	return NULL;
+}
+
+void
+blt_page_scan_rescan(BltPageScan *scan)
+{
+	scan->block = InvalidBlockNumber;
+	if (scan->node->ss_currentScanDesc != NULL)
+		table_rescan(scan->node->ss_currentScanDesc, NULL);
+	ExecScanReScan(scan->node);
+}
+
+bool
+blt_page_scan_recheck(ScanState *node, TupleTableSlot *slot)
+{
+	return true;
+}
+
+void
+blt_page_scan_end(CustomScanState *node)
+{
+	if (node->ss.ss_currentScanDesc != NULL)
+		table_endscan(node->ss.ss_currentScanDesc);
+}
+
+Size
+blt_page_scan_estimate_dsm(CustomScanState *node, ParallelContext *context)
+{
+	return table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
+}
+
+void
+blt_page_scan_initialize_worker(CustomScanState *node, shm_toc *contents, void *shared)
+{
+	node->ss.ss_currentScanDesc = table_beginscan_parallel(node->ss.ss_currentRelation, shared);
+}
+
+void
+blt_page_scan_initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	table_parallelscan_initialize(node->ss.ss_currentRelation, shared,
+								  node->ss.ps.state->es_snapshot);
+	blt_page_scan_initialize_worker(node, NULL, shared);
+}
+
+void
+blt_page_scan_reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared);
+}

@@ -1,0 +1,30 @@
+/*
+ * How a scan gets a filter. There are two sources: a SQL expression (expression_filter.h) and a
+ * join (runtime_probe.h).
+ */
+#ifndef BLT_SCAN_FILTER_H
+#define BLT_SCAN_FILTER_H
+
+#include "executor/page_keys.h"
+
+/* Only a filter that is ready may remove a row. */
+typedef enum BltFilterState
+{
+	BLT_FILTER_PENDING,
+	BLT_FILTER_READY,
+	BLT_FILTER_ABANDONED
+} BltFilterState;
+
+typedef struct BltScanFilter
+{
+	/* Asked before each page, with the number of rows that it would be given. */
+	BltFilterState (*state)(struct BltScanFilter *filter, size_t rows);
+
+	/* Leaves only the rows that pass. It may allocate in the current memory context. */
+	void (*probe_page)(struct BltScanFilter *filter, BltPageRows *rows);
+
+	/* The share of its rows that it has passed lately, which the scan keeps. */
+	float pass_rate;
+} BltScanFilter;
+
+#endif
