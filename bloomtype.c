@@ -6,6 +6,7 @@
 
 #include "core/bloom.h"
 #include "core/simd.h"
+#include "pg/cache.h"
 #include "pg/exports.h"
 #include "pg/key_family.h"
 #include "pg/result.h"
@@ -49,6 +50,7 @@ _PG_init(void)
 	DefineCustomBoolVariable("bloomtype.enable_simd",
 							 "Enables vector instructions where the CPU has them.", NULL,
 							 &enable_simd, true, PGC_USERSET, 0, NULL, assign_enable_simd, NULL);
+	blt_cache_init();
 	blt_planner_init(probes);
 #if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("bloomtype");

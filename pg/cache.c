@@ -4,20 +4,24 @@
 
 #include "access/detoast.h"
 #include "access/heaptoast.h"
+#include "access/xact.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
+#include "utils/guc.h"
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
 
 #include "core/hash.h"
+#include "pg/chunk_scan.h"
 #include "pg/compat.h"
 #include "pg/stored.h"
 
 /* A value this small is read as one slice. */
 #define SMALL_VALUE_BYTES (4 * TOAST_MAX_CHUNK_SIZE)
 
-/* The cache may hold this much, or work_mem if that is more, and one value besides. */
-#define LEAST_BUDGET ((size_t) 128 * 1024 * 1024)
+/* The default and the least of bloomtype.cache_size. */
+#define DEFAULT_CACHE_KB (128 * 1024)
+#define LEAST_CACHE_KB 64
 
 /* So that a scan of many values, each probed once, keeps only a few megabytes of heads. */
 #define MOST_ENTRIES 32768
@@ -59,11 +63,14 @@ static struct Cache
 	struct varlena *window;
 	size_t window_start;
 
-	BltChunkScan *scan; /* of the value that was last opened for slices, or NULL */
+	BltChunkScan *scan; /* of the value that is open, until the caller ends it; or NULL */
 } * cache;
 
 /* Moves on whenever an entry goes, which voids every hint. */
 static uint64 epoch = 1;
+
+/* The cache may hold this much, and one value besides. */
+static int cache_size_kb = DEFAULT_CACHE_KB;
 
 static uint32
 hash_key(const void *key, Size size)
@@ -205,7 +212,7 @@ evict(BltCacheEntry *entry)
 static size_t
 budget(void)
 {
-	return Max(LEAST_BUDGET, (size_t) work_mem * 1024);
+	return (size_t) cache_size_kb * 1024;
 }
 
 static BltCacheEntry *
@@ -285,7 +292,7 @@ read_enough(BltCacheEntry *entry, size_t probes, BltChunkScan **scan)
 {
 	size_t coming = (probes - 1) * BLT_SLICE_COST_BYTES;
 
-	cache->scan = NULL;
+	Assert(cache->scan == NULL);
 	if (coming >= entry->size || is_compressed(entry->stored))
 		try_to_keep_whole(entry, cache->clock);
 	else if (entry->rent + coming >= entry->size)
@@ -321,7 +328,7 @@ find_or_add(const BltReader *reader, struct varlena *stored)
 							 .size = blt_stored_size(PointerGetDatum(stored)),
 							 .rent_since = cache->clock + 1};
 	dlist_push_head(&cache->by_use, &entry->by_use);
-	set_charge(entry, VARSIZE_ANY(stored));
+	set_charge(entry, sizeof(*entry) + VARSIZE_ANY(stored));
 	return entry;
 }
 
@@ -341,4 +348,31 @@ blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes, B
 	if (entry->whole == NULL)
 		read_enough(entry, probes, scan);
 	return &entry->value;
+}
+
+void
+blt_cache_end_scan(BltChunkScan *scan)
+{
+	Assert(scan == cache->scan);
+	cache->scan = NULL;
+	blt_chunk_scan_end(scan);
+}
+
+/* An error releases the scan, but the cache outlives a subtransaction. */
+static void
+forget_scan(SubXactEvent event, SubTransactionId own, SubTransactionId parent, void *unused)
+{
+	if (event == SUBXACT_EVENT_ABORT_SUB && cache != NULL)
+		cache->scan = NULL;
+}
+
+void
+blt_cache_init(void)
+{
+	DefineCustomIntVariable("bloomtype.cache_size",
+							"Sets the memory that a transaction keeps for stored values it probes.",
+							"One value that does not fit is kept besides.", &cache_size_kb,
+							DEFAULT_CACHE_KB, LEAST_CACHE_KB, MAX_KILOBYTES, PGC_USERSET,
+							GUC_UNIT_KB, NULL, NULL, NULL);
+	RegisterSubXactCallback(forget_scan, NULL);
 }

@@ -6,7 +6,8 @@
 #define BLT_CACHE_H
 
 #include "core/value.h"
-#include "pg/chunk_scan.h"
+
+typedef struct BltChunkScan BltChunkScan;
 
 /* Finding one slice takes about as long as reading this much of a value in order. */
 #define BLT_SLICE_COST_BYTES ((size_t) 24 * 1024)
@@ -23,9 +24,15 @@ typedef struct BltCacheHint
  * until the next call.
  *
  * "scan" may be NULL. If not, a value that is new to the cache may leave a scan there, which makes
- * its probes cheaper. The caller ends that scan after the last of them.
+ * its probes cheaper. The caller ends that scan after the last of them, and before it opens
+ * another value.
  */
 extern BltValue *blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes,
 								BltCacheHint *hint, BltChunkScan **scan);
+
+extern void blt_cache_end_scan(BltChunkScan *scan);
+
+/* Defines bloomtype.cache_size. Call it once, when the library is loaded. */
+extern void blt_cache_init(void);
 
 #endif

@@ -21,7 +21,7 @@ enum
 	CHUNK_DATA
 };
 
-struct BltChunkScan
+typedef struct BltChunkScan
 {
 	Relation table;
 	Relation *indexes;
@@ -31,7 +31,7 @@ struct BltChunkScan
 	ScanKeyData keys[2];
 	size_t value_size;
 	const uint8 *chunk; /* the one that the keys name, in a pinned page; or NULL */
-};
+} BltChunkScan;
 
 BltChunkScan *
 blt_chunk_scan_begin(const struct varlena *pointer)

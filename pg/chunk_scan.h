@@ -5,22 +5,22 @@
 #ifndef BLT_CHUNK_SCAN_H
 #define BLT_CHUNK_SCAN_H
 
-typedef struct BltChunkScan BltChunkScan;
+struct BltChunkScan;
 
 /*
  * Takes locks and pins, so end it before the SQL function returns; an error releases them too.
  * Gives NULL if the value's TOAST table is no heap.
  */
-extern BltChunkScan *blt_chunk_scan_begin(const struct varlena *pointer);
+extern struct BltChunkScan *blt_chunk_scan_begin(const struct varlena *pointer);
 
 /*
  * The bytes, good until the next read. Gives NULL if they are not within one sound chunk, which
  * leaves them, and the report of any damage, to the server's reader. Sets "sought" if it had to
  * look for the chunk.
  */
-extern const uint8 *blt_chunk_scan_read(BltChunkScan *scan, size_t offset, size_t length,
+extern const uint8 *blt_chunk_scan_read(struct BltChunkScan *scan, size_t offset, size_t length,
 										bool *sought);
 
-extern void blt_chunk_scan_end(BltChunkScan *scan);
+extern void blt_chunk_scan_end(struct BltChunkScan *scan);
 
 #endif

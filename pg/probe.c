@@ -8,7 +8,7 @@ static inline void
 end_scan(BltChunkScan *scan)
 {
 	if (unlikely(scan != NULL))
-		blt_chunk_scan_end(scan);
+		blt_cache_end_scan(scan);
 }
 
 static pg_attribute_always_inline bool
