@@ -8,6 +8,7 @@
 #include "bitset_builder.h"
 #include "bitset_pair.h"
 #include "core/bitset/list.h"
+#include "pg/compat.h"
 #include "pg/exports.h"
 
 /* How much of a malformed list an error shows, from the fault on. */
@@ -15,14 +16,15 @@
 
 BLT_EXPORT_VALUE(bitset, &blt_bitset_reader);
 
-static void
-report_list_fault(const char *text, BltListFault fault)
+/* Returns only if the error could be saved in "escontext". */
+static Datum
+report_list_fault(const char *text, BltListFault fault, Node *escontext)
 {
 	const char *rest = text + fault.offset;
 	int length = (int) strnlen(rest, EXCERPT_BYTES + MAX_MULTIBYTE_CHAR_LEN);
 	int shown = pg_mbcliplen(rest, length, EXCERPT_BYTES);
 
-	ereport(ERROR,
+	ereturn(escontext, (Datum) 0,
 			(errcode(fault.out_of_range ? ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE
 										: ERRCODE_INVALID_TEXT_REPRESENTATION),
 			 length == 0 ? errmsg("invalid input for type bitset at end of input")
@@ -53,7 +55,7 @@ blt_bitset_in(PG_FUNCTION_ARGS)
 	builder = blt_set_builder(BLT_BITSET_UNION, CurrentMemoryContext);
 	fault = blt_parse_list(text, add_listed_range, builder);
 	if (fault.sentence != NULL)
-		report_list_fault(text, fault);
+		return report_list_fault(text, fault, fcinfo->context);
 	return blt_set_builder_result(builder);
 }
 

@@ -6,6 +6,9 @@
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
+#else
+/* Earlier servers have no soft errors. */
+#define ereturn(context, result, ...) ereport(ERROR, __VA_ARGS__)
 #endif
 
 #endif

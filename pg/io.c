@@ -1,3 +1,7 @@
+/*
+ * The outside forms of every type: text, binary and bytea. All input passes one validator. Errors
+ * of text input are soft where the server has that, for pg_input_is_valid and COPY's ON_ERROR.
+ */
 #include "postgres.h"
 
 #include "pg/io.h"
@@ -11,44 +15,96 @@
 
 #include "core/parquet_header.h"
 #include "pg/compat.h"
-#include "pg/result.h"
 #include "pg/stored.h"
 
 #define HEX_PREFIX "\\x"
 #define WHITE_SPACE " \t\n\r\f\v"
 
-static void
-check_outside_size(const BltReader *reader, size_t size)
+/* The first two bytes of a portable 32-bit Roaring bitmap, without and with run containers. */
+#define ROARING_COOKIE 12346
+#define ROARING_RUN_COOKIE 12347
+
+/* The 64-bit form is a count of buckets, then for each a 32-bit key and a 32-bit bitmap. */
+#define ROARING64_COUNT_BYTES 8
+#define ROARING64_KEY_BYTES 4
+#define ROARING_LEAST_BYTES 8
+
+/* Functions that take "escontext" save an error there if they can, and then return false. */
+
+static bool
+check_outside_size(const BltReader *reader, size_t size, Node *escontext)
 {
 	if (size > BLT_MAX_VALUE_BYTES)
-		blt_refuse_size(reader, size, NULL);
+		ereturn(escontext, false, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("invalid input for type %s: it has %zu bytes, and a value holds at most %d",
+					   reader->name, size, BLT_MAX_VALUE_BYTES));
+	return true;
 }
 
-/* Adds a hint if bytes that were refused are a filter in another form. */
-static int
-hint_at_other_form(const void *bytes, size_t size)
+static bool
+looks_like_roaring(const uint8 *bytes, size_t size)
+{
+	return size >= ROARING_LEAST_BYTES && (blt_load32(bytes) == ROARING_COOKIE ||
+										   (blt_load32(bytes) & 0xFFFF) == ROARING_RUN_COOKIE);
+}
+
+static bool
+looks_like_roaring64(const uint8 *bytes, size_t size)
+{
+	const size_t first = ROARING64_COUNT_BYTES + ROARING64_KEY_BYTES;
+
+	if (size == ROARING64_COUNT_BYTES)
+		return blt_load64(bytes) == 0;
+	return size > first && blt_load64(bytes) <= size / first &&
+		   looks_like_roaring(bytes + first, size - first);
+}
+
+typedef struct OtherForm
+{
+	const char *phrase; /* NULL if the bytes are in no form that we know */
+	const char *hint;
+} OtherForm;
+
+/* What bytes that were refused probably are. */
+static OtherForm
+other_form(const uint8 *bytes, size_t size)
 {
 	if (size >= strlen(HEX_PREFIX) && memcmp(bytes, HEX_PREFIX, strlen(HEX_PREFIX)) == 0)
-		return errhint("These are the bytes of the text form. Send it as a string.");
+		return (OtherForm){"these are the bytes of the text form", "Send it as a string."};
+	if (looks_like_roaring64(bytes, size))
+		return (OtherForm){"it looks like a 64-bit Roaring bitmap",
+						   "Read it with bitset_from_roaring64."};
+	if (looks_like_roaring(bytes, size))
+		return (OtherForm){"it looks like a Roaring bitmap", "Read it with bitset_from_roaring."};
 	if (blt_parquet_read_header(bytes, size).fault == NULL)
-		return errhint("This is a filter from a Parquet file. Read it with bloom_from_parquet.");
-	return 0;
+		return (OtherForm){"it is a filter from a Parquet file",
+						   "Read it with bloom_from_parquet."};
+	return (OtherForm){NULL, NULL};
 }
 
-static void
-validate(const BltReader *reader, const void *bytes, size_t size, int sqlstate)
+static bool
+validate(const BltReader *reader, const void *bytes, size_t size, int sqlstate, Node *escontext)
 {
 	BltValue value;
 	BltFault fault;
+	OtherForm other;
 
-	check_outside_size(reader, size);
+	if (!check_outside_size(reader, size, escontext))
+		return false;
 	fault = blt_validate(reader, bytes, size, &value);
+	if (fault.phrase == NULL)
+		return true;
+
+	/* Ask this first: another format's bytes can pass for our header, even a later release's. */
+	other = other_form(bytes, size);
+	if (other.phrase != NULL)
+		ereturn(escontext, false, errcode(sqlstate),
+				errmsg("invalid input for type %s: %s", reader->name, other.phrase),
+				errhint("%s", other.hint));
 	if (fault.newer)
-		blt_check_opened(reader, fault);
-	if (fault.phrase != NULL)
-		ereport(ERROR, errcode(sqlstate),
-				errmsg("invalid input for type %s: %s", reader->name, fault.phrase),
-				hint_at_other_form(bytes, size));
+		ereturn(escontext, false, blt_errnewer(reader, fault));
+	ereturn(escontext, false, errcode(sqlstate),
+			errmsg("invalid input for type %s: %s", reader->name, fault.phrase));
 }
 
 static Datum
@@ -56,7 +112,7 @@ from_binary(const BltReader *reader, const char *bytes, size_t size)
 {
 	struct varlena *value;
 
-	validate(reader, bytes, size, ERRCODE_INVALID_BINARY_REPRESENTATION);
+	validate(reader, bytes, size, ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 	size -= BLT_CHECKSUM_BYTES;
 	value = palloc(VARHDRSZ + size);
 	SET_VARSIZE(value, VARHDRSZ + size);
@@ -117,9 +173,9 @@ decode_pairs(char *out, const char *digits, size_t count)
 	return out;
 }
 
-/* White space may stand anywhere, as where a long line was wrapped. Returns the size. */
-static size_t
-decode_hex(const BltReader *reader, const char *text, char *bytes)
+/* White space may stand anywhere, as where a long line was wrapped. */
+static bool
+decode_hex(const BltReader *reader, const char *text, char *bytes, size_t *size, Node *escontext)
 {
 	char *out = bytes;
 	char split_pair[2] = {0};
@@ -130,7 +186,7 @@ decode_hex(const BltReader *reader, const char *text, char *bytes)
 		const char *end = text + run;
 
 		if (run == 0)
-			ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+			ereturn(escontext, false, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 					errmsg("invalid input for type %s: \"%.*s\" is not a hexadecimal digit",
 						   reader->name, pg_encoding_mblen_bounded(GetDatabaseEncoding(), text),
 						   text));
@@ -145,32 +201,36 @@ decode_hex(const BltReader *reader, const char *text, char *bytes)
 		text = end;
 	}
 	if (split_pair[0] != '\0')
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+		ereturn(escontext, false, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("invalid input for type %s: it has an odd number of digits", reader->name));
-	return out - bytes;
+	*size = out - bytes;
+	return true;
 }
 
 Datum
 blt_in(FunctionCallInfo fcinfo, const BltReader *reader)
 {
 	const char *text = PG_GETARG_CSTRING(0);
+	Node *escontext = fcinfo->context;
 	struct varlena *value;
 	size_t size;
 
 	if (!blt_is_hex_form(text))
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+		ereturn(escontext, (Datum) 0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("invalid input for type %s: it does not begin with \"\\x\"", reader->name),
 				is_bare_hex(text) ? errhint("Put \"\\x\" before the hex digits.")
 								  : errhint("To make a filter of keys, use %s_build or %s_agg.",
 											reader->name, reader->name));
 	text += strspn(text, WHITE_SPACE) + strlen(HEX_PREFIX);
 	size = strlen(text) / 2;
-	if (size > BLT_MAX_VALUE_BYTES)
-		check_outside_size(reader, leading_digits(text) / 2);
+	if (size > BLT_MAX_VALUE_BYTES &&
+		!check_outside_size(reader, leading_digits(text) / 2, escontext))
+		return (Datum) 0;
 
 	value = palloc(VARHDRSZ + size);
-	size = decode_hex(reader, text, VARDATA(value));
-	validate(reader, VARDATA(value), size, ERRCODE_INVALID_TEXT_REPRESENTATION);
+	if (!decode_hex(reader, text, VARDATA(value), &size, escontext) ||
+		!validate(reader, VARDATA(value), size, ERRCODE_INVALID_TEXT_REPRESENTATION, escontext))
+		return (Datum) 0;
 	SET_VARSIZE(value, VARHDRSZ + size - BLT_CHECKSUM_BYTES);
 	return PointerGetDatum(value);
 }

@@ -16,13 +16,19 @@ blt_check_stored(const BltReader *reader, const char *phrase)
 				errhint("Build it again from its keys."));
 }
 
+int
+blt_errnewer(const BltReader *reader, BltFault fault)
+{
+	errcode(ERRCODE_FEATURE_NOT_SUPPORTED);
+	errmsg("cannot read %s value: %s", reader->name, fault.phrase);
+	return errhint("If a later release of bloomtype wrote it, upgrade to that release.");
+}
+
 void
 blt_check_opened(const BltReader *reader, BltFault fault)
 {
 	if (fault.newer)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot read %s value: %s", reader->name, fault.phrase),
-				errhint("If a later release of bloomtype wrote it, upgrade to that release."));
+		ereport(ERROR, blt_errnewer(reader, fault));
 	blt_check_stored(reader, fault.phrase);
 }
 

@@ -29,4 +29,7 @@ extern void blt_check_stored(const BltReader *reader, const char *phrase);
 /* The same for a failure to open, with 0A000 for a value that needs a later release. */
 extern void blt_check_opened(const BltReader *reader, BltFault fault);
 
+/* Within an ereport, gives the code, message and hint of that 0A000. */
+extern int blt_errnewer(const BltReader *reader, BltFault fault);
+
 #endif
