@@ -188,6 +188,7 @@ own_method(const BltHasher *hasher)
 		case INT4OID:
 			return hasher->exact ? exact_int4 : of_int4;
 		case INT8OID:
+		case TIMEOID:
 		case TIMESTAMPOID:
 		case TIMESTAMPTZOID:
 			return hasher->exact ? exact_int8 : of_int8;

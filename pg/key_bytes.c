@@ -12,6 +12,7 @@
 #include "utils/builtins.h"
 #include "utils/inet.h"
 #include "utils/numeric.h"
+#include "utils/timestamp.h"
 #include "utils/uuid.h"
 
 #include "pg/compat.h"
@@ -47,7 +48,7 @@ encode_int4(Datum key, BltKeyBytes *bytes)
 	put_number(bytes, (int64) DatumGetInt32(key), 8);
 }
 
-/* Also both timestamps, which count microseconds from the year 2000. */
+/* Also both timestamps, which count microseconds from the year 2000, and time, from midnight. */
 static void
 encode_int8(Datum key, BltKeyBytes *bytes)
 {
@@ -58,6 +59,30 @@ static void
 encode_date(Datum key, BltKeyBytes *bytes)
 {
 	put_number(bytes, (uint32) DatumGetInt32(key), 4);
+}
+
+/* As "=" sees it, with months of 30 days and days of 24 hours: whole days, then the rest. */
+static void
+encode_interval(Datum key, BltKeyBytes *bytes)
+{
+	const Interval *span = DatumGetIntervalP(key);
+	int64 days = (int64) span->month * DAYS_PER_MONTH + span->day + span->time / USECS_PER_DAY;
+	int64 rest = span->time % USECS_PER_DAY;
+
+	if (rest < 0)
+	{
+		days--;
+		rest += USECS_PER_DAY;
+	}
+	blt_store64(bytes->room, days);
+	blt_store64(bytes->room + 8, rest);
+	point_at(bytes, bytes->room, 16);
+}
+
+static void
+encode_oid(Datum key, BltKeyBytes *bytes)
+{
+	put_number(bytes, DatumGetObjectId(key), 4);
 }
 
 static void
@@ -221,6 +246,9 @@ static const BltKeyType key_types[] = {
 	{DATEOID, BLT_KIND_DATE, encode_date},
 	{TIMESTAMPOID, BLT_KIND_TIMESTAMP, encode_int8},
 	{TIMESTAMPTZOID, BLT_KIND_TIMESTAMPTZ, encode_int8},
+	{TIMEOID, BLT_KIND_TIME, encode_int8},
+	{INTERVALOID, BLT_KIND_INTERVAL, encode_interval},
+	{OIDOID, BLT_KIND_OID, encode_oid},
 };
 
 const BltKeyType *

@@ -1,8 +1,10 @@
+/* Reads a text key as a literal of the filter's family, in a way that no setting can change. */
 #include "postgres.h"
 
 #include "pg/key_literal.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/fmgrprotos.h"
 
 #include "core/iso8601.h"
@@ -26,12 +28,18 @@ static const struct
 	[BLT_KIND_DATE] = {DATEOID, date_in, "2024-03-01"},
 	[BLT_KIND_TIMESTAMP] = {TIMESTAMPOID, timestamp_in, "2024-03-01 12:30:00"},
 	[BLT_KIND_TIMESTAMPTZ] = {TIMESTAMPTZOID, timestamptz_in, "2024-03-01 12:30:00+00"},
+	[BLT_KIND_TIME] = {TIMEOID, time_in, "12:30:00"},
+	[BLT_KIND_INTERVAL] = {INTERVALOID, interval_in, NULL},
+	[BLT_KIND_OID] = {OIDOID, oidin, NULL},
 };
 
 static const char *
 checked_iso_form(const char *text, BltKind kind)
 {
-	BltIsoForm form = blt_iso8601_form(text, strlen(text));
+	/* A time of day has the forms that it has after a date. */
+	const char *date = kind == BLT_KIND_TIME ? "2000-01-01T" : "";
+	const char *whole = kind == BLT_KIND_TIME ? psprintf("%s%s", date, text) : text;
+	BltIsoForm form = blt_iso8601_form(whole, strlen(whole));
 
 	if (!form.valid || (kind == BLT_KIND_TIMESTAMPTZ && !form.absolute))
 		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
@@ -43,8 +51,50 @@ checked_iso_form(const char *text, BltKind kind)
 
 	/* The server looks "Z" up in timezone_abbreviations. */
 	if (form.zulu_at > 0)
-		return psprintf("%.*s+00%s", (int) form.zulu_at, text, text + form.zulu_at + 1);
+		return psprintf("%.*s+00%s", (int) (form.zulu_at - strlen(date)), text,
+						whole + form.zulu_at + 1);
 	return text;
+}
+
+static Datum
+read_as(const char *text, BltKind kind)
+{
+	return DirectFunctionCall3(literals[kind].input, CStringGetDatum(text),
+							   ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+}
+
+static Datum
+read_interval_in_style(const char *text, int style)
+{
+	int session_style = IntervalStyle;
+	volatile Datum span;
+
+	PG_TRY();
+	{
+		IntervalStyle = style;
+		span = read_as(text, BLT_KIND_INTERVAL);
+	}
+	PG_FINALLY();
+	{
+		IntervalStyle = session_style;
+	}
+	PG_END_TRY();
+	return span;
+}
+
+/* Under the style sql_standard alone, a leading minus sign can apply to every field. */
+static void
+check_interval_signs(const char *text)
+{
+	if (strchr(text, '-') != NULL &&
+		!DatumGetBool(DirectFunctionCall2(interval_eq,
+										  read_interval_in_style(text, INTSTYLE_POSTGRES),
+										  read_interval_in_style(text, INTSTYLE_SQL_STANDARD))))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+			errmsg("key \"%s\" has a minus sign that may or may not apply to every field", text),
+			errdetail("Its meaning depends on IntervalStyle."),
+			errhint("Give each field a sign, like '-1 day +02:00', or cast it to interval."));
 }
 
 typedef struct Conversion
@@ -76,8 +126,9 @@ blt_read_literal(const char *text, BltKind kind, Oid *type)
 	error_context_stack = &context;
 	if (literals[kind].iso_example != NULL)
 		text = checked_iso_form(text, kind);
-	key = DirectFunctionCall3(literals[kind].input, CStringGetDatum(text),
-							  ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	else if (kind == BLT_KIND_INTERVAL)
+		check_interval_signs(text);
+	key = read_as(text, kind);
 	error_context_stack = context.previous;
 	*type = literals[kind].type;
 	return key;

@@ -24,7 +24,10 @@ INSERT INTO spellings VALUES
 	('boolean', '{t, yes, f}'),
 	('date', '{2024-03-01, 2000-01-01, 0044-03-15 BC, infinity, -infinity}'),
 	('timestamp', '{2024-03-01, 2024-02-29 24:00, 2024-03-01 00:00:00.000001, infinity}'),
-	('timestamptz', '{2024-03-01 00:00+00, 2024-03-01 05:30+05:30, 2024-03-01 00:00+01, infinity}');
+	('timestamptz', '{2024-03-01 00:00+00, 2024-03-01 05:30+05:30, 2024-03-01 00:00+01, infinity}'),
+	('time', '{00:00, 24:00, 12:30, 12:30:00.000, 12:30:00.000001}'),
+	('interval', '{0, 1 day, 24:00, 1 month, 30 days, 1 year, 360 days, 365 days, -1 day +23:00, -01:00}'),
+	('oid', '{0, 5, 4294967295}');
 
 -- A table of keys for each type, with the same keys in a domain over a domain over it.
 DO $$

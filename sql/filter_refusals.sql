@@ -4,8 +4,8 @@
 CREATE TYPE mood AS ENUM ('calm');
 CREATE DOMAIN document AS jsonb;
 SELECT key, p.* FROM unnest(ARRAY[
-	$$'calm'::mood$$, $$ARRAY[1]$$, $$'1'::jsonb$$, $$'1'::json$$, $$'1'::document$$, $$'1 day'::interval$$,
-	$$'12:00'::time$$, $$'12:00+01'::timetz$$, $$1::oid$$, $$1::money$$, $$'a'::"char"$$, $$B'1'$$,
+	$$'calm'::mood$$, $$ARRAY[1]$$, $$'1'::jsonb$$, $$'1'::json$$, $$'1'::document$$,
+	$$'12:00+01'::timetz$$, $$1::regclass$$, $$1::money$$, $$'a'::"char"$$, $$B'1'$$,
 	$$'08:00:2b:01:02:03'::macaddr8$$, $$int4range(1, 2)$$, $$point(1, 2)$$, $$bloom_empty()$$]) key,
 LATERAL (SELECT string_agg(DISTINCT concat_ws(', ', bloom, cuckoo, counting_bloom), '; ') AS every_verb FROM per_type(
 	format('T_empty() @> %s', key), format('%s <@ T_build(ARRAY[1])', key), format('T_add(T_empty(), %s)', key),
@@ -36,7 +36,6 @@ SELECT * FROM outcomes(
 -- Hints give the rewrite.
 SELECT bloom_empty() @> ARRAY[1, 2];
 SELECT bloom_agg('calm'::mood);
-SELECT bloom_agg('1 day'::interval);
 SELECT bloom_empty() @> bloom_empty();
 SELECT bloom_build(ARRAY[1]) @> 1::float8;
 SELECT bloom_build(ARRAY['1']) @> 1;

@@ -120,7 +120,6 @@ class DriverTest(unittest.TestCase):
 
     def test_keys_that_need_a_cast(self):
         for sql_type, literal, key in (
-            ("bigint", "5", 5.0),
             ("real", "0.1", 0.1),
             ("date", "2024-02-29", datetime(2024, 2, 29)),
             ("bytea", "\\x00ff", "\\x00ff"),
@@ -129,6 +128,13 @@ class DriverTest(unittest.TestCase):
                 self.store("bloom", sql_type, literal)
                 self.assert_hint(f"Cast the key to {sql_type}", "SELECT f @> %s FROM one", key)
                 self.assertIs(self.value(f"SELECT f @> %s::{sql_type} FROM one", key), True)
+
+    def test_float_for_integers(self):
+        self.store("bloom", "bigint", "9007199254740993")
+        key = float(9007199254740993)
+        self.assert_hint("keys cast to double precision", "SELECT f @> %s FROM one", key)
+        query = "SELECT bloom_build(ARRAY[9007199254740993::double precision]) @> %s"
+        self.assertIs(self.value(query, key), True)
 
     def test_list_as_one_key(self):
         self.store("bloom", "bigint", "5")
