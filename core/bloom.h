@@ -15,6 +15,8 @@ extern BltStatus blt_bloom_intersect(BltBuffer *body, const BltValue *a, const B
 
 /* For the other files of this type. */
 extern bool blt_bloom_probe_from(BltValue *value, size_t first_layer, uint64_t hash);
+extern void blt_bloom_probe_layers(const BltValue *value, size_t layers, const uint64_t *hashes,
+								   size_t count, bool *found);
 extern BltStatus blt_bloom_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count,
 									  bool *added);
 extern BltStatus blt_bloom_merge(BltBuffer *body, const BltValue *values, size_t count);

@@ -20,6 +20,9 @@
 /* Near the size limit, a layer is made smaller to fit, but no smaller than this share. */
 #define MOST_HALVINGS 6
 
+/* Keys between a prefetch and its use. */
+#define LOOKAHEAD 4
+
 /* The last layer, which takes new keys until its rate would pass the limit. */
 typedef struct OpenLayer
 {
@@ -58,16 +61,32 @@ open_last_layer(const BltValue *value)
 	return open;
 }
 
-/* Sets the key's bits and returns true, unless they would overfill a layer that has keys. */
+/* A key's bits are scattered, so in a large layer each is a cache miss unless fetched early. */
+static void
+prefetch_key(const BltBuffer *body, const BltLayer *layer, uint64_t hash)
+{
+	const uint8_t *bits = body->bytes + layer->offset;
+
+	if (layer->layout != BLT_LAYOUT_CLASSIC)
+		__builtin_prefetch(bits + blt_block_of(hash, layer->blocks) * BLT_BLOCK_BYTES, 1);
+	else
+		for (int i = 0; i < layer->probes; i++, hash *= BLT_GOLDEN)
+			__builtin_prefetch(bits + blt_classic_cell(layer, hash) / 8, 1);
+}
+
+/*
+ * Sets the key's bits and returns true, unless they would overfill a layer that has keys. Sets
+ * *is_new to whether any of them was clear.
+ */
 static bool
-try_to_put(BltBuffer *body, OpenLayer *open, uint64_t hash)
+try_to_put(BltBuffer *body, OpenLayer *open, uint64_t hash, bool *is_new)
 {
 	BltLayer after = open->layer;
 	uint8_t *bits = body->bytes + after.offset;
 	const uint8_t *block = bits + blt_block_of(hash, after.blocks) * BLT_BLOCK_BYTES;
 	bool blocked = after.layout != BLT_LAYOUT_CLASSIC;
 	uint32_t cells[BLT_MAX_PROBES];
-	size_t changed = 0;
+	uint8_t before[BLT_MAX_PROBES];
 
 	blt_layer_cells(&after, hash, cells);
 	if (blocked)
@@ -75,12 +94,15 @@ try_to_put(BltBuffer *body, OpenLayer *open, uint64_t hash)
 	for (size_t i = 0; i < after.probes; i++)
 	{
 		uint32_t cell = cells[i];
+		uint8_t byte = bits[cell / 8];
 
-		cells[changed] = cell;
-		changed += (bits[cell / 8] >> cell % 8 & 1) == 0;
-		bits[cell / 8] |= (uint8_t) (1 << cell % 8);
+		before[i] = byte;
+		after.tally.set_bits += (byte >> cell % 8 & 1) == 0;
+		bits[cell / 8] = (uint8_t) (byte | 1 << cell % 8);
 	}
-	after.tally.set_bits += changed;
+	*is_new = after.tally.set_bits != open->layer.tally.set_bits;
+	if (!*is_new)
+		return true;
 	if (blocked)
 		after.tally.patterns += blt_tally_bits(&after, block, 1).patterns;
 
@@ -89,8 +111,8 @@ try_to_put(BltBuffer *body, OpenLayer *open, uint64_t hash)
 		open->layer.tally = after.tally;
 		return true;
 	}
-	for (size_t i = 0; i < changed; i++)
-		bits[cells[i] / 8] &= (uint8_t) ~(1 << cells[i] % 8);
+	for (size_t i = after.probes; i-- > 0;)
+		bits[cells[i] / 8] = before[i];
 	return false;
 }
 
@@ -161,11 +183,16 @@ blt_bloom_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, bool
 	bool found[BLT_BATCH];
 
 	blt_yield();
-	blt_bloom_reader.probe_batch(&value, hashes, count, found);
+	blt_bloom_probe_layers(&value, open.index, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
 	{
-		added[i] = !found[i] && !blt_bloom_probe_from(&value, first_changed, hashes[i]);
-		while (added[i] && !try_to_put(body, &open, hashes[i]))
+		if (i + LOOKAHEAD < count && !found[i + LOOKAHEAD])
+			prefetch_key(body, &open.layer, hashes[i + LOOKAHEAD]);
+
+		/* The batch probe saw neither the open layer nor any that this batch has filled. */
+		added[i] = !found[i] && (open.index == first_changed ||
+								 !blt_bloom_probe_from(&value, first_changed, hashes[i]));
+		while (added[i] && !try_to_put(body, &open, hashes[i], &added[i]))
 		{
 			BltStatus status;
 

@@ -87,11 +87,13 @@ probe_classic_batch(const BltLayer *layer, const uint8_t *bits, const uint64_t *
 		found[keys[i]] = true;
 }
 
-static void
-probe_batch(BltValue *value, const uint64_t *hashes, size_t count, bool *found)
+/* Probes the first so many layers of a value in memory. */
+void
+blt_bloom_probe_layers(const BltValue *value, size_t layers, const uint64_t *hashes, size_t count,
+					   bool *found)
 {
 	memset(found, 0, count);
-	for (size_t i = 0; i < blt_layer_count(value); i++)
+	for (size_t i = 0; i < layers; i++)
 	{
 		BltLayer layer = blt_layer(value, i);
 		const uint8_t *bits = value->bytes + layer.offset;
@@ -101,6 +103,12 @@ probe_batch(BltValue *value, const uint64_t *hashes, size_t count, bool *found)
 		else
 			blt_block_kernels[blt_simd_active].probe(bits, layer.blocks, hashes, count, found);
 	}
+}
+
+static void
+probe_batch(BltValue *value, const uint64_t *hashes, size_t count, bool *found)
+{
+	blt_bloom_probe_layers(value, blt_layer_count(value), hashes, count, found);
 }
 
 static const char *
