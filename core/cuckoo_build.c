@@ -325,5 +325,6 @@ const BltFilterType blt_cuckoo_type = {
 	.add = blt_cuckoo_add_hashes,
 	.remove = blt_cuckoo_remove_hashes,
 	.seal = blt_repeats_seal,
+	.shrink = blt_cuckoo_shrink,
 	.count = blt_cuckoo_count_copies,
 };

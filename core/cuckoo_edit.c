@@ -8,6 +8,9 @@
 /* Past this load a search for a free slot is long and likely to fail, so none is made. */
 #define MOST_LOAD_PERCENT 97
 
+/* The last layer goes once the others can hold all keys at this load, just above a build's. */
+#define SHRINK_LOAD_PERCENT 96
+
 /* Below this size a new layer is four times the last, to keep layers few; above it, twice. */
 #define SMALL_TABLE_BYTES (1 << 20)
 
@@ -32,6 +35,18 @@ find_finest(BltValue *value, uint64_t hash, size_t *index, BltHome *home)
 	return false;
 }
 
+static bool
+place_in_layer(BltBuffer *body, size_t index, BltTable *table, const BltHome *home)
+{
+	if ((uint64_t) table->occupied * 100 >=
+			(uint64_t) table->buckets * BLT_SLOTS * MOST_LOAD_PERCENT ||
+		!blt_table_place(table, body->bytes, home))
+		return false;
+	table->occupied++;
+	blt_write_table(body->bytes, index, table);
+	return true;
+}
+
 /* Older layers are tried too, so that slots freed by removal are used before the filter grows. */
 static bool
 place_in_any_layer(BltBuffer *body, uint64_t hash)
@@ -43,14 +58,8 @@ place_in_any_layer(BltBuffer *body, uint64_t hash)
 		BltTable table = blt_table(&value, index);
 		BltHome home = blt_home(&table, hash);
 
-		if ((uint64_t) table.occupied * 100 <
-				(uint64_t) table.buckets * BLT_SLOTS * MOST_LOAD_PERCENT &&
-			blt_table_place(&table, body->bytes, &home))
-		{
-			table.occupied++;
-			blt_write_table(body->bytes, index, &table);
+		if (place_in_layer(body, index, &table, &home))
 			return true;
-		}
 	}
 	return false;
 }
@@ -171,4 +180,108 @@ blt_cuckoo_remove_hashes(BltBuffer *body, const uint64_t *hashes, size_t count)
 		table.occupied--;
 		blt_write_table(body->bytes, index, &table);
 	}
+}
+
+static bool
+last_layer_is_spare(const BltBuffer *body)
+{
+	BltValue value = view_of(body);
+	size_t count = blt_table_count(&value);
+	uint64_t keys = 0;
+	uint64_t earlier_slots = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		BltTable table = blt_table(&value, i);
+
+		keys += table.occupied;
+		earlier_slots += i + 1 < count ? (uint64_t) table.buckets * BLT_SLOTS : 0;
+	}
+
+	/* Each repeat that moves takes a second entry for a while. */
+	return count > 1 && keys * 100 <= earlier_slots * SHRINK_LOAD_PERCENT &&
+		   body->size + (uint64_t) blt_repeat_count(&value) * BLT_REPEAT_BYTES <= body->limit;
+}
+
+/* Layers nest, so an entry's leading bits are its key's entry in any earlier layer. */
+static bool
+copy_to_earlier_layer(BltBuffer *body, size_t last_index, const BltTable *last, uint32_t bucket,
+					  uint64_t fingerprint)
+{
+	BltValue value = view_of(body);
+	BltHome from = {fingerprint, {bucket, blt_other_bucket(last, bucket, fingerprint)}};
+
+	for (size_t index = last_index; index-- > 0;)
+	{
+		BltTable table = blt_table(&value, index);
+		unsigned halvings = last->doublings - table.doublings;
+		BltHome to = {fingerprint >> (last->bits - table.bits),
+					  {from.buckets[0] >> halvings, from.buckets[1] >> halvings}};
+
+		if (place_in_layer(body, index, &table, &to))
+		{
+			blt_repeats_move(body, last_index, &from, index, &to);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Stops at an entry that finds no slot, and leaves a valid filter then too. */
+static bool
+empty_last_layer(BltBuffer *body)
+{
+	BltValue value = view_of(body);
+	size_t index = blt_table_count(&value) - 1;
+	BltTable last = blt_table(&value, index);
+
+	for (uint64_t at = 0; last.occupied > 0 && at < (uint64_t) last.buckets * BLT_SLOTS; at++)
+	{
+		uint32_t bucket = (uint32_t) (at / BLT_SLOTS);
+		unsigned slot = at % BLT_SLOTS;
+		uint64_t fingerprint = blt_slot(&last, blt_bucket_in(&last, body->bytes, bucket), slot);
+
+		if (at % BLT_BATCH == 0)
+			blt_yield();
+		if (fingerprint == 0)
+			continue;
+		if (!copy_to_earlier_layer(body, index, &last, bucket, fingerprint))
+			break;
+		blt_set_slot(&last, body->bytes, bucket, slot, 0);
+		last.occupied--;
+	}
+	blt_write_table(body->bytes, index, &last);
+	blt_repeats_seal(body);
+	return last.occupied == 0;
+}
+
+/* The other tables move down over its directory entry, and the repeats over its table. */
+static void
+drop_last_layer(BltBuffer *body)
+{
+	BltValue value = view_of(body);
+	size_t kept = blt_table_count(&value) - 1;
+	BltTable last = blt_table(&value, kept);
+	size_t repeats_at = last.offset + blt_table_size(last.buckets, last.bits);
+	size_t tables_end = last.offset - BLT_TABLE_ENTRY_BYTES;
+
+	memmove(body->bytes + blt_table_entry_at(kept), body->bytes + value.head_size,
+			last.offset - value.head_size);
+	memmove(body->bytes + tables_end, body->bytes + repeats_at, value.size - repeats_at);
+	body->size = tables_end + (value.size - repeats_at);
+	for (size_t i = 0; i < kept; i++)
+	{
+		BltTable moved = blt_table(&value, i);
+
+		moved.offset -= BLT_TABLE_ENTRY_BYTES;
+		blt_write_table(body->bytes, i, &moved);
+	}
+	blt_store32(body->bytes + BLT_AT_TABLE_COUNT, (uint32_t) kept);
+}
+
+void
+blt_cuckoo_shrink(BltBuffer *body)
+{
+	while (last_layer_is_spare(body) && empty_last_layer(body))
+		drop_last_layer(body);
 }

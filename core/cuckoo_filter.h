@@ -16,5 +16,6 @@ extern BltStatus blt_cuckoo_add_copies(BltBuffer *body, uint64_t hash, uint32_t 
 extern BltStatus blt_cuckoo_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count,
 									   bool *added);
 extern void blt_cuckoo_remove_hashes(BltBuffer *body, const uint64_t *hashes, size_t count);
+extern void blt_cuckoo_shrink(BltBuffer *body);
 
 #endif

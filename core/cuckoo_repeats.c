@@ -179,6 +179,20 @@ blt_repeats_add(BltBuffer *body, size_t layer, const BltHome *home, uint32_t cop
 	return blt_repeats_append(body, layer, home, copies);
 }
 
+void
+blt_repeats_move(BltBuffer *body, size_t from_layer, const BltHome *from, size_t to_layer,
+				 const BltHome *to)
+{
+	BltValue value = view_of(body);
+	Entry *entry = (Entry *) find(&value, from_layer, from);
+	uint32_t copies = entry == NULL ? 0 : copies_in(entry);
+
+	if (copies == 0)
+		return;
+	blt_store32(entry->bytes + AT_COPIES, 0);
+	blt_repeats_append(body, to_layer, to, copies);
+}
+
 static void
 insertion_sort(Entry *entries, size_t sorted, size_t count)
 {

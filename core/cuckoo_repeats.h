@@ -42,6 +42,13 @@ extern BltStatus blt_repeats_append(BltBuffer *body, size_t layer, const BltHome
 /* Takes one copy off, if there is one. blt_repeats_seal must follow. */
 extern bool blt_repeats_take(BltBuffer *body, size_t layer, const BltHome *home);
 
+/*
+ * Gives a fingerprint's further copies to one of another layer. The body must have room under its
+ * limit for one more entry, and blt_repeats_seal must follow.
+ */
+extern void blt_repeats_move(BltBuffer *body, size_t from_layer, const BltHome *from,
+							 size_t to_layer, const BltHome *to);
+
 /* Sorts the list, sums the entries of one fingerprint, and drops those that reached zero. */
 extern void blt_repeats_seal(BltBuffer *body);
 

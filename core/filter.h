@@ -69,6 +69,9 @@ typedef struct BltFilterType
 	/* If present, must follow a series of calls of add, or one of remove. */
 	void (*seal)(BltBuffer *body);
 
+	/* If present, follows the seal after removals, and gives back spare space. */
+	void (*shrink)(BltBuffer *body);
+
 	/* At least the copies of the key that were added, up to the ceiling of a counter. */
 	uint64_t (*count)(BltValue *value, uint64_t hash);
 

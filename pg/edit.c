@@ -90,6 +90,8 @@ finish_edit(Edit *edit)
 	}
 	if (edit->type->seal != NULL)
 		edit->type->seal(&edit->result.body);
+	if (edit->removes && edit->type->shrink != NULL)
+		edit->type->shrink(&edit->result.body);
 	changed = blt_result_view(&edit->result);
 	blt_warn_if_overfull(edit->type->reader, &changed, &edit->site->warned);
 	return blt_result_datum(&edit->result);

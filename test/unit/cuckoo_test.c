@@ -114,6 +114,7 @@ keys_that_look_alike_are_both_kept(void)
 static void
 removal_takes_the_finest_layer(void)
 {
+	BltFilterType keeping_layers = *cuckoo;
 	BltBuffer body = empty_filter(0.1, 1);
 	BltTable first = table_of(&body, 0);
 	BltTable second;
@@ -125,7 +126,8 @@ removal_takes_the_finest_layer(void)
 	while (stats_of(cuckoo, &body).layers == 1)
 		CHECK(add_keys(cuckoo, &body, KEYS(count++, 1)) == BLT_OK);
 	CHECK(add_hashes(cuckoo, &body, &fine, 1) == BLT_OK);
-	remove_keys(cuckoo, &body, KEYS(0, count));
+	keeping_layers.shrink = NULL;
+	remove_keys(&keeping_layers, &body, KEYS(0, count));
 	first = table_of(&body, 0);
 	second = table_of(&body, 1);
 	CHECK(first.occupied == 0 && second.occupied == 1 && !look_alike(&second, fine, coarse));
@@ -328,7 +330,7 @@ it_agrees_with_a_multiset(void)
 			cuckoo, (MultisetTrial){FIXED(fpr, capacity, 0), 1500, UINT64_MAX, seed});
 		BltStats stats = stats_of(cuckoo, &body);
 
-		CHECK(stats.layers > 1 && stats.cardinality == 0 && stats.fpr == 0);
+		CHECK(stats.layers == 1 && stats.cardinality == 0 && stats.fpr == 0);
 		free(body.bytes);
 	}
 }

@@ -119,6 +119,8 @@ remove_hashes(const BltFilterType *type, BltBuffer *body, const uint64_t *hashes
 		type->remove(body, hashes + done, batch_at(done, count));
 	if (type->seal != NULL)
 		type->seal(body);
+	if (type->shrink != NULL)
+		type->shrink(body);
 }
 
 BltStatus
