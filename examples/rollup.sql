@@ -25,13 +25,10 @@ CREATE TABLE daily_visitors AS
 SELECT day, bloom_agg(visitor, 0.01, 16000) AS shaped, bloom_agg(visitor, 0.01 / 31) AS layered
 FROM visits GROUP BY day;
 
--- A union keeps its parts' target rate, so "layered" would draw a WARNING for being as planned.
-SET client_min_messages = error;
 CREATE TABLE monthly_visitors AS
 SELECT date_trunc('month', day::timestamp)::date AS month,
        bloom_union_agg(shaped) AS shaped, bloom_union_agg(layered) AS layered
 FROM daily_visitors GROUP BY 1;
-RESET client_min_messages;
 
 -- The days on which a visitor may have come. A month that rules them out spares its days' probes.
 CREATE FUNCTION possible_days(visitor bigint) RETURNS SETOF date STABLE STRICT

@@ -3,11 +3,13 @@
 #include "pg/build.h"
 
 #include "catalog/pg_aggregate.h"
+#include "catalog/pg_type.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "functions/aggregate_arguments.h"
 #include "pg/builder.h"
 #include "pg/key_array.h"
 #include "pg/key_family.h"
@@ -27,7 +29,14 @@ typedef struct StepSite
 {
 	BltHasher hasher;
 	bool shape_can_vary;
+	BltSpillFile *spill;
 } StepSite;
+
+typedef struct FinalSite
+{
+	BltAggregateArguments *arguments;
+	bool warned;
+} FinalSite;
 
 MemoryContext
 blt_aggregate_context(FunctionCallInfo fcinfo)
@@ -37,6 +46,19 @@ blt_aggregate_context(FunctionCallInfo fcinfo)
 	if (!AggCheckCallContext(fcinfo, &context))
 		elog(ERROR, "aggregate support function called outside an aggregate");
 	return context;
+}
+
+BltSpillFile *
+blt_aggregate_spill_file(FunctionCallInfo fcinfo, BltSpillFile **file)
+{
+	AggState *node = (AggState *) fcinfo->context;
+
+	if (AggCheckCallContext(fcinfo, NULL) != AGG_CONTEXT_AGGREGATE ||
+		node->curaggcontext != node->hashcontext)
+		return NULL;
+	if (*file == NULL)
+		*file = blt_spill_file(node, fcinfo->flinfo->fn_mcxt);
+	return *file;
 }
 
 static bool
@@ -94,7 +116,7 @@ step_site(FunctionCallInfo fcinfo)
 
 	if (function->fn_extra == NULL)
 	{
-		StepSite *site = MemoryContextAlloc(function->fn_mcxt, sizeof(StepSite));
+		StepSite *site = MemoryContextAllocZero(function->fn_mcxt, sizeof(StepSite));
 
 		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, STEP_KEY),
 						key_collation(fcinfo), false, function->fn_mcxt);
@@ -106,12 +128,17 @@ step_site(FunctionCallInfo fcinfo)
 
 /* The group's builder, which is started with this shape or must have it already. */
 static BltBuilder *
-builder_of_shape(FunctionCallInfo fcinfo, const BltFilterType *type, const BltShape *shape)
+builder_of_shape(FunctionCallInfo fcinfo, const BltFilterType *type, const BltShape *shape,
+				 BltSpillFile **spill)
 {
 	BltBuilder *builder;
 
 	if (PG_ARGISNULL(STEP_STATE))
-		return blt_builder(type, shape, blt_aggregate_context(fcinfo));
+	{
+		builder = blt_builder(type, shape, blt_aggregate_context(fcinfo));
+		builder->spill = blt_aggregate_spill_file(fcinfo, spill);
+		return builder;
+	}
 	builder = (BltBuilder *) PG_GETARG_POINTER(STEP_STATE);
 	if (!blt_same_shape(shape, &builder->shape))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -126,8 +153,7 @@ checked_builder(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
 	BltShape shape = blt_shape_arguments(fcinfo, STEP_FPR, STEP_LAYOUT);
 
-	step_site(fcinfo);
-	return builder_of_shape(fcinfo, type, &shape);
+	return builder_of_shape(fcinfo, type, &shape, &step_site(fcinfo)->spill);
 }
 
 Datum
@@ -169,6 +195,7 @@ Datum
 blt_agg_combine(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
 	const bytea *other = (const bytea *) PG_GETARG_POINTER(1);
+	BltSpillFile *spill = fcinfo->flinfo->fn_extra;
 	BltBuilder *builder;
 	BltFamily family;
 	BltShape shape;
@@ -179,7 +206,8 @@ blt_agg_combine(FunctionCallInfo fcinfo, const BltFilterType *type)
 		return PG_GETARG_DATUM(STEP_STATE);
 	}
 	blt_serialized_builder_peek(other, &shape, &family);
-	builder = builder_of_shape(fcinfo, type, &shape);
+	builder = builder_of_shape(fcinfo, type, &shape, &spill);
+	fcinfo->flinfo->fn_extra = spill;
 	if (builder->family.kind == BLT_KIND_NONE)
 		builder->family = family;
 	if (family.kind != BLT_KIND_NONE && !blt_same_family(&family, &builder->family))
@@ -197,12 +225,33 @@ blt_default_empty(const BltFilterType *type)
 	return blt_result_datum(&result);
 }
 
+static Datum
+filter_of_no_rows(const BltFilterType *type, BltAggregateArguments *arguments)
+{
+	BltShape shape =
+		blt_shape_or_defaults(type, blt_evaluate_argument(arguments, STEP_FPR - 1, FLOAT8OID),
+							  blt_evaluate_argument(arguments, STEP_CAPACITY - 1, INT8OID),
+							  blt_evaluate_argument(arguments, STEP_LAYOUT - 1, TEXTOID));
+	BltResult result;
+
+	blt_start_empty(&result, type, &shape, &(BltFamily){0});
+	return blt_result_datum(&result);
+}
+
 Datum
 blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
+	FinalSite *site = fcinfo->flinfo->fn_extra;
+
+	if (site == NULL)
+	{
+		site = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(FinalSite));
+		site->arguments = blt_aggregate_arguments(fcinfo);
+		fcinfo->flinfo->fn_extra = site;
+	}
 	if (PG_ARGISNULL(0))
-		return blt_default_empty(type);
-	return blt_builder_result((BltBuilder *) PG_GETARG_POINTER(0), blt_warned_flag(fcinfo));
+		return filter_of_no_rows(type, site->arguments);
+	return blt_builder_result((BltBuilder *) PG_GETARG_POINTER(0), &site->warned);
 }
 
 static BltSite *

@@ -3,6 +3,7 @@
 #define BLT_BUILD_H
 
 #include "core/filter.h"
+#include "filter/spill.h"
 #include "pg/compat.h"
 
 extern Datum blt_agg_step(FunctionCallInfo fcinfo, const BltFilterType *type);
@@ -11,10 +12,16 @@ extern Datum blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type);
 extern Datum blt_build(FunctionCallInfo fcinfo, const BltFilterType *type);
 extern Datum blt_empty(FunctionCallInfo fcinfo, const BltFilterType *type);
 
-/* What an aggregate over no rows gives. */
+/* What T_empty() gives, and a union of no filters. */
 extern Datum blt_default_empty(const BltFilterType *type);
 
 /* Where an aggregate's support function keeps its state. */
 extern MemoryContext blt_aggregate_context(FunctionCallInfo fcinfo);
+
+/*
+ * The file for a new state of a hash aggregation, or NULL in any other. It is made on first use and
+ * kept in *file, which must last as long as the function's FmgrInfo.
+ */
+extern BltSpillFile *blt_aggregate_spill_file(FunctionCallInfo fcinfo, BltSpillFile **file);
 
 #endif

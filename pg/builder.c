@@ -16,6 +16,9 @@
 /* A few keys can crowd one block by chance. A self-sized filter is then built again, larger. */
 #define MOST_RETRIES 4
 
+/* A set this small takes less memory than the queue of a builder that spills. */
+#define SMALL_SET 32
+
 /* The front of a serialized builder. Hashes follow, then their copies, then a filter's body. */
 typedef struct Serialized
 {
@@ -87,8 +90,18 @@ start_filter(BltBuilder *builder, const BltValue *body)
 	MemoryContextSwitchTo(caller);
 }
 
-void
-blt_builder_flush(BltBuilder *builder)
+static void
+lengthen_queue(BltBuilder *builder, uint32 room)
+{
+	Assert(builder->count == 0);
+	if (builder->room >= room)
+		return;
+	builder->waiting = MemoryContextAlloc(builder->set.context, room * sizeof(uint64));
+	builder->room = room;
+}
+
+static void
+flush_in_memory(BltBuilder *builder)
 {
 	if (inserts_directly(builder))
 	{
@@ -102,15 +115,90 @@ blt_builder_flush(BltBuilder *builder)
 		check_distinct_keys(builder);
 	}
 	builder->count = 0;
+}
+
+static bool
+has_spilled(const BltBuilder *builder)
+{
+	return builder->spilled_hashes.size > 0 || builder->spilled_builders.size > 0;
+}
+
+/* A filter that has been started takes no more memory, so its builder never spills. */
+static bool
+must_spill(const BltBuilder *builder, uint64 more_distinct)
+{
+	if (builder->spill == NULL || builder->filter != NULL)
+		return false;
+	if (has_spilled(builder))
+		return true;
+	if (!blt_out_of_hash_memory(builder->set.context))
+		return false;
+	return inserts_directly(builder) ? builder->type->body_size(&builder->shape) > BLT_SPILL_BYTES
+									 : builder->set.distinct + more_distinct > SMALL_SET;
+}
+
+void
+blt_builder_flush(BltBuilder *builder)
+{
+	if (must_spill(builder, 0))
+	{
+		blt_spill_write(builder->spill, &builder->spilled_hashes, builder->waiting,
+						builder->count * sizeof(uint64));
+		builder->count = 0;
+		lengthen_queue(builder, BLT_SPILL_KEYS);
+		return;
+	}
+	flush_in_memory(builder);
 
 	/* Only once the longer queue is small beside what it feeds. */
-	if (builder->room < MANY_WAITING &&
-		(builder->filter != NULL ? builder->shape.capacity : builder->set.distinct) >=
-			16 * MANY_WAITING)
+	if ((builder->filter != NULL ? builder->shape.capacity : builder->set.distinct) >=
+		16 * MANY_WAITING)
+		lengthen_queue(builder, MANY_WAITING);
+}
+
+static void
+add_all(BltBuilder *builder, const uint64 *hashes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		blt_builder_add(builder, hashes[i]);
+}
+
+static void absorb_in_memory(BltBuilder *builder, const Serialized *front);
+
+/* The builder itself or, if it has spilled, one with all its keys in the current memory context. */
+static BltBuilder *
+read_back(BltBuilder *builder)
+{
+	BltRun runs[BLT_PARTS];
+	BltBuilder *whole;
+	size_t run_count;
+
+	if (!has_spilled(builder))
+		return builder;
+	Assert(builder->filter == NULL);
+	whole = blt_builder(builder->type, &builder->shape, CurrentMemoryContext);
+	whole->family = builder->family;
+	run_count = blt_hash_set_runs(&builder->set, runs);
+	for (size_t i = 0; i < run_count; i++)
+		blt_hash_set_add_run(&whole->set, &runs[i]);
+	add_all(whole, builder->waiting, builder->count);
+
+	for (BltSpillLink link = builder->spilled_hashes; link.size > 0;)
 	{
-		builder->waiting = MemoryContextAlloc(builder->set.context, MANY_WAITING * sizeof(uint64));
-		builder->room = MANY_WAITING;
+		size_t count = link.size / sizeof(uint64);
+		uint64 *hashes = blt_spill_read(builder->spill, &link);
+
+		add_all(whole, hashes, count);
+		pfree(hashes);
 	}
+	for (BltSpillLink link = builder->spilled_builders; link.size > 0;)
+	{
+		Serialized *other = blt_spill_read(builder->spill, &link);
+
+		absorb_in_memory(whole, other);
+		pfree(other);
+	}
+	return whole;
 }
 
 static size_t
@@ -118,7 +206,7 @@ distinct_runs(BltBuilder *builder, BltRun *runs)
 {
 	size_t count;
 
-	blt_builder_flush(builder);
+	flush_in_memory(builder);
 	count = blt_hash_set_runs(&builder->set, runs);
 	check_distinct_keys(builder);
 	return count;
@@ -180,6 +268,7 @@ blt_builder_result(BltBuilder *builder, bool *warned)
 	BltResult result;
 	BltValue value;
 
+	builder = read_back(builder);
 	if (inserts_directly(builder))
 		finish_filter(builder, &result);
 	else
@@ -196,8 +285,8 @@ copies_size(const BltBuilder *builder, uint64 hash_count)
 																	  : 0;
 }
 
-bytea *
-blt_builder_serialize(BltBuilder *builder)
+static bytea *
+serialize(BltBuilder *builder)
 {
 	BltRun runs[BLT_PARTS] = {{builder->waiting, NULL, builder->count}};
 	size_t run_count = inserts_directly(builder) ? 1 : distinct_runs(builder, runs);
@@ -235,6 +324,12 @@ blt_builder_serialize(BltBuilder *builder)
 	return (bytea *) front;
 }
 
+bytea *
+blt_builder_serialize(BltBuilder *builder)
+{
+	return serialize(read_back(builder));
+}
+
 void
 blt_serialized_builder_peek(const bytea *serialized, BltShape *shape, BltFamily *family)
 {
@@ -256,10 +351,9 @@ merge_filter(BltBuilder *builder, const BltValue *other)
 	*builder->filter = merged;
 }
 
-void
-blt_builder_absorb(BltBuilder *builder, const bytea *serialized)
+static void
+absorb_in_memory(BltBuilder *builder, const Serialized *front)
 {
-	const Serialized *front = (const Serialized *) serialized;
 	const uint64 *hashes = (const uint64 *) (front + 1);
 	const void *rest = hashes + front->hash_count;
 
@@ -278,6 +372,17 @@ blt_builder_absorb(BltBuilder *builder, const bytea *serialized)
 		else
 			merge_filter(builder, &other);
 	}
-	for (size_t i = 0; i < front->hash_count; i++)
-		blt_builder_add(builder, hashes[i]);
+	add_all(builder, hashes, front->hash_count);
+}
+
+void
+blt_builder_absorb(BltBuilder *builder, const bytea *serialized)
+{
+	const Serialized *front = (const Serialized *) serialized;
+	bool only_queues = inserts_directly(builder) && front->body_size == 0;
+
+	if (!only_queues && must_spill(builder, front->hash_count))
+		blt_spill_write(builder->spill, &builder->spilled_builders, front, VARSIZE(serialized));
+	else
+		absorb_in_memory(builder, front);
 }

@@ -2,6 +2,7 @@
 #ifndef BLT_BUILDER_H
 #define BLT_BUILDER_H
 
+#include "filter/spill.h"
 #include "pg/hash_set.h"
 #include "pg/result.h"
 
@@ -21,6 +22,11 @@ typedef struct BltBuilder
 	/* Hashes go on to the filter where its shape is known and order is of no account. */
 	BltResult *filter;
 	BltHashSet set;
+
+	/* Only in a hash aggregation. Once a builder has used the file, all its input goes there. */
+	BltSpillFile *spill;
+	BltSpillLink spilled_hashes;
+	BltSpillLink spilled_builders;
 
 	uint64 few[BLT_FEW_WAITING];
 } BltBuilder;

@@ -6,6 +6,7 @@
 
 #include "utils/builtins.h"
 
+#include "core/bloom.h"
 #include "pg/key_family.h"
 #include "pg/result.h"
 
@@ -21,8 +22,9 @@ blt_layout_name(BltLayout layout)
 	return layout_names[layout];
 }
 
+/* Gives BLT_LAYOUT_DEFAULT for an unknown name. */
 static BltLayout
-parse_layout(const text *name)
+find_layout(const text *name)
 {
 	size_t length = VARSIZE_ANY_EXHDR(name);
 
@@ -30,15 +32,31 @@ parse_layout(const text *name)
 		if (length == strlen(layout_names[layout]) &&
 			pg_strncasecmp(VARDATA_ANY(name), layout_names[layout], length) == 0)
 			return layout;
+	return BLT_LAYOUT_DEFAULT;
+}
+
+static BltLayout
+parse_layout(const text *name)
+{
+	BltLayout layout = find_layout(name);
+
+	if (layout != BLT_LAYOUT_DEFAULT)
+		return layout;
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("unrecognized layout \"%s\"", text_to_cstring(name)),
 			errhint("Use \"blocked\", \"classic\" or \"parquet\"."));
 }
 
+static bool
+is_valid_fpr(double fpr)
+{
+	return fpr >= BLT_MIN_FPR && fpr <= BLT_MAX_FPR;
+}
+
 static double
 checked_fpr(double fpr)
 {
-	if (fpr >= BLT_MIN_FPR && fpr <= BLT_MAX_FPR)
+	if (is_valid_fpr(fpr))
 		return fpr;
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("fpr must be from 1e-9 to 0.5, not %.15g", fpr),
@@ -74,6 +92,23 @@ blt_shape_arguments(FunctionCallInfo fcinfo, int fpr_argument, int layout_argume
 	}
 	if (layout_argument < PG_NARGS() && !PG_ARGISNULL(layout_argument))
 		shape.layout = parse_layout(PG_GETARG_TEXT_PP(layout_argument));
+	return shape;
+}
+
+BltShape
+blt_shape_or_defaults(const BltFilterType *type, NullableDatum fpr, NullableDatum capacity,
+					  NullableDatum layout)
+{
+	BltShape shape = BLT_DEFAULT_SHAPE;
+
+	if (!fpr.isnull && is_valid_fpr(DatumGetFloat8(fpr.value)))
+		shape.fpr = DatumGetFloat8(fpr.value);
+	if (!layout.isnull)
+		shape.layout = find_layout(DatumGetTextPP(layout.value));
+	if (!capacity.isnull && DatumGetInt64(capacity.value) >= 1)
+		shape.capacity = DatumGetInt64(capacity.value);
+	if (!blt_shape_fits(type, &shape))
+		shape.capacity = BLT_DEFAULT_CAPACITY;
 	return shape;
 }
 
@@ -148,6 +183,27 @@ overfull_hint(const BltStats *stats)
 				   enough);
 }
 
+/*
+ * The layers of a union may each have been given a share of its rate, which no field records. A
+ * rate other than the default is taken for such a share, and the plan is their combined rate.
+ */
+static bool
+is_within_plan(const BltReader *reader, const BltValue *value, const BltStats *stats)
+{
+	double planned = 0;
+
+	if (reader != &blt_bloom_reader || stats->target_fpr == BLT_DEFAULT_FPR)
+		return false;
+	for (size_t i = 0; i < stats->layers; i++)
+	{
+		BltLayer layer = blt_layer(value, i);
+
+		if (layer.generation == 0)
+			planned += (1 - planned) * layer.fpr;
+	}
+	return planned <= BLT_MAX_FPR && stats->fpr <= 2 * planned;
+}
+
 void
 blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warned)
 {
@@ -156,7 +212,7 @@ blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warne
 	if (*warned)
 		return;
 	reader->stats(value, &stats);
-	if (!blt_is_overfull(&stats))
+	if (!blt_is_overfull(&stats) || is_within_plan(reader, value, &stats))
 		return;
 	*warned = true;
 	ereport(WARNING,

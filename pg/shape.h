@@ -5,7 +5,7 @@
 #include "core/filter.h"
 #include "pg/compat.h"
 
-/* What an aggregate over no rows has. */
+/* What T_empty() has. */
 #define BLT_DEFAULT_SHAPE                                                                          \
 	((BltShape){.fpr = BLT_DEFAULT_FPR, .capacity = BLT_DEFAULT_CAPACITY, .fixed = true})
 
@@ -14,6 +14,13 @@
  * function lacks get their defaults. Raises 22023 for a bad one.
  */
 extern BltShape blt_shape_arguments(FunctionCallInfo fcinfo, int fpr_argument, int layout_argument);
+
+/*
+ * The shape for an aggregate over no rows. A parameter that is NULL or bad gets its default and
+ * raises nothing: a capacity of (SELECT count(*) FROM t) is 0 just when there are no rows.
+ */
+extern BltShape blt_shape_or_defaults(const BltFilterType *type, NullableDatum fpr,
+									  NullableDatum capacity, NullableDatum layout);
 
 static inline bool
 blt_same_shape(const BltShape *a, const BltShape *b)

@@ -25,6 +25,11 @@ typedef struct Union
 	size_t room;
 	size_t later_bytes; /* of all but the first */
 	MemoryContext context;
+
+	/* In a hash aggregation. */
+	BltSpillFile *spill;
+	BltSpillLink spilled;
+	size_t first_input_size;
 } Union;
 
 bool
@@ -98,7 +103,16 @@ merge_into(const Union *merging, BltResult *result)
 					 "merged into one layer.");
 }
 
-/* Waiting until the inputs are as large as the union so far keeps the total work linear. */
+static bool
+is_out_of_memory(const Union *merging)
+{
+	return merging->spill != NULL && blt_out_of_hash_memory(merging->context);
+}
+
+/*
+ * Waiting until the inputs are as large as the union so far keeps the total work linear. Waiting
+ * for more of them saves time, but only while the memory of all the groups allows it.
+ */
 static void
 merge_if_due(Union *merging)
 {
@@ -107,7 +121,8 @@ merge_if_due(Union *merging)
 	BltValue merged;
 
 	if (merging->later_bytes < merging->values[0].size ||
-		(merging->count <= INPUTS_PER_MERGE && merging->later_bytes < BYTES_PER_MERGE))
+		(merging->count <= INPUTS_PER_MERGE && merging->later_bytes < BYTES_PER_MERGE &&
+		 !is_out_of_memory(merging)))
 		return;
 	caller = MemoryContextSwitchTo(merging->context);
 	merge_into(merging, &result);
@@ -167,13 +182,46 @@ add_value(Union *merging, BltValue *value, void *memory)
 		pfree(memory);
 }
 
+/* Filters of one shape merge into one of that shape, so they need not spill. */
+static bool
+must_spill(const Union *merging, size_t input_size)
+{
+	size_t size = merging->values[0].size;
+
+	return (input_size != size || size != merging->first_input_size) &&
+		   size + merging->later_bytes + input_size > BLT_SPILL_BYTES && is_out_of_memory(merging);
+}
+
+/* The union itself or, if it has spilled, one with all its inputs in the current memory context. */
+static const Union *
+read_back(const Union *merging)
+{
+	Union *whole;
+
+	if (merging->spilled.size == 0)
+		return merging;
+	whole = new_union(merging->type, CurrentMemoryContext);
+	for (size_t i = 0; i < merging->count; i++)
+		append(whole, &merging->values[i], NULL);
+	for (BltSpillLink link = merging->spilled; link.size > 0;)
+	{
+		void *input = blt_spill_read(merging->spill, &link);
+		BltValue value;
+
+		blt_open_whole(merging->type->reader, PointerGetDatum(input), &value);
+		add_value(whole, &value, input);
+		merge_if_due(whole);
+	}
+	return whole;
+}
+
 static Datum
 result_of(const Union *merging, bool *warned)
 {
 	BltResult result;
 	BltValue value;
 
-	merge_into(merging, &result);
+	merge_into(read_back(merging), &result);
 	value = blt_result_view(&result);
 	blt_warn_if_overfull(result.reader, &value, warned);
 	return blt_result_datum(&result);
@@ -207,12 +255,28 @@ blt_union_step(FunctionCallInfo fcinfo, const BltFilterType *type)
 		fcinfo->isnull = PG_ARGISNULL(0);
 		return PG_GETARG_DATUM(0);
 	}
-	merging = PG_ARGISNULL(0) ? new_union(type, blt_aggregate_context(fcinfo))
-							  : (Union *) PG_GETARG_POINTER(0);
+	if (PG_ARGISNULL(0))
+	{
+		BltSpillFile *spill = fcinfo->flinfo->fn_extra;
+
+		merging = new_union(type, blt_aggregate_context(fcinfo));
+		merging->spill = blt_aggregate_spill_file(fcinfo, &spill);
+		fcinfo->flinfo->fn_extra = spill;
+	}
+	else
+		merging = (Union *) PG_GETARG_POINTER(0);
 	caller = MemoryContextSwitchTo(merging->context);
 	copy = PG_DETOAST_DATUM_COPY(PG_GETARG_DATUM(1));
 	MemoryContextSwitchTo(caller);
 	blt_open_whole(type->reader, PointerGetDatum(copy), &value);
+	if (merging->count == 0)
+		merging->first_input_size = value.size;
+	else if (must_spill(merging, value.size))
+	{
+		blt_spill_write(merging->spill, &merging->spilled, copy, VARSIZE(copy));
+		pfree(copy);
+		PG_RETURN_POINTER(merging);
+	}
 	add_value(merging, &value, copy);
 	merge_if_due(merging);
 	PG_RETURN_POINTER(merging);

@@ -42,9 +42,9 @@ FROM unnest(ARRAY['PARTITION BY a', 'ORDER BY n', 'ORDER BY n ROWS BETWEEN 30 PR
 		       AND (n = 1 OR T_agg(k, 0.01, 400) OVER w = T_build(array_agg(k) OVER w, 0.01, 400))
 		FROM facts WHERE n <= 300 WINDOW w AS ($$ || frame || ')) g (same)') p;
 
--- No rows give the default shape, since the aggregate never sees its parameters.
+-- No rows, and only NULL keys, give an empty filter of the asked shape.
 SELECT * FROM per_type(
-	$$T_agg(k) = T_empty(), T_agg(k, 0.001, 5) = T_empty() FROM facts WHERE false$$,
+	$$T_agg(k) = T_empty(), T_agg(k, 0.001, 5) = T_empty(0.001, 5) FROM facts WHERE false$$,
 	$$T_agg(k) FILTER (WHERE false) = T_empty() FROM facts$$,
 	$$T_agg(k) = T_empty(), T_agg(k, 0.001, 5) = T_empty(0.001, 5) FROM facts WHERE k IS NULL$$);
 

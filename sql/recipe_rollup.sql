@@ -26,6 +26,19 @@ SELECT avg((shaped @> n)::int) BETWEEN 0.005 AND 0.012 AS shaped,
        avg((unplanned @> n)::int) BETWEEN 0.15 AND 0.30 AS unplanned
 FROM january, generate_series(-50000, -1) AS n;
 
+-- A roll-up within its plan draws no warning, whatever rate was planned.
+SELECT rate, bloom_fpr(f) < 1.2 * rate AS as_planned, bloom_add(f | f, -1) @> -1 AS can_be_changed
+FROM unnest('{1e-6, 0.001, 0.01, 0.05, 0.5}'::float8[]) AS rate,
+     LATERAL (SELECT bloom_union_agg(f) AS f
+              FROM (SELECT bloom_agg(visitor, rate / 31) FROM visits WHERE day < '2025-02-01' GROUP BY day) AS days (f)) AS m;
+
+-- These do: days at the default rate, shares that add up to no valid rate, overfull days, and an overfull month.
+\set VERBOSITY sqlstate
+SELECT format('SELECT bloom_union_agg(f) @> 1 AS found FROM (SELECT bloom_agg(visitor, %s) FROM visits GROUP BY day) AS days (f)',
+              parameters)
+FROM unnest(ARRAY['0.01', '0.05', $$0.0001, 600 + (day - '2025-01-01')$$, '0.001, 2000']) AS parameters \gexec
+\set VERBOSITY default
+
 -- The planned sizes are within 3% of the real ones.
 SELECT plan, abs(month_bytes::float8 / bytes - 1) < 0.03 AS as_planned
 FROM rollup_plans(0.01, 31, 1000, 16000), january,
