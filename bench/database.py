@@ -10,6 +10,8 @@ import psycopg
 Settings = Mapping[str, str]
 
 ROW_BY_ROW: Settings = {"bloomtype.enable_batch_scan": "off"}
+FILTERS_OFF: Settings = {"bloomtype.enable_runtime_filters": "off"}
+FILTERS_ON: Settings = {"bloomtype.enable_runtime_filters": "on"}
 
 PEER_NAMES = {"bloom": "contrib/bloom", "hll": "postgresql-hll",
               "roaringbitmap": "pg_roaringbitmap"}
@@ -109,6 +111,12 @@ class Database:
         options = "ANALYZE, TIMING OFF, " if analyze else ""
         with self.using(settings):
             return list(nodes(self.value(f"EXPLAIN ({options}FORMAT JSON) {sql}")[0]["Plan"]))
+
+    def runtime_filters(self, sql: str, settings: Settings = {},
+                        analyze: bool = False) -> list[Any]:
+        """What EXPLAIN says of each runtime filter that a query builds when they are on."""
+        return [built for node in self.plan(sql, {**FILTERS_ON, **settings}, analyze)
+                for built in node.get("Builds Runtime Filters", [])]
 
     def peak_memory(self, sql: str, warm_up: str = "SELECT", settings: Settings = {}) -> int:
         """
