@@ -1,6 +1,6 @@
 -- The coordinator of two shards, "east" and "west", each set up by examples/shards_member.sql.
 -- The psql variables east_host, east_port and east_dbname, and the same for west, say where they
--- are. docs/shards.md has the queries.
+-- are. docs/other-servers.md has the queries.
 
 CREATE EXTENSION IF NOT EXISTS bloomtype;
 CREATE EXTENSION IF NOT EXISTS postgres_fdw;
@@ -38,4 +38,11 @@ CREATE FUNCTION customers_filter(fpr float8, capacity bigint) RETURNS bloom
 LANGUAGE sql STABLE SET enable_partitionwise_aggregate = on AS $$
 	SELECT bloom_union_agg(f)
 	FROM (SELECT bloom_agg(customer, fpr, capacity) AS f FROM orders GROUP BY region) AS shards
+$$;
+
+-- One column's part of a key of several, to be joined with ||, since postgres_fdw sends no ROW(...).
+-- It ships only by being inlined, so give it no SET clause and keep it in SQL.
+CREATE FUNCTION key_part(value anycompatible, key_type regtype) RETURNS bytea
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+	SELECT int4send(bloom_shard(value, 2147483647, key_type))
 $$;

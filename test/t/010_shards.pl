@@ -135,11 +135,23 @@ stays('a key cast to text',
 
 stays('a ROW key',
 	"$select orders WHERE (SELECT bloom_agg(ROW(store, customer)) FROM flagged) @> ROW(store, customer)");
-ships('columns packed in bytes', 'OPERATOR(public.@>) (int4send(store) || int8send(customer))', $likely,
-	"$select orders WHERE (SELECT bloom_agg(int4send(store) || int8send(customer)) FROM flagged)
-	 @> (int4send(store) || int8send(customer))");
-ships('columns packed in a text', "OPERATOR(public.@>) ((region || '/'::text) || region)", 0,
-	"$select orders WHERE (SELECT bloom_agg('east/west'::text, 1e-6)) @> (region || '/' || region)");
+
+# The answer is that of the join without a filter, also where equal keys differ in type and spelling.
+answer(q{CREATE TABLE respelled AS
+	SELECT region::varchar(9), store::bigint, customer::numeric(12, 2), (customer % 100)::integer AS amount
+	FROM all_orders WHERE customer % 101 = 0 UNION ALL SELECT 'east', NULL, 1, 1});
+my %key_types = (region => 'text', store => 'integer', customer => 'bigint', amount => 'numeric');
+for my $case ([qw(flagged store customer)], [qw(respelled region store customer amount)])
+{
+	my ($table, @columns) = @$case;
+	my $key = join ' || ', map { "key_part(t.$_, '$key_types{$_}')" } @columns;
+	my $rest = "t JOIN $table USING (@{[ join ', ', @columns ]})";
+
+	cmp_ok(answer("SELECT count(*) FROM all_orders $rest"), '>', 10, "$table: the join has rows");
+	ships("columns packed by key_part, for $table", 'OPERATOR(public.@>) (', $likely,
+		"$select orders $rest WHERE (SELECT bloom_agg($key) FROM $table t) @> ($key)",
+		"$select all_orders $rest");
+}
 ships('columns packed in a number', 'OPERATOR(public.@>) ((customer * 1000) + store)', $likely,
 	"$select orders WHERE (SELECT bloom_agg(customer * 1000 + store) FROM flagged)
 	 @> (customer * 1000 + store)");
