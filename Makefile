@@ -5,7 +5,7 @@ EXTVERSION = 0.2.0
 here := $(dir $(firstword $(MAKEFILE_LIST)))
 sources = $(sort $(patsubst $(here)%,%,$(wildcard $(addprefix $(here),$(1)))))
 
-FOLDERS = functions planner executor index filter storage keys pg core core/*
+FOLDERS = functions planner executor index filter storage keys compat core core/*
 code = $(call sources,*.$(1) $(FOLDERS:%=%/*.$(1)))
 
 MODULE_big = bloomtype

@@ -7,9 +7,9 @@
 
 #include "bitset_builder.h"
 #include "bitset_pair.h"
+#include "compat/server.h"
 #include "core/bitset/list.h"
-#include "pg/compat.h"
-#include "pg/exports.h"
+#include "functions/exports.h"
 
 /* How much of a malformed list an error shows, from the fault on. */
 #define EXCERPT_BYTES 24

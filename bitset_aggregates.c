@@ -2,8 +2,8 @@
 #include "postgres.h"
 
 #include "bitset_builder.h"
-#include "pg/build.h"
-#include "pg/stored.h"
+#include "functions/build.h"
+#include "storage/stored.h"
 
 static BltSetBuilder *
 state_argument(FunctionCallInfo fcinfo, int argument)

@@ -3,10 +3,10 @@
 #include "miscadmin.h"
 
 #include "bitset_builder.h"
+#include "compat/server.h"
 #include "core/bitset/members.h"
-#include "pg/compat.h"
-#include "pg/result.h"
-#include "pg/stored.h"
+#include "storage/result.h"
+#include "storage/stored.h"
 
 /*
  * The list of waiting ids may take as much memory as the finished sets, so that sorting and merging
@@ -230,7 +230,7 @@ spill_ids(BltSetBuilder *builder, bool more_to_come)
 	{
 		BltValue view = blt_built_set(set);
 
-		consider_window(builder, blt_bitset_head(&view).cardinality);
+		consider_window(builder, blt_bitset_meta(&view).cardinality);
 	}
 	builder->count = builder->swept = builder->stop = 0;
 	push(builder, set, false);

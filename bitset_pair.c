@@ -5,17 +5,17 @@
 #include "bitset_builder.h"
 #include "bitset_pair.h"
 #include "core/bitset/members.h"
-#include "pg/cache.h"
-#include "pg/stored.h"
+#include "storage/cache.h"
+#include "storage/stored.h"
 
 /* A set with up to this many members is looked up in a stored one id by id. */
 #define FEW_MEMBERS 256
 
-typedef struct PairSite
+typedef struct PairExtra
 {
 	BltCacheHint hint;
 	char last_pointer[TOAST_POINTER_SIZE]; /* only a sign that caching will pay */
-} PairSite;
+} PairExtra;
 
 typedef struct Operand
 {
@@ -32,12 +32,12 @@ typedef struct Pair
 	Operand *larger;
 } Pair;
 
-static PairSite *
-pair_site(FunctionCallInfo fcinfo)
+static PairExtra *
+pair_extra(FunctionCallInfo fcinfo)
 {
 	if (fcinfo->flinfo->fn_extra == NULL)
 		fcinfo->flinfo->fn_extra =
-			MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(PairSite));
+			MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(PairExtra));
 	return fcinfo->flinfo->fn_extra;
 }
 
@@ -48,10 +48,10 @@ is_on_disk(const Operand *operand)
 }
 
 static BltValue *
-open_cached(PairSite *site, const Operand *operand, size_t probes)
+open_cached(PairExtra *extra, const Operand *operand, size_t probes)
 {
 	return blt_cache_open(&blt_bitset_reader, (struct varlena *) DatumGetPointer(operand->datum),
-						  probes, &site->hint, NULL);
+						  probes, &extra->hint, NULL);
 }
 
 static void
@@ -79,16 +79,16 @@ open_larger(FunctionCallInfo fcinfo, Operand *larger)
 {
 	if (is_on_disk(larger))
 	{
-		PairSite *site = pair_site(fcinfo);
+		PairExtra *extra = pair_extra(fcinfo);
 		Pointer pointer = DatumGetPointer(larger->datum);
 
-		if (memcmp(site->last_pointer, pointer, TOAST_POINTER_SIZE) == 0)
+		if (memcmp(extra->last_pointer, pointer, TOAST_POINTER_SIZE) == 0)
 		{
-			larger->set = *open_cached(site, larger, blt_stored_size(larger->datum));
+			larger->set = *open_cached(extra, larger, blt_stored_size(larger->datum));
 			if (larger->set.bytes != NULL)
 				return;
 		}
-		memcpy(site->last_pointer, pointer, TOAST_POINTER_SIZE);
+		memcpy(extra->last_pointer, pointer, TOAST_POINTER_SIZE);
 	}
 	open_whole(larger);
 }
@@ -108,7 +108,7 @@ some_probe_gives(FunctionCallInfo fcinfo, Pair *pair, bool answer)
 	BltMembers members = blt_bitset_members(&pair->smaller->set);
 	int64_t ids[FEW_MEMBERS];
 	size_t count = blt_next_members(&members, ids, lengthof(ids));
-	BltValue *stored = open_cached(pair_site(fcinfo), pair->larger, Max(count, 1));
+	BltValue *stored = open_cached(pair_extra(fcinfo), pair->larger, Max(count, 1));
 	size_t done = 0;
 
 	while (done < count && blt_bitset_reader.probe(stored, ids[done]) != answer)

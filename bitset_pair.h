@@ -6,8 +6,8 @@
 #ifndef BLT_BITSET_PAIR_H
 #define BLT_BITSET_PAIR_H
 
+#include "compat/server.h"
 #include "core/bitset/bitset.h"
-#include "pg/compat.h"
 
 /* A result equal to the left side is that very Datum, which an UPDATE does not store again. */
 extern Datum blt_pair_combine(FunctionCallInfo fcinfo, BltBitsetOp op, Datum left, Datum right);

@@ -1,4 +1,4 @@
-/* Reading a bitset's members: as rows, as an array, and the figures that its head holds. */
+/* Reading a bitset's members: as rows, as an array, and the figures that its metadata holds. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -8,9 +8,9 @@
 #include "utils/array.h"
 #include "utils/memutils.h"
 
+#include "compat/server.h"
 #include "core/bitset/members.h"
-#include "pg/compat.h"
-#include "pg/stored.h"
+#include "storage/stored.h"
 
 #define MAX_ARRAY_MEMBERS ((MaxAllocSize - ARR_OVERHEAD_NONULLS(1)) / sizeof(int64))
 
@@ -20,47 +20,47 @@ typedef struct MemberRows
 	BltMembers members;
 } MemberRows;
 
-static BltBitsetHead
-head_of(Datum datum)
+static BltBitsetMeta
+meta_of(Datum datum)
 {
 	BltValue set;
 
-	blt_open_head(&blt_bitset_reader, datum, &set);
-	return blt_bitset_head(&set);
+	blt_open_meta(&blt_bitset_reader, datum, &set);
+	return blt_bitset_meta(&set);
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_cardinality);
 Datum
 blt_bitset_cardinality(PG_FUNCTION_ARGS)
 {
-	BltBitsetHead head = head_of(PG_GETARG_DATUM(0));
+	BltBitsetMeta meta = meta_of(PG_GETARG_DATUM(0));
 
-	if (head.segments > 0 && head.cardinality - 1 >= (uint64) PG_INT64_MAX)
+	if (meta.segments > 0 && meta.cardinality - 1 >= (uint64) PG_INT64_MAX)
 		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 						errmsg("cardinality of bitset is out of range for type bigint")));
-	PG_RETURN_INT64((int64) head.cardinality);
+	PG_RETURN_INT64((int64) meta.cardinality);
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_min);
 Datum
 blt_bitset_min(PG_FUNCTION_ARGS)
 {
-	BltBitsetHead head = head_of(PG_GETARG_DATUM(0));
+	BltBitsetMeta meta = meta_of(PG_GETARG_DATUM(0));
 
-	if (head.segments == 0)
+	if (meta.segments == 0)
 		PG_RETURN_NULL();
-	PG_RETURN_INT64(head.min);
+	PG_RETURN_INT64(meta.min);
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_max);
 Datum
 blt_bitset_max(PG_FUNCTION_ARGS)
 {
-	BltBitsetHead head = head_of(PG_GETARG_DATUM(0));
+	BltBitsetMeta meta = meta_of(PG_GETARG_DATUM(0));
 
-	if (head.segments == 0)
+	if (meta.segments == 0)
 		PG_RETURN_NULL();
-	PG_RETURN_INT64(head.max);
+	PG_RETURN_INT64(meta.max);
 }
 
 /* One row a call, so that a LIMIT above it stops the work. */
@@ -108,7 +108,7 @@ blt_bitset_members_support(PG_FUNCTION_ARGS)
 	if (!IsA(argument, Const) || argument->constisnull)
 		PG_RETURN_POINTER(NULL);
 
-	blt_open_head(&blt_bitset_reader, argument->constvalue, &set);
+	blt_open_meta(&blt_bitset_reader, argument->constvalue, &set);
 	blt_bitset_reader.stats(&set, &stats);
 	request->rows = stats.cardinality;
 	PG_RETURN_POINTER(request);
@@ -141,13 +141,13 @@ blt_bitset_to_array(PG_FUNCTION_ARGS)
 	size_t found = 0;
 	int64_t extra;
 
-	blt_open_head(&blt_bitset_reader, PG_GETARG_DATUM(0), &set);
+	blt_open_meta(&blt_bitset_reader, PG_GETARG_DATUM(0), &set);
 	if (!blt_bitset_at_most(&set, MAX_ARRAY_MEMBERS))
 		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("bitset has too many members for an array"),
 						errdetail("An array of bigint holds at most %zu.", MAX_ARRAY_MEMBERS),
 						errhint("Use bitset_members() to read them as rows.")));
-	size = blt_bitset_head(&set).cardinality * sizeof(int64);
+	size = blt_bitset_meta(&set).cardinality * sizeof(int64);
 	if (size == 0)
 		PG_RETURN_ARRAYTYPE_P(construct_empty_array(INT8OID));
 

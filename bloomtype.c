@@ -4,15 +4,15 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
-#include "core/bloom.h"
+#include "core/bloom/bloom.h"
 #include "core/simd.h"
-#include "pg/cache.h"
-#include "pg/exports.h"
-#include "pg/key_family.h"
-#include "pg/result.h"
-#include "pg/shape.h"
-#include "pg/stored.h"
+#include "filter/shape.h"
+#include "functions/exports.h"
+#include "keys/family.h"
 #include "planner/planner.h"
+#include "storage/cache.h"
+#include "storage/result.h"
+#include "storage/stored.h"
 
 PG_MODULE_MAGIC;
 
@@ -108,37 +108,37 @@ blt_bloom_intersection(PG_FUNCTION_ARGS)
 	return blt_result_datum(&result);
 }
 
-typedef struct ShardSite
+typedef struct ShardExtra
 {
 	BltHasher hasher;
 	Oid key_type; /* that the hasher is aimed at */
-} ShardSite;
+} ShardExtra;
 
 PG_FUNCTION_INFO_V1(blt_bloom_shard);
 Datum
 blt_bloom_shard(PG_FUNCTION_ARGS)
 {
 	FmgrInfo *function = fcinfo->flinfo;
-	ShardSite *site = function->fn_extra;
+	ShardExtra *extra = function->fn_extra;
 	int32 shards = PG_GETARG_INT32(1);
 
 	if (shards < 1)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("shards must be at least 1, not %d", shards));
-	if (site == NULL)
+	if (extra == NULL)
 	{
-		site = MemoryContextAllocZero(function->fn_mcxt, sizeof(ShardSite));
-		blt_hasher_init(&site->hasher, get_fn_expr_argtype(function, 0), PG_GET_COLLATION(), false,
+		extra = MemoryContextAllocZero(function->fn_mcxt, sizeof(ShardExtra));
+		blt_hasher_init(&extra->hasher, get_fn_expr_argtype(function, 0), PG_GET_COLLATION(), false,
 						function->fn_mcxt);
-		function->fn_extra = site;
+		function->fn_extra = extra;
 	}
-	if (site->key_type != PG_GETARG_OID(2) || !OidIsValid(site->key_type))
+	if (extra->key_type != PG_GETARG_OID(2) || !OidIsValid(extra->key_type))
 	{
 		BltFamily family;
 
 		blt_family_of_type(PG_GETARG_OID(2), &family);
-		blt_hasher_aim(&site->hasher, &family);
-		site->key_type = PG_GETARG_OID(2);
+		blt_hasher_set_family(&extra->hasher, &family);
+		extra->key_type = PG_GETARG_OID(2);
 	}
-	PG_RETURN_INT32(blt_shard(site->hasher.hash(&site->hasher, PG_GETARG_DATUM(0)), shards));
+	PG_RETURN_INT32(blt_shard(extra->hasher.hash(&extra->hasher, PG_GETARG_DATUM(0)), shards));
 }

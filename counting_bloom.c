@@ -1,12 +1,12 @@
 /* The counting_bloom type's SQL functions. */
 #include "postgres.h"
 
-#include "core/bloom.h"
-#include "core/counters.h"
-#include "pg/exports.h"
-#include "pg/result.h"
-#include "pg/shape.h"
-#include "pg/stored.h"
+#include "core/bloom/bloom.h"
+#include "core/bloom/counters.h"
+#include "filter/shape.h"
+#include "functions/exports.h"
+#include "storage/result.h"
+#include "storage/stored.h"
 
 BLT_EXPORT_FILTER(counting_bloom, blt_layer_columns);
 BLT_EXPORT_COPIES(counting_bloom);

@@ -1,8 +1,8 @@
 /* The cuckoo type's SQL functions. */
 #include "postgres.h"
 
-#include "core/cuckoo_filter.h"
-#include "pg/exports.h"
+#include "core/cuckoo/cuckoo.h"
+#include "functions/exports.h"
 
 /* The first layer's fingerprint width, then slots, load, and fingerprints with further copies. */
 static void

@@ -70,7 +70,7 @@ check_identity(const BltReader *reader, const uint8_t *start, size_t size)
 		[BLT_TYPE_BITSET] = "it is a bitset",
 	};
 
-	if (size < BLT_HEADER_BYTES + BLT_PREFIX_BYTES)
+	if (size < BLT_HEADER_BYTES + BLT_MIN_BODY_BYTES)
 		return malformed("it is too short");
 	if (start[AT_TYPE] != reader->type)
 		return malformed(other_type[start[AT_TYPE] <= BLT_TYPE_BITSET ? start[AT_TYPE] : 0]);
@@ -92,7 +92,7 @@ read_family(const uint8_t *start, size_t size, BltFamily *family)
 		return newer("its key family is unknown to this build");
 	if (family->field_count > (family->kind == BLT_KIND_ROW ? BLT_MAX_FIELDS : 0))
 		return malformed("it has too many key fields");
-	if (size < blt_header_size(family) + BLT_PREFIX_BYTES)
+	if (size < blt_header_size(family) + BLT_MIN_BODY_BYTES)
 		return malformed("it is too short");
 
 	for (size_t i = 0; i < family->field_count; i++)
@@ -114,7 +114,7 @@ blt_open_header(const BltReader *reader, const uint8_t *start, size_t size, BltV
 {
 	BltFault fault = check_identity(reader, start, size);
 	size_t header_size;
-	uint64_t head_size;
+	uint64_t meta_size;
 
 	if (fault.phrase != NULL)
 		return fault;
@@ -131,11 +131,11 @@ blt_open_header(const BltReader *reader, const uint8_t *start, size_t size, BltV
 		return malformed("its members are not numbers");
 
 	header_size = blt_header_size(&value->family);
-	head_size = reader->head_size(start + header_size);
-	if (head_size > size - header_size)
+	meta_size = reader->meta_size(start + header_size);
+	if (meta_size > size - header_size)
 		return malformed("it ends inside its directory");
 	value->size = size - header_size;
-	value->head_size = head_size;
+	value->meta_size = meta_size;
 	value->fault = NULL;
 	return no_fault;
 }
@@ -147,9 +147,9 @@ blt_open(const BltReader *reader, const uint8_t *bytes, size_t size, BltValue *v
 
 	if (fault.phrase != NULL)
 		return fault;
-	value->head = value->bytes = bytes + (size - value->size);
+	value->meta = value->bytes = bytes + (size - value->size);
 	value->fetch = NULL;
-	return malformed(reader->check_head(value));
+	return malformed(reader->check_meta(value));
 }
 
 BltFault
@@ -179,7 +179,7 @@ BltValue
 blt_view(const BltReader *reader, const uint8_t *body, size_t size)
 {
 	return (BltValue){
-		.head = body, .bytes = body, .size = size, .head_size = reader->head_size(body)};
+		.meta = body, .bytes = body, .size = size, .meta_size = reader->meta_size(body)};
 }
 
 uint64_t

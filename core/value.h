@@ -1,6 +1,6 @@
 /*
  * What all four types share. A value is a common header and a body; the outside form adds a
- * checksum. A type's own code sees only the body, which begins with its "head": the counts and
+ * checksum. A type's own code sees only the body, which begins with its "metadata": the counts and
  * the directory that every operation needs. docs/format.md has the bytes.
  */
 #ifndef BLT_VALUE_H
@@ -12,7 +12,7 @@
 #define BLT_FORMAT_VERSION 1
 #define BLT_HEADER_BYTES 8 /* without a row family's fields */
 #define BLT_CHECKSUM_BYTES 8
-#define BLT_PREFIX_BYTES 8 /* no body is shorter, and these tell how long its head is */
+#define BLT_MIN_BODY_BYTES 8 /* no body is shorter, and these tell how long its metadata is */
 
 /* Of the outside form. Twice this, in hex, fits the 1 GB row of COPY and pg_dump. */
 #define BLT_MAX_VALUE_BYTES 500000000
@@ -32,13 +32,13 @@ typedef enum BltTypeId
 /* An open value: in memory, or read by slices. Offsets and sizes are of the body. */
 typedef struct BltValue
 {
-	const uint8_t *head;  /* always in memory */
+	const uint8_t *meta;  /* always in memory */
 	const uint8_t *bytes; /* the whole body, or NULL if it is read by slices */
 	size_t size;
-	size_t head_size;
+	size_t meta_size;
 	const uint8_t *(*fetch)(struct BltValue *value, size_t offset, size_t length);
 
-	/* Set by a probe that meets damage past the head; its answer is then void. */
+	/* Set by a probe that meets damage past the metadata; its answer is then void. */
 	const char *fault;
 	BltFamily family;
 } BltValue;
@@ -68,11 +68,11 @@ typedef struct BltReader
 	/* An exact type is probed with the bits of a bigint, the others with a key's hash. */
 	bool exact;
 
-	/* The size of the head, from the first BLT_PREFIX_BYTES of an unchecked body. */
-	uint64_t (*head_size)(const uint8_t *prefix);
+	/* The size of the metadata, from the first BLT_MIN_BODY_BYTES of an unchecked body. */
+	uint64_t (*meta_size)(const uint8_t *body);
 
-	/* Reads only the head. Once it passes, no operation is unsafe, whatever the rest holds. */
-	const char *(*check_head)(const BltValue *value);
+	/* Reads only the metadata. Once it passes, no operation is unsafe, whatever the rest holds. */
+	const char *(*check_meta)(const BltValue *value);
 
 	/* Checks the rest of a value in memory, so that every answer from it is right. */
 	const char *(*check_body)(const BltValue *value);
@@ -82,7 +82,7 @@ typedef struct BltReader
 	/* For a value in memory, and at most BLT_BATCH keys. */
 	void (*probe_batch)(BltValue *value, const uint64_t *hashes, size_t count, bool *found);
 
-	/* Reads only the head. */
+	/* Reads only the metadata. */
 	void (*stats)(const BltValue *value, BltStats *stats);
 } BltReader;
 
@@ -103,15 +103,15 @@ extern uint64_t blt_outside_size(const BltFamily *family, uint64_t body_size);
  * First step of opening a value of "size" bytes: fills in its family and sizes. "start" holds its
  * first BLT_OPENING_BYTES, or all of a shorter one.
  */
-#define BLT_OPENING_BYTES (BLT_HEADER_BYTES + BLT_MAX_FIELDS + BLT_PREFIX_BYTES)
+#define BLT_OPENING_BYTES (BLT_HEADER_BYTES + BLT_MAX_FIELDS + BLT_MIN_BODY_BYTES)
 extern BltFault blt_open_header(const BltReader *reader, const uint8_t *start, size_t size,
 								BltValue *value);
 
-/* Opens a stored value that is in memory, and checks its head. */
+/* Opens a stored value that is in memory, and checks its metadata. */
 extern BltFault blt_open(const BltReader *reader, const uint8_t *bytes, size_t size,
 						 BltValue *value);
 
-/* The one validator of outside forms: checksum, header, head and body. */
+/* The one validator of outside forms: checksum, header, metadata and body. */
 extern BltFault blt_validate(const BltReader *reader, const uint8_t *bytes, size_t size,
 							 BltValue *value);
 

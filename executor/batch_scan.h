@@ -9,7 +9,7 @@
 
 #include "nodes/extensible.h"
 
-#include "pg/probe.h"
+#include "functions/probe.h"
 
 #define BLT_BATCH_SCAN_NAME "BloomtypeBatchScan"
 

@@ -17,7 +17,7 @@ probe_page(BltScanFilter *base, BltPageRows *rows)
 {
 	BltExpressionFilter *filter = (BltExpressionFilter *) base;
 	const char *next_page = blt_take_next_page(rows);
-	BltSite *site = &filter->site;
+	BltProber *prober = &filter->prober;
 	Datum keys[MaxHeapTuplesPerPage];
 	uint64 hashes[MaxHeapTuplesPerPage];
 	bool found[MaxHeapTuplesPerPage];
@@ -34,11 +34,11 @@ probe_page(BltScanFilter *base, BltPageRows *rows)
 		return;
 
 	blt_prefetch_quarter(next_page, 1);
-	site->hasher.hash_many(&site->hasher, keys, count, hashes);
+	prober->hasher.hash_many(&prober->hasher, keys, count, hashes);
 	blt_prefetch_quarter(next_page, 2);
-	value = blt_site_open(site, filter->filter, count);
+	value = blt_prober_open(prober, filter->filter, count);
 	for (size_t done = 0; done < count; done += BLT_BATCH)
-		blt_probe_hashes(site, value, hashes + done, Min(count - done, BLT_BATCH), found + done);
+		blt_probe_hashes(prober, value, hashes + done, Min(count - done, BLT_BATCH), found + done);
 	blt_keep_found_rows(rows, found);
 	blt_prefetch_quarter(next_page, 3);
 }
@@ -72,11 +72,11 @@ blt_expression_filter_advance(BltExpressionFilter *filter, ExprContext *row, boo
 		filter->state = BLT_FILTER_READY;
 	else if (!gave_null)
 	{
-		BltSite *site = &filter->site;
+		BltProber *prober = &filter->prober;
 
-		blt_site_init(site, filter->reader, filter->key_type, InvalidOid, memory);
-		blt_hasher_aim(&site->hasher, &blt_site_open(site, filter->filter, 1)->family);
-		filter->state = site->hasher.infallible ? BLT_FILTER_READY : BLT_FILTER_ABANDONED;
+		blt_prober_init(prober, filter->reader, filter->key_type, InvalidOid, memory);
+		blt_hasher_set_family(&prober->hasher, &blt_prober_open(prober, filter->filter, 1)->family);
+		filter->state = prober->hasher.infallible ? BLT_FILTER_READY : BLT_FILTER_ABANDONED;
 	}
 	MemoryContextSwitchTo(caller);
 }

@@ -12,7 +12,7 @@
 #include "nodes/execnodes.h"
 
 #include "executor/scan_filter.h"
-#include "pg/probe.h"
+#include "functions/probe.h"
 
 typedef struct BltExpressionFilter
 {
@@ -26,7 +26,7 @@ typedef struct BltExpressionFilter
 	bool is_computed;
 	Datum filter;
 	bool filter_is_null;
-	BltSite site;
+	BltProber prober;
 } BltExpressionFilter;
 
 extern void blt_expression_filter_init(BltExpressionFilter *filter, ScanState *scan,

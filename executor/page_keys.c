@@ -3,7 +3,7 @@
 
 #include "executor/page_keys.h"
 
-#include "pg/compat.h"
+#include "compat/server.h"
 
 BltKeyColumn
 blt_key_column_of(TupleDesc table, AttrNumber number)

@@ -11,9 +11,9 @@
 #include "utils/selfuncs.h"
 
 #include "core/filter.h"
-#include "pg/stored.h"
 #include "planner/columns.h"
 #include "planner/probe_call.h"
+#include "storage/stored.h"
 
 /* A NULL tells nothing: postgres_fdw writes one in place of a parameter, to ask for an estimate. */
 static bool
@@ -24,7 +24,7 @@ of_constant(const BltReader *reader, Const *constant, BltContents *contents)
 
 	if (constant->constisnull)
 		return false;
-	blt_open_head(reader, constant->constvalue, &value);
+	blt_open_meta(reader, constant->constvalue, &value);
 	reader->stats(&value, &stats);
 	*contents = (BltContents){.keys = stats.cardinality, .fpr = stats.fpr, .constant = constant};
 	return true;

@@ -40,29 +40,29 @@ typedef struct Column
 /* Can the column's statistics be probed with no chance of an error, and may this user see them? */
 static bool
 open_for_statistics(const BltProbeCall *call, VariableStatData *variable, Const *filter,
-					BltSite *site, BltValue **value)
+					BltProber *prober, BltValue **value)
 {
 	const BltKeyType *key_type = blt_key_type(getBaseType(exprType((Node *) call->key)));
 
 	if (key_type == NULL || !HeapTupleIsValid(variable->statsTuple) ||
 		!statistic_proc_security_check(variable, call->function))
 		return false;
-	blt_site_init(site, call->reader, key_type->type, InvalidOid, CurrentMemoryContext);
-	*value = blt_site_open(site, filter->constvalue, 1);
+	blt_prober_init(prober, call->reader, key_type->type, InvalidOid, CurrentMemoryContext);
+	*value = blt_prober_open(prober, filter->constvalue, 1);
 	if (!blt_can_read_as(key_type->kind, (*value)->family.kind))
 		return false;
-	blt_hasher_aim(&site->hasher, &(*value)->family);
-	return site->hasher.infallible;
+	blt_hasher_set_family(&prober->hasher, &(*value)->family);
+	return prober->hasher.infallible;
 }
 
 static bool
-passes(BltSite *site, BltValue *value, Datum key)
+passes(BltProber *prober, BltValue *value, Datum key)
 {
-	return site->reader->probe(value, site->hasher.hash(&site->hasher, key));
+	return prober->reader->probe(value, prober->hasher.hash(&prober->hasher, key));
 }
 
 static void
-probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, Column *column)
+probe_common_values(VariableStatData *variable, BltProber *prober, BltValue *value, Column *column)
 {
 	AttStatsSlot common;
 
@@ -71,7 +71,7 @@ probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, 
 		return;
 	for (int i = 0; i < common.nvalues; i++)
 	{
-		if (passes(site, value, common.values[i]))
+		if (passes(prober, value, common.values[i]))
 		{
 			column->matched += common.numbers[i];
 			column->common_passing++;
@@ -88,7 +88,7 @@ probe_common_values(VariableStatData *variable, BltSite *site, BltValue *value, 
  * pattern in the keys.
  */
 static void
-probe_histogram(VariableStatData *variable, BltSite *site, BltValue *value, Column *column)
+probe_histogram(VariableStatData *variable, BltProber *prober, BltValue *value, Column *column)
 {
 	AttStatsSlot bounds;
 	double hits = 0;
@@ -97,7 +97,7 @@ probe_histogram(VariableStatData *variable, BltSite *site, BltValue *value, Colu
 						  ATTSTATSSLOT_VALUES))
 		return;
 	for (int i = 0; i < bounds.nvalues; i++)
-		hits += passes(site, value, bounds.values[i]);
+		hits += passes(prober, value, bounds.values[i]);
 	column->most_passing = Min((hits + sqrt(hits) + 1) / bounds.nvalues, 1);
 	column->is_sampled = variable->rel != NULL &&
 						 (variable->rel->tuples > 2.0 * SAMPLE_ROWS_PER_BUCKET * bounds.nvalues ||
@@ -111,13 +111,13 @@ probe_statistics(const BltProbeCall *call, VariableStatData *variable, Const *fi
 				 Column *column)
 {
 	BltValue *value;
-	BltSite site;
+	BltProber prober;
 
-	if (!open_for_statistics(call, variable, filter, &site, &value))
+	if (!open_for_statistics(call, variable, filter, &prober, &value))
 		return;
-	probe_common_values(variable, &site, value, column);
-	probe_histogram(variable, &site, value, column);
-	blt_site_check(&site, value);
+	probe_common_values(variable, &prober, value, column);
+	probe_histogram(variable, &prober, value, column);
+	blt_prober_check(&prober, value);
 }
 
 /* The share of the integers in its range that a column has; zero for other types. */

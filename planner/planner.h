@@ -2,7 +2,7 @@
 #ifndef BLT_PLANNER_H
 #define BLT_PLANNER_H
 
-#include "pg/probe.h"
+#include "functions/probe.h"
 
 /* Installs the hooks, for a list of types that ends with NULL. */
 extern void blt_planner_init(const BltProbeFunctions *const *types);

@@ -4,7 +4,7 @@
 
 #include "nodes/primnodes.h"
 
-#include "pg/probe.h"
+#include "functions/probe.h"
 
 typedef struct BltProbeCall
 {

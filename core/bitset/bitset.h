@@ -3,24 +3,24 @@
  * only its segments: stretches of words kept bit for bit, and runs of full words kept as a length.
  * docs/format-bitset.md has the bytes.
  *
- * These functions take values in memory whose head was checked. If they meet damage past the
- * head they set the value's fault, and their result is void.
+ * These functions take values in memory whose metadata was checked. If they meet damage past the
+ * metadata they set the value's fault, and their result is void.
  */
 #ifndef BLT_BITSET_H
 #define BLT_BITSET_H
 
 #include "core/value.h"
 
-#define BLT_BITSET_HEAD_BYTES 32
+#define BLT_BITSET_META_BYTES 32
 
-typedef struct BltBitsetHead
+typedef struct BltBitsetMeta
 {
 	uint32_t segments; /* zero only if the set is empty */
 	uint32_t words;
 	uint64_t cardinality; /* modulo 2^64, so zero for the set of all ids */
 	int64_t min;
 	int64_t max;
-} BltBitsetHead;
+} BltBitsetMeta;
 
 typedef enum BltBitsetOp
 {
@@ -32,23 +32,23 @@ typedef enum BltBitsetOp
 
 extern const BltReader blt_bitset_reader;
 
-BLT_INLINE BltBitsetHead
-blt_bitset_head(const BltValue *set)
+BLT_INLINE BltBitsetMeta
+blt_bitset_meta(const BltValue *set)
 {
-	return (BltBitsetHead){.segments = blt_load32(set->head),
-						   .words = blt_load32(set->head + 4),
-						   .cardinality = blt_load64(set->head + 8),
-						   .min = (int64_t) blt_load64(set->head + 16),
-						   .max = (int64_t) blt_load64(set->head + 24)};
+	return (BltBitsetMeta){.segments = blt_load32(set->meta),
+						   .words = blt_load32(set->meta + 4),
+						   .cardinality = blt_load64(set->meta + 8),
+						   .min = (int64_t) blt_load64(set->meta + 16),
+						   .max = (int64_t) blt_load64(set->meta + 24)};
 }
 
-/* Has the set at most so many members? Reads only the head. */
+/* Has the set at most so many members? Reads only the metadata. */
 static inline bool
 blt_bitset_at_most(const BltValue *set, uint64_t members)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 
-	return head.segments == 0 || head.cardinality - 1 < members;
+	return meta.segments == 0 || meta.cardinality - 1 < members;
 }
 
 /* Both ends are included; the set is empty if "low" is the greater. */

@@ -6,37 +6,37 @@
 #define YIELD_STEPS 4096
 
 void
-blt_bitset_find_bounds(const uint8_t *body, BltBitsetHead *head)
+blt_bitset_find_bounds(const uint8_t *body, BltBitsetMeta *meta)
 {
-	const uint8_t *directory = body + blt_word_offset(head->words);
+	const uint8_t *directory = body + blt_word_offset(meta->words);
 	BltEntry first = blt_entry(directory, 0);
-	BltEntry last = blt_entry(directory, head->segments - 1);
+	BltEntry last = blt_entry(directory, meta->segments - 1);
 	uint64_t first_stored = blt_load64(body + blt_word_offset(0));
-	uint64_t last_stored = blt_load64(body + blt_word_offset(head->words - 1));
+	uint64_t last_stored = blt_load64(body + blt_word_offset(meta->words - 1));
 
-	head->min = first.first_word * 64;
+	meta->min = first.first_word * 64;
 	if (first.flags != BLT_RUN_FLAG)
-		head->min += __builtin_ctzll(first_stored);
+		meta->min += __builtin_ctzll(first_stored);
 	if (last.flags == BLT_RUN_FLAG)
-		head->max = (last.first_word + (int64_t) last_stored - 1) * 64 + 63;
+		meta->max = (last.first_word + (int64_t) last_stored - 1) * 64 + 63;
 	else
-		head->max = (last.first_word + (last.end - last.start) - 1) * 64 +
+		meta->max = (last.first_word + (last.end - last.start) - 1) * 64 +
 					(63 - __builtin_clzll(last_stored));
 }
 
 const char *
-blt_bitset_check_head(const BltValue *set)
+blt_bitset_check_meta(const BltValue *set)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 
-	if (set->size != blt_bitset_body_size(head.segments, head.words))
+	if (set->size != blt_bitset_body_size(meta.segments, meta.words))
 		return "its size does not match its counts of segments and words";
-	if (head.segments == 0)
-		return blt_all_zero(set->head, BLT_BITSET_HEAD_BYTES) ? NULL
+	if (meta.segments == 0)
+		return blt_all_zero(set->meta, BLT_BITSET_META_BYTES) ? NULL
 															  : "it has members but no segments";
-	if (head.segments > head.words)
+	if (meta.segments > meta.words)
 		return "it has more segments than words";
-	if (head.min > head.max || head.cardinality - 1 > (uint64_t) head.max - (uint64_t) head.min)
+	if (meta.min > meta.max || meta.cardinality - 1 > (uint64_t) meta.max - (uint64_t) meta.min)
 		return "its members do not fit between its least and its greatest";
 	return NULL;
 }
@@ -114,8 +114,8 @@ const char *
 blt_bitset_check_body(const BltValue *set)
 {
 	BltValue walked = *set;
-	BltBitsetHead stated = blt_bitset_head(set);
-	BltBitsetHead found = {.segments = stated.segments, .words = stated.words};
+	BltBitsetMeta stated = blt_bitset_meta(set);
+	BltBitsetMeta found = {.segments = stated.segments, .words = stated.words};
 	BltSegmentCursor segment = blt_first_segment(&walked);
 
 	if (blt_load32(segment.directory) != 0 ||

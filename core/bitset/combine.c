@@ -167,8 +167,8 @@ walk(BltBitsetOp op, BltValue *a, BltValue *b, BltBitsetWriter *writer, bool sto
 static int64_t
 size_of_joint_span(const BltValue *a, const BltValue *b)
 {
-	BltBitsetHead x = blt_bitset_head(a);
-	BltBitsetHead y = blt_bitset_head(b);
+	BltBitsetMeta x = blt_bitset_meta(a);
+	BltBitsetMeta y = blt_bitset_meta(b);
 
 	return (int64_t) blt_bitset_size_of_span(lesser(x.min, y.min), greater(x.max, y.max));
 }

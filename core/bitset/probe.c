@@ -8,11 +8,11 @@
 #define LANES 8
 _Static_assert(BLT_BATCH % LANES == 0, "find_entries fills whole groups of lanes");
 
-/* A set that is one bitmap is described by its head, so its directory need not be read. */
+/* A set that is one bitmap is described by its metadata, so its directory need not be read. */
 BLT_INLINE bool
-is_one_bitmap(BltBitsetHead head)
+is_one_bitmap(BltBitsetMeta meta)
 {
-	return head.segments == 1 && blt_word_of(head.max) - blt_word_of(head.min) + 1 == head.words;
+	return meta.segments == 1 && blt_word_of(meta.max) - blt_word_of(meta.min) + 1 == meta.words;
 }
 
 /* The first of "count" entries that have the guess as near their middle as the bounds allow. */
@@ -29,12 +29,12 @@ slice_around(size_t guess, size_t count, size_t low, size_t high)
  * slices where they are spread evenly; halving at every third bounds the rest.
  */
 static BltEntry
-find_entry_by_slices(BltValue *set, BltBitsetHead head, int64_t word)
+find_entry_by_slices(BltValue *set, BltBitsetMeta meta, int64_t word)
 {
 	size_t low = 0; /* the entry is among low to high - 1 */
-	size_t high = head.segments;
-	int64_t low_word = blt_word_of(head.min); /* low_word <= word < high_word */
-	int64_t high_word = blt_word_of(head.max) + 1;
+	size_t high = meta.segments;
+	int64_t low_word = blt_word_of(meta.min); /* low_word <= word < high_word */
+	int64_t high_word = blt_word_of(meta.max) + 1;
 
 	for (int round = 1;; round++)
 	{
@@ -43,7 +43,7 @@ find_entry_by_slices(BltValue *set, BltBitsetHead head, int64_t word)
 			round % 3 == 0 ? 0.5 : (double) (word - low_word) / (double) (high_word - low_word);
 		size_t guess = low + (size_t) (share * (double) (high - low));
 		size_t from = slice_around(guess, count, low, high);
-		const uint8_t *slice = blt_read(set, blt_word_offset(head.words) + from * BLT_ENTRY_BYTES,
+		const uint8_t *slice = blt_read(set, blt_word_offset(meta.words) + from * BLT_ENTRY_BYTES,
 										count * BLT_ENTRY_BYTES + BLT_INDEX_BYTES);
 		size_t found = blt_find_entry(slice, count, word);
 		BltEntry entry = blt_entry(slice, found);
@@ -86,21 +86,21 @@ decide(BltEntry entry, int64_t id, uint64_t stored)
 static __attribute__((noinline)) bool
 probe_segments(BltValue *set, int64_t id)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 	BltEntry entry;
 
-	if (head.segments == 0)
+	if (meta.segments == 0)
 		return false;
 	if (set->bytes != NULL)
 	{
-		const uint8_t *directory = set->bytes + blt_word_offset(head.words);
+		const uint8_t *directory = set->bytes + blt_word_offset(meta.words);
 
-		entry = blt_entry(directory, blt_find_entry(directory, head.segments, blt_word_of(id)));
+		entry = blt_entry(directory, blt_find_entry(directory, meta.segments, blt_word_of(id)));
 	}
 	else
-		entry = find_entry_by_slices(set, head, blt_word_of(id));
+		entry = find_entry_by_slices(set, meta, blt_word_of(id));
 
-	if (!blt_entry_in_bounds(entry, head.words))
+	if (!blt_entry_in_bounds(entry, meta.words))
 	{
 		set->fault = BLT_BAD_DIRECTORY;
 		return false;
@@ -112,13 +112,13 @@ probe_segments(BltValue *set, int64_t id)
 static bool
 probe(BltValue *set, uint64_t key)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 	int64_t id = (int64_t) key;
-	uint64_t index = blt_word_of(id) - blt_word_of(head.min);
+	uint64_t index = blt_word_of(id) - blt_word_of(meta.min);
 
-	if (id < head.min || id > head.max)
+	if (id < meta.min || id > meta.max)
 		return false;
-	if (!is_one_bitmap(head))
+	if (!is_one_bitmap(meta))
 		return probe_segments(set, id);
 	return blt_load64(blt_read(set, blt_word_offset(index), 8)) >> (id & 63) & 1;
 }
@@ -127,10 +127,10 @@ probe(BltValue *set, uint64_t key)
 static void
 probe_bitmap_batch(const BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 	const uint8_t *bytes = set->bytes + blt_word_offset(0);
-	uint64_t first_id = (uint64_t) head.min & ~UINT64_C(63);
-	uint64_t bits = (uint64_t) head.words * 64;
+	uint64_t first_id = (uint64_t) meta.min & ~UINT64_C(63);
+	uint64_t bits = (uint64_t) meta.words * 64;
 
 	for (size_t i = 0; i < count; i++)
 	{
@@ -183,17 +183,17 @@ find_entries(const uint8_t *directory, size_t segments, const uint64_t *keys, si
 static void
 probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 	const uint8_t *body = set->bytes;
 	const uint8_t *entries[BLT_BATCH];
 	uint32_t words[BLT_BATCH];
 
-	find_entries(body + blt_word_offset(head.words), head.segments, keys, count, entries);
+	find_entries(body + blt_word_offset(meta.words), meta.segments, keys, count, entries);
 	for (size_t i = 0; i < count; i++)
 	{
 		BltEntry entry = blt_entry(entries[i], 0);
 
-		if (!blt_entry_in_bounds(entry, head.words))
+		if (!blt_entry_in_bounds(entry, meta.words))
 		{
 			set->fault = BLT_BAD_DIRECTORY;
 			memset(found, 0, count * sizeof(*found));
@@ -210,37 +210,37 @@ probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *fo
 static void
 probe_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 
-	if (head.segments == 0)
+	if (meta.segments == 0)
 		memset(found, 0, count * sizeof(*found));
-	else if (is_one_bitmap(head))
+	else if (is_one_bitmap(meta))
 		probe_bitmap_batch(set, keys, count, found);
 	else
 		probe_segments_batch(set, keys, count, found);
 }
 
 static uint64_t
-head_size(const uint8_t *prefix)
+meta_size(const uint8_t *body)
 {
-	(void) prefix;
-	return BLT_BITSET_HEAD_BYTES;
+	(void) body;
+	return BLT_BITSET_META_BYTES;
 }
 
 static void
 read_stats(const BltValue *set, BltStats *stats)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 
-	*stats = (BltStats){.cardinality = head.segments > 0 ? (double) (head.cardinality - 1) + 1 : 0};
+	*stats = (BltStats){.cardinality = meta.segments > 0 ? (double) (meta.cardinality - 1) + 1 : 0};
 }
 
 const BltReader blt_bitset_reader = {
 	.name = "bitset",
 	.type = BLT_TYPE_BITSET,
 	.exact = true,
-	.head_size = head_size,
-	.check_head = blt_bitset_check_head,
+	.meta_size = meta_size,
+	.check_meta = blt_bitset_check_meta,
 	.check_body = blt_bitset_check_body,
 	.probe = probe,
 	.probe_batch = probe_batch,

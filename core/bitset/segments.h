@@ -1,4 +1,4 @@
-/* The body of a bitset past its head: the words, the directory, and a cursor over both. */
+/* The body of a bitset past its metadata: the words, the directory, and a cursor over both. */
 #ifndef BLT_BITSET_SEGMENTS_H
 #define BLT_BITSET_SEGMENTS_H
 
@@ -42,7 +42,7 @@ blt_bit_of(int64_t id)
 BLT_INLINE uint64_t
 blt_word_offset(uint64_t index)
 {
-	return BLT_BITSET_HEAD_BYTES + 8 * index;
+	return BLT_BITSET_META_BYTES + 8 * index;
 }
 
 BLT_INLINE uint64_t
@@ -138,21 +138,21 @@ blt_next_segment(BltSegmentCursor *cursor)
 BLT_INLINE BltSegmentCursor
 blt_first_segment(BltValue *set)
 {
-	BltBitsetHead head = blt_bitset_head(set);
+	BltBitsetMeta meta = blt_bitset_meta(set);
 	BltSegmentCursor cursor = {.end = BLT_FIRST_WORD,
 							   .set = set,
-							   .directory = set->bytes + blt_word_offset(head.words),
-							   .segment_count = head.segments,
-							   .word_count = head.words};
+							   .directory = set->bytes + blt_word_offset(meta.words),
+							   .segment_count = meta.segments,
+							   .word_count = meta.words};
 
 	blt_next_segment(&cursor);
 	return cursor;
 }
 
-/* Reads the least and greatest member into the head, from a sound body that is not empty. */
-extern void blt_bitset_find_bounds(const uint8_t *body, BltBitsetHead *head);
+/* Reads the least and greatest member into the metadata, from a sound body that is not empty. */
+extern void blt_bitset_find_bounds(const uint8_t *body, BltBitsetMeta *meta);
 
-extern const char *blt_bitset_check_head(const BltValue *set);
+extern const char *blt_bitset_check_meta(const BltValue *set);
 extern const char *blt_bitset_check_body(const BltValue *set);
 
 #endif

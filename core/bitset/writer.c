@@ -1,6 +1,6 @@
 /*
- * While a body is written, its words grow up from the head and its directory grows down from the
- * end of the buffer. Finishing turns the directory round and closes the space between.
+ * While a body is written, its words grow up from the metadata and its directory grows down from
+ * the end of the buffer. Finishing turns the directory round and closes the space between.
  */
 #include "core/bitset/writer.h"
 
@@ -262,7 +262,7 @@ blt_writer_finish(BltBitsetWriter *writer, BltBuffer *out)
 {
 	uint64_t size = blt_writer_close(writer);
 	size_t directory_size = writer->segments * BLT_ENTRY_BYTES;
-	BltBitsetHead head = {.segments = (uint32_t) writer->segments,
+	BltBitsetMeta meta = {.segments = (uint32_t) writer->segments,
 						  .words = (uint32_t) writer->words,
 						  .cardinality = writer->cardinality};
 	uint8_t *directory;
@@ -272,20 +272,20 @@ blt_writer_finish(BltBitsetWriter *writer, BltBuffer *out)
 		out->refused = size;
 		return BLT_TOO_BIG;
 	}
-	directory = out->bytes + blt_word_offset(head.words);
+	directory = out->bytes + blt_word_offset(meta.words);
 	memmove(directory, out->bytes + out->size - directory_size, directory_size);
 	blt_yield();
-	reverse_entries(directory, head.segments);
-	blt_store32(directory + directory_size, head.words);
+	reverse_entries(directory, meta.segments);
+	blt_store32(directory + directory_size, meta.words);
 	out->size = size;
 
-	if (head.segments > 0)
-		blt_bitset_find_bounds(out->bytes, &head);
-	blt_store32(out->bytes, head.segments);
-	blt_store32(out->bytes + 4, head.words);
-	blt_store64(out->bytes + 8, head.cardinality);
-	blt_store64(out->bytes + 16, (uint64_t) head.min);
-	blt_store64(out->bytes + 24, (uint64_t) head.max);
+	if (meta.segments > 0)
+		blt_bitset_find_bounds(out->bytes, &meta);
+	blt_store32(out->bytes, meta.segments);
+	blt_store32(out->bytes + 4, meta.words);
+	blt_store64(out->bytes + 8, meta.cardinality);
+	blt_store64(out->bytes + 16, (uint64_t) meta.min);
+	blt_store64(out->bytes + 24, (uint64_t) meta.max);
 	return BLT_OK;
 }
 

@@ -42,9 +42,10 @@ try_body(const uint8_t *bytes, size_t size)
 	free(other.bytes);
 }
 
-/* Mutation seldom keeps a head true, so the head is also made to agree with what follows it. */
+/* Mutation seldom keeps metadata true, so the metadata is also made to agree with what follows it.
+ */
 static void
-try_with_head_mended(const uint8_t *bytes, size_t size)
+try_with_meta_mended(const uint8_t *bytes, size_t size)
 {
 	uint32_t segments = bytes[0];
 	uint32_t words;
@@ -83,7 +84,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	if (size > 0)
 	{
 		try_body(bytes, size);
-		try_with_head_mended(bytes, size);
+		try_with_meta_mended(bytes, size);
 	}
 	return 0;
 }

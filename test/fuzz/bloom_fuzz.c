@@ -1,5 +1,5 @@
 /* Any bytes as a stored bloom, under a good checksum. */
-#include "core/bloom.h"
+#include "core/bloom/bloom.h"
 #include "test/fuzz/filter_harness.h"
 
 static void

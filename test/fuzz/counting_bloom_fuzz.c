@@ -1,6 +1,6 @@
 /* Any bytes as a stored counting_bloom, under a good checksum. */
-#include "core/bloom.h"
-#include "core/counters.h"
+#include "core/bloom/bloom.h"
+#include "core/bloom/counters.h"
 #include "test/fuzz/filter_harness.h"
 
 static void

@@ -1,11 +1,11 @@
 /* Any bytes as a stored cuckoo, under a good checksum. */
-#include "core/cuckoo_filter.h"
+#include "core/cuckoo/cuckoo.h"
 #include "test/fuzz/filter_harness.h"
 
 static void
 mend_table(BltBuffer *body, size_t index)
 {
-	BltTable table = blt_table(&(BltValue){.head = body->bytes}, index);
+	BltTable table = blt_table(&(BltValue){.meta = body->bytes}, index);
 	size_t slot_bytes = (size_t) table.buckets * BLT_SLOTS * table.bits / 8;
 
 	memset(body->bytes + table.offset + slot_bytes, 0,
@@ -24,7 +24,7 @@ mend(BltBuffer *body)
 	BltValue value = blt_view(&blt_cuckoo_reader, body->bytes, body->size);
 	size_t count = blt_table_count(&value);
 	uint64_t repeats = blt_repeat_count(&value);
-	uint64_t end = value.head_size;
+	uint64_t end = value.meta_size;
 
 	for (size_t i = 0; i < count; i++)
 	{

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/bloom_layers.h"
+#include "core/bloom/layers.h"
 #include "core/simd.h"
 
 void
@@ -163,7 +163,7 @@ fuzz_filter(const FilterTarget *target, const uint8_t *bytes, size_t size)
 bool
 mend_layer_directory(BltBuffer *body, unsigned cell_bits)
 {
-	BltValue value = {.head = body->bytes};
+	BltValue value = {.meta = body->bytes};
 	size_t layers = blt_layer_count(&value);
 	size_t directory_end = BLT_AT_DIRECTORY + layers * BLT_LAYER_ENTRY_BYTES;
 	uint64_t end = blt_directory_size(layers);

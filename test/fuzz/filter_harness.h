@@ -9,7 +9,7 @@
 
 #define SAMPLE_KEYS 43
 
-/* A value whose head has passed its check. */
+/* A value whose metadata has passed its check. */
 typedef struct Subject
 {
 	const BltFilterType *type;

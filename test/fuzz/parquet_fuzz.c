@@ -1,5 +1,5 @@
 /* Any bytes as the header of a Parquet filter. */
-#include "core/parquet_header.h"
+#include "core/parquet/header.h"
 #include "test/unit/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

@@ -11,7 +11,7 @@
 typedef struct Body
 {
 	const char *fault; /* a part of the expected phrase, or NULL for a valid body */
-	BltBitsetHead head;
+	BltBitsetMeta meta;
 	uint64_t words[20];
 	int64_t directory[7]; /* indexes and first ids in turn */
 } Body;
@@ -69,21 +69,21 @@ assemble(const Body *body)
 	BltBuffer set = new_buffer();
 	uint8_t *at;
 
-	CHECK(blt_resize(&set, 36 + 8 * body->head.words + 12 * body->head.segments) == BLT_OK);
-	blt_store32(set.bytes, body->head.segments);
-	blt_store32(set.bytes + 4, body->head.words);
-	blt_store64(set.bytes + 8, body->head.cardinality);
-	blt_store64(set.bytes + 16, (uint64_t) body->head.min);
-	blt_store64(set.bytes + 24, (uint64_t) body->head.max);
+	CHECK(blt_resize(&set, 36 + 8 * body->meta.words + 12 * body->meta.segments) == BLT_OK);
+	blt_store32(set.bytes, body->meta.segments);
+	blt_store32(set.bytes + 4, body->meta.words);
+	blt_store64(set.bytes + 8, body->meta.cardinality);
+	blt_store64(set.bytes + 16, (uint64_t) body->meta.min);
+	blt_store64(set.bytes + 24, (uint64_t) body->meta.max);
 	at = set.bytes + 32;
-	for (size_t i = 0; i < body->head.words; i++, at += 8)
+	for (size_t i = 0; i < body->meta.words; i++, at += 8)
 		blt_store64(at, body->words[i]);
-	for (size_t i = 0; i < body->head.segments; i++, at += 12)
+	for (size_t i = 0; i < body->meta.segments; i++, at += 12)
 	{
 		blt_store32(at, (uint32_t) body->directory[2 * i]);
 		blt_store64(at + 4, (uint64_t) body->directory[2 * i + 1]);
 	}
-	blt_store32(at, (uint32_t) body->directory[2 * (size_t) body->head.segments]);
+	blt_store32(at, (uint32_t) body->directory[2 * (size_t) body->meta.segments]);
 	return set;
 }
 
@@ -91,7 +91,7 @@ static const char *
 fault_of(const BltBuffer *set)
 {
 	BltValue value = blt_view(&blt_bitset_reader, set->bytes, set->size);
-	const char *phrase = blt_bitset_reader.check_head(&value);
+	const char *phrase = blt_bitset_reader.check_meta(&value);
 
 	return phrase != NULL ? phrase : blt_bitset_reader.check_body(&value);
 }
@@ -146,7 +146,7 @@ no_damage_is_unsafe(void)
 			check_valid_set(&set);
 			accepted++;
 		}
-		else if (blt_bitset_reader.check_head(&value) == NULL)
+		else if (blt_bitset_reader.check_meta(&value) == NULL)
 			noticed += run_on_damaged(&value, &other);
 		set.bytes[bit / 8] ^= 1 << bit % 8;
 	}

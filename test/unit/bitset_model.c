@@ -172,7 +172,7 @@ static void
 check_contents(const BltBuffer *set, const Model *model)
 {
 	BltValue value = checked_view(&blt_bitset_reader, set);
-	BltBitsetHead head = blt_bitset_head(&value);
+	BltBitsetMeta meta = blt_bitset_meta(&value);
 	Model decoded = model_decode(set->bytes);
 	uint64_t cardinality = 0;
 
@@ -182,9 +182,9 @@ check_contents(const BltBuffer *set, const Model *model)
 		CHECK(memcmp(&decoded.ranges[i], &model->ranges[i], sizeof(ModelRange)) == 0);
 		cardinality += (uint64_t) model->ranges[i].high - (uint64_t) model->ranges[i].low + 1;
 	}
-	CHECK(head.cardinality == cardinality);
-	CHECK(head.min == (model->count > 0 ? model->ranges[0].low : 0));
-	CHECK(head.max == (model->count > 0 ? model->ranges[model->count - 1].high : 0));
+	CHECK(meta.cardinality == cardinality);
+	CHECK(meta.min == (model->count > 0 ? model->ranges[0].low : 0));
+	CHECK(meta.max == (model->count > 0 ? model->ranges[model->count - 1].high : 0));
 	free(decoded.ranges);
 }
 
@@ -278,13 +278,13 @@ static const uint8_t *
 fetch_in_bounds(BltValue *value, size_t offset, size_t length)
 {
 	CHECK(offset <= value->size && length <= value->size - offset);
-	return value->head + offset;
+	return value->meta + offset;
 }
 
 bool
 run_on_damaged(BltValue *damaged, BltValue *sound)
 {
-	BltBitsetHead head = blt_bitset_head(damaged);
+	BltBitsetMeta meta = blt_bitset_meta(damaged);
 	BltValue sliced = *damaged;
 	BltMembers members = blt_bitset_members(damaged);
 	int64_t ids[MEMBERS_LISTED];
@@ -294,7 +294,7 @@ run_on_damaged(BltValue *damaged, BltValue *sound)
 	sliced.bytes = NULL;
 	sliced.fetch = fetch_in_bounds;
 	blt_next_members(&members, ids, MEMBERS_LISTED);
-	keys_around((ModelRange){head.min / 2 + head.max / 2, head.max}, keys);
+	keys_around((ModelRange){meta.min / 2 + meta.max / 2, meta.max}, keys);
 	blt_bitset_reader.probe_batch(damaged, keys, KEYS_AROUND, found);
 	for (size_t i = 0; i < KEYS_AROUND; i++)
 	{

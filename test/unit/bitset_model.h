@@ -29,13 +29,13 @@ extern Model model_decode(const uint8_t *body);
 /* Builds the set with the code under test, as a union of ranges. */
 extern BltBuffer model_encode(const Model *model);
 
-/* Checks a set's validity, bytes, head, members and every kind of probe against the model. */
+/* Checks a set's validity, bytes, metadata, members and every kind of probe against the model. */
 extern void check_set(const BltBuffer *set, const Model *model);
 
 /* Checks each operation on two valid sets against the model's. */
 extern void check_operations(const BltBuffer *a, const BltBuffer *b);
 
-/* Runs everything on a set of which only the head is sound. Returns whether any met damage. */
+/* Runs everything on a set of which only the metadata is sound. Returns whether any met damage. */
 extern bool run_on_damaged(BltValue *damaged, BltValue *sound);
 
 #endif

@@ -259,7 +259,7 @@ static const uint8_t *
 count_slice(BltValue *value, size_t offset, size_t length)
 {
 	slices_read++;
-	return value->head + offset;
+	return value->meta + offset;
 }
 
 static int

@@ -1,5 +1,5 @@
 /* Bloom filters that grow, and their unions and intersections. */
-#include "core/bloom.h"
+#include "core/bloom/bloom.h"
 #include "core/simd.h"
 #include "test/unit/filter_support.h"
 
@@ -116,7 +116,7 @@ growth_moves_a_large_layer_intact(void)
 	CHECK(add_keys(bloom, &body, KEYS(0, 100)) == BLT_OK);
 	check_holds(bloom, &body, KEYS(0, 100));
 	value = checked_view(bloom->reader, &body);
-	CHECK(blt_layer_count(&value) == 2 && memcmp(body.bytes + value.head_size, bits, size) == 0);
+	CHECK(blt_layer_count(&value) == 2 && memcmp(body.bytes + value.meta_size, bits, size) == 0);
 	free(bits);
 	free(body.bytes);
 }

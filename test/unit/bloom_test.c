@@ -1,7 +1,7 @@
 /* Bloom filters of one layer: their bits, their rates and their kernels. */
 #include <math.h>
 
-#include "core/bloom.h"
+#include "core/bloom/bloom.h"
 #include "core/simd.h"
 #include "test/unit/filter_support.h"
 

@@ -1,6 +1,6 @@
 /* Counting Bloom filters. */
-#include "core/bloom.h"
-#include "core/counters.h"
+#include "core/bloom/bloom.h"
+#include "core/bloom/counters.h"
 #include "core/simd.h"
 #include "test/unit/filter_support.h"
 

@@ -1,5 +1,5 @@
 /* The ways in which cuckoo filters lose keys or waste space, one test each. */
-#include "core/cuckoo_filter.h"
+#include "core/cuckoo/cuckoo.h"
 #include "core/simd.h"
 #include "test/unit/filter_support.h"
 

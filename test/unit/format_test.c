@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/bloom.h"
-#include "core/bloom_shape.h"
-#include "core/counters.h"
-#include "core/cuckoo_filter.h"
+#include "core/bloom/bloom.h"
+#include "core/bloom/counters.h"
+#include "core/bloom/shape.h"
+#include "core/cuckoo/cuckoo.h"
 #include "core/simd.h"
 #include "test/unit/filter_support.h"
 

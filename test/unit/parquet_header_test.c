@@ -1,8 +1,8 @@
 /* Parquet's filter header, against bytes worked out from the Thrift and Parquet specifications. */
 #include <stdlib.h>
 
-#include "core/parquet_header.h"
-#include "core/thrift.h"
+#include "core/parquet/header.h"
+#include "core/parquet/thrift.h"
 #include "test/unit/support.h"
 
 #define SIZE_32 "\x15\x40"

@@ -1,10 +1,10 @@
 /* The sizes that rates and capacities give, against the formulas of docs/format-bloom.md. */
 #include <math.h>
 
-#include "core/bloom.h"
-#include "core/bloom_shape.h"
-#include "core/counters.h"
-#include "core/cuckoo_filter.h"
+#include "core/bloom/bloom.h"
+#include "core/bloom/counters.h"
+#include "core/bloom/shape.h"
+#include "core/cuckoo/cuckoo.h"
 #include "test/unit/filter_support.h"
 
 /* Blocks hold a Poisson number of keys, and two keys can share the 32 bits behind a pattern. */

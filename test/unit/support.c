@@ -65,8 +65,8 @@ checked_view(const BltReader *reader, const BltBuffer *buffer)
 {
 	BltValue value = blt_view(reader, buffer->bytes, buffer->size);
 
-	CHECK(value.head_size <= value.size);
-	CHECK(reader->check_head(&value) == NULL);
+	CHECK(value.meta_size <= value.size);
+	CHECK(reader->check_meta(&value) == NULL);
 	CHECK(reader->check_body(&value) == NULL);
 	return value;
 }
@@ -94,16 +94,16 @@ bool
 probe_by_slices(const BltReader *reader, const BltValue *whole, uint64_t hash)
 {
 	SlicedValue sliced = {.value = *whole, .body = whole->bytes};
-	uint8_t *head = malloc(whole->head_size);
+	uint8_t *meta = malloc(whole->meta_size);
 	bool found;
 
-	CHECK(head != NULL);
-	sliced.value.head = memcpy(head, whole->head, whole->head_size);
+	CHECK(meta != NULL);
+	sliced.value.meta = memcpy(meta, whole->meta, whole->meta_size);
 	sliced.value.bytes = NULL;
 	sliced.value.fetch = fetch_slice;
 	found = reader->probe(&sliced.value, hash);
 	CHECK(sliced.value.fault == NULL);
 	free(sliced.slice);
-	free(head);
+	free(meta);
 	return found;
 }

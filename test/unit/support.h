@@ -23,7 +23,7 @@ extern BltBuffer new_buffer(void);
 
 extern bool same_bytes(const BltBuffer *a, const BltBuffer *b);
 
-/* A view of the buffer, after checking that its head and body are valid. */
+/* A view of the buffer, after checking that its metadata and body are valid. */
 extern BltValue checked_view(const BltReader *reader, const BltBuffer *buffer);
 
 /* Probes as a stored value is probed: each read gets its own short-lived, exact allocation. */

@@ -1,9 +1,9 @@
 /* The validator of outside forms, and cancelling, for the three filter types. */
 #include <stdio.h>
 
-#include "core/bloom.h"
-#include "core/counters.h"
-#include "core/cuckoo_filter.h"
+#include "core/bloom/bloom.h"
+#include "core/bloom/counters.h"
+#include "core/cuckoo/cuckoo.h"
 #include "test/unit/filter_support.h"
 
 enum
@@ -83,7 +83,7 @@ every_family_survives_and_keeps_blocks_aligned(void)
 		form = outside_form(&blt_bloom_reader, &family, &body);
 		CHECK(blt_validate(&blt_bloom_reader, form.bytes, form.size, &value).phrase == NULL);
 		CHECK(blt_same_family(&value.family, &family) && value.size == body.size);
-		CHECK((value.bytes + value.head_size - form.bytes) % 32 == 0);
+		CHECK((value.bytes + value.meta_size - form.bytes) % 32 == 0);
 		free(form.bytes);
 	}
 	free(body.bytes);

@@ -1,0 +1,233 @@
+#include "postgres.h"
+
+#include "filter/shape.h"
+
+#include <math.h>
+
+#include "utils/builtins.h"
+
+#include "core/bloom/bloom.h"
+#include "keys/family.h"
+#include "storage/result.h"
+
+static const char *const layout_names[] = {
+	[BLT_LAYOUT_BLOCKED] = "blocked",
+	[BLT_LAYOUT_CLASSIC] = "classic",
+	[BLT_LAYOUT_PARQUET] = "parquet",
+};
+
+const char *
+blt_layout_name(BltLayout layout)
+{
+	return layout_names[layout];
+}
+
+/* Gives BLT_LAYOUT_DEFAULT for an unknown name. */
+static BltLayout
+find_layout(const text *name)
+{
+	size_t length = VARSIZE_ANY_EXHDR(name);
+
+	for (BltLayout layout = BLT_LAYOUT_BLOCKED; layout <= BLT_LAYOUT_PARQUET; layout++)
+		if (length == strlen(layout_names[layout]) &&
+			pg_strncasecmp(VARDATA_ANY(name), layout_names[layout], length) == 0)
+			return layout;
+	return BLT_LAYOUT_DEFAULT;
+}
+
+static BltLayout
+parse_layout(const text *name)
+{
+	BltLayout layout = find_layout(name);
+
+	if (layout != BLT_LAYOUT_DEFAULT)
+		return layout;
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("unrecognized layout \"%s\"", text_to_cstring(name)),
+			errhint("Use \"blocked\", \"classic\" or \"parquet\"."));
+}
+
+static bool
+is_valid_fpr(double fpr)
+{
+	return fpr >= BLT_MIN_FPR && fpr <= BLT_MAX_FPR;
+}
+
+static double
+checked_fpr(double fpr)
+{
+	if (is_valid_fpr(fpr))
+		return fpr;
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("fpr must be from 1e-9 to 0.5, not %.15g", fpr),
+			fpr > 1 && fpr <= BLT_MAX_CAPACITY && fpr == floor(fpr)
+				? errhint("If that is the capacity, give the false-positive rate before it: "
+						  "0.01, %.0f.",
+						  fpr)
+				: errhint("It is the false-positive rate, as a fraction: 0.01 is 1%%."));
+}
+
+BltShape
+blt_shape_arguments(FunctionCallInfo fcinfo, int fpr_argument, int layout_argument)
+{
+	int capacity_argument = fpr_argument + 1;
+	BltShape shape = {.fpr = BLT_DEFAULT_FPR};
+
+	if (fpr_argument < PG_NARGS())
+	{
+		if (PG_ARGISNULL(fpr_argument))
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("fpr must not be null"));
+		shape.fpr = checked_fpr(PG_GETARG_FLOAT8(fpr_argument));
+	}
+	if (capacity_argument < PG_NARGS() && !PG_ARGISNULL(capacity_argument))
+	{
+		int64 capacity = PG_GETARG_INT64(capacity_argument);
+
+		if (capacity < 1)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("capacity must be at least 1, not " INT64_FORMAT, capacity));
+		shape.capacity = capacity;
+		shape.fixed = true;
+	}
+	if (layout_argument < PG_NARGS() && !PG_ARGISNULL(layout_argument))
+		shape.layout = parse_layout(PG_GETARG_TEXT_PP(layout_argument));
+	return shape;
+}
+
+BltShape
+blt_shape_or_defaults(const BltFilterType *type, NullableDatum fpr, NullableDatum capacity,
+					  NullableDatum layout)
+{
+	BltShape shape = BLT_DEFAULT_SHAPE;
+
+	if (!fpr.isnull && is_valid_fpr(DatumGetFloat8(fpr.value)))
+		shape.fpr = DatumGetFloat8(fpr.value);
+	if (!layout.isnull)
+		shape.layout = find_layout(DatumGetTextPP(layout.value));
+	if (!capacity.isnull && DatumGetInt64(capacity.value) >= 1)
+		shape.capacity = DatumGetInt64(capacity.value);
+	if (!blt_shape_fits(type, &shape))
+		shape.capacity = BLT_DEFAULT_CAPACITY;
+	return shape;
+}
+
+static uint64
+outside_size(const BltFilterType *type, const BltShape *shape)
+{
+	return blt_outside_size(&(BltFamily){0}, type->body_size(shape));
+}
+
+bool
+blt_shape_fits(const BltFilterType *type, const BltShape *shape)
+{
+	return shape->capacity <= BLT_MAX_CAPACITY && outside_size(type, shape) <= BLT_MAX_VALUE_BYTES;
+}
+
+void
+blt_check_shape_fits(const BltFilterType *type, const BltShape *shape)
+{
+	if (shape->capacity > BLT_MAX_CAPACITY)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("capacity " UINT64_FORMAT " is too large for a value of at most %d bytes",
+					   shape->capacity, BLT_MAX_VALUE_BYTES),
+				errhint(BLT_SHARD_HINT));
+	if (!blt_shape_fits(type, shape))
+		blt_refuse_size(type->reader, outside_size(type, shape), BLT_SHARD_HINT);
+}
+
+static const char *
+describe(const BltFilterType *type, const BltValue *value)
+{
+	BltStats stats;
+
+	type->reader->stats(value, &stats);
+	return psprintf("%s keys, fpr %g, capacity " UINT64_FORMAT ", layout %s and %u layer%s",
+					blt_family_name(&value->family), stats.target_fpr, stats.capacity,
+					blt_layout_name(type->layout(value)), stats.layers,
+					stats.layers == 1 ? "" : "s");
+}
+
+void
+blt_refuse_pair(const BltFilterType *type, const char *verb, const BltValue *a, const BltValue *b)
+{
+	bool same_family = blt_same_family(&a->family, &b->family);
+
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		errmsg("cannot %s filters of different %s", verb, same_family ? "shapes" : "key families"),
+		errdetail("One has %s; the other has %s.", describe(type, a), describe(type, b)),
+		same_family ? errhint("Build both with the same explicit fpr and capacity, with room "
+							  "for all their keys.")
+					: errhint("Cast the keys to one type where the filters are built."));
+}
+
+/* Once nearly all bits are set, they no longer tell how many keys set them. */
+static bool
+is_saturated(const BltStats *stats)
+{
+	return stats->layers == 1 && stats->fpr > 0.99;
+}
+
+static int
+overfull_hint(const BltStats *stats)
+{
+	double enough = ceil(stats->cardinality * 1.1); /* the count is an estimate */
+
+	if (is_saturated(stats))
+		return errhint("Give it a capacity for all its keys, or none, so that it sizes itself.");
+	if (stats->layers == 1)
+		return errhint("A capacity of %.0f would have done.", enough);
+	return errhint("Build its parts with one explicit fpr and a capacity of %.0f, or give each a "
+				   "lower fpr.",
+				   enough);
+}
+
+/*
+ * The layers of a union may each have been given a share of its rate, which no field records. A
+ * rate other than the default is taken for such a share, and the plan is their combined rate.
+ */
+static bool
+is_within_plan(const BltReader *reader, const BltValue *value, const BltStats *stats)
+{
+	double planned = 0;
+
+	if (reader != &blt_bloom_reader || stats->target_fpr == BLT_DEFAULT_FPR)
+		return false;
+	for (size_t i = 0; i < stats->layers; i++)
+	{
+		BltLayer layer = blt_layer(value, i);
+
+		if (layer.generation == 0)
+			planned += (1 - planned) * layer.fpr;
+	}
+	return planned <= BLT_MAX_FPR && stats->fpr <= 2 * planned;
+}
+
+void
+blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warned)
+{
+	BltStats stats;
+
+	if (*warned)
+		return;
+	reader->stats(value, &stats);
+	if (!blt_is_overfull(&stats) || is_within_plan(reader, value, &stats))
+		return;
+	*warned = true;
+	ereport(WARNING,
+			errmsg("%s has a false-positive rate of %.2g, over twice its target of %g",
+				   reader->name, stats.fpr, stats.target_fpr),
+			errdetail("It holds %s %.0f keys in %u layer%s, with a capacity of " UINT64_FORMAT ".",
+					  is_saturated(&stats) ? "at least" : "about", stats.cardinality, stats.layers,
+					  stats.layers == 1 ? "" : "s", stats.capacity),
+			overfull_hint(&stats));
+}
+
+bool *
+blt_warned_flag(FunctionCallInfo fcinfo)
+{
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->flinfo->fn_extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(bool));
+	return fcinfo->flinfo->fn_extra;
+}

@@ -1,0 +1,19 @@
+/* The SQL functions that merge filters: T_union, and T_union_agg's parts. */
+#ifndef BLT_FUNCTIONS_UNION_H
+#define BLT_FUNCTIONS_UNION_H
+
+#include "compat/server.h"
+#include "core/filter.h"
+
+extern Datum blt_union(FunctionCallInfo fcinfo, const BltFilterType *type);
+
+/* Also the combine function: a state travels as the union so far. */
+extern Datum blt_union_step(FunctionCallInfo fcinfo, const BltFilterType *type);
+extern Datum blt_union_final(FunctionCallInfo fcinfo, const BltFilterType *type);
+
+extern bool blt_is_empty(const BltReader *reader, const BltValue *value);
+
+/* Do both have a family, and not the same? */
+extern bool blt_families_clash(const BltValue *a, const BltValue *b);
+
+#endif
