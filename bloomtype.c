@@ -7,6 +7,8 @@
 #include "core/bloom/bloom.h"
 #include "core/simd.h"
 #include "filter/shape.h"
+#include "filter/union.h"
+#include "functions/call.h"
 #include "functions/exports.h"
 #include "keys/family.h"
 #include "planner/planner.h"
@@ -17,6 +19,7 @@
 PG_MODULE_MAGIC;
 
 BLT_EXPORT_FILTER(bloom, blt_layer_columns);
+BLT_EXPORT_CAPACITY(bloom);
 BLT_EXPORT_UNION(bloom);
 BLT_EXPORT(bloom, add_each, &blt_bloom_type);
 
@@ -111,7 +114,7 @@ blt_bloom_intersection(PG_FUNCTION_ARGS)
 typedef struct ShardExtra
 {
 	BltHasher hasher;
-	Oid key_type; /* that the hasher is aimed at */
+	Oid key_type; /* whose family the hasher is set to */
 } ShardExtra;
 
 PG_FUNCTION_INFO_V1(blt_bloom_shard);

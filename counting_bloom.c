@@ -4,11 +4,13 @@
 #include "core/bloom/bloom.h"
 #include "core/bloom/counters.h"
 #include "filter/shape.h"
+#include "functions/call.h"
 #include "functions/exports.h"
 #include "storage/result.h"
 #include "storage/stored.h"
 
 BLT_EXPORT_FILTER(counting_bloom, blt_layer_columns);
+BLT_EXPORT_CAPACITY(counting_bloom);
 BLT_EXPORT_COPIES(counting_bloom);
 BLT_EXPORT_UNION(counting_bloom);
 

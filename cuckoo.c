@@ -25,4 +25,5 @@ table_columns(const BltValue *value, Datum *columns)
 }
 
 BLT_EXPORT_FILTER(cuckoo, table_columns);
+BLT_EXPORT_CAPACITY(cuckoo);
 BLT_EXPORT_COPIES(cuckoo);

@@ -1,4 +1,4 @@
-/* How shared code builds and changes a filter, whatever its type. */
+/* The tables of operations through which shared code builds and changes a filter of any type. */
 #ifndef BLT_FILTER_H
 #define BLT_FILTER_H
 
@@ -38,23 +38,11 @@ typedef struct BltRun
 } BltRun;
 
 /*
- * Operations on bodies; those that take hashes take at most BLT_BATCH. All but body_size and build
- * are optional. After a status other than BLT_OK, the buffer is of no use.
+ * What only a dynamic filter has, one that can change once it is built. All but add are optional.
+ * Those that take hashes take at most BLT_BATCH. A type that has insert has recount and merge too.
  */
-typedef struct BltFilterType
+typedef struct BltDynamicOps
 {
-	const BltReader *reader;
-
-	/* Does adding a key that is already there change the filter? */
-	bool counts_copies;
-
-	/* The size of an empty body of this shape, even past the limit. */
-	uint64_t (*body_size)(const BltShape *shape);
-
-	/* Fills an empty buffer. Each run's hashes are above those of the run before. */
-	BltStatus (*build)(BltBuffer *body, const BltShape *shape, const BltRun *runs,
-					   size_t run_count);
-
 	/*
 	 * Puts keys in a freshly built body, in any order with the same result, and never grows it.
 	 * The body is valid again after recount.
@@ -80,6 +68,26 @@ typedef struct BltFilterType
 
 	/* If present, merge takes only values for which this holds. */
 	bool (*can_merge)(const BltValue *a, const BltValue *b);
+} BltDynamicOps;
+
+/* What every filter type has. After a status other than BLT_OK, a buffer is of no use. */
+typedef struct BltFilterType
+{
+	const BltReader *reader;
+	const BltDynamicOps *dynamic; /* NULL for a static filter */
+
+	/* Does adding a key that is already there change the filter? */
+	bool counts_copies;
+
+	/* The size of an empty body of this shape, even past the limit. */
+	uint64_t (*body_size)(const BltShape *shape);
+
+	/* Fills an empty buffer. Each run's hashes are above those of the run before. */
+	BltStatus (*build)(BltBuffer *body, const BltShape *shape, const BltRun *runs,
+					   size_t run_count);
+
+	/* If present, how many bytes build needs at BltBuffer.scratch, for a shape that fits. */
+	uint64_t (*scratch_size)(const BltShape *shape);
 
 	/* If the type has layouts, the one to show in messages. */
 	BltLayout (*layout)(const BltValue *value);

@@ -20,6 +20,7 @@ typedef struct BltBuffer
 	size_t room;	  /* bytes allocated */
 	size_t limit;	  /* the largest body that a value can hold */
 	uint64_t refused; /* the size that last gave BLT_TOO_BIG */
+	void *scratch;	  /* for a build that asks for some; aligned, and not zeroed */
 
 	/* Raises room to at least the given size and keeps the contents. It may move them. */
 	void (*enlarge)(struct BltBuffer *buffer, size_t room);

@@ -9,7 +9,7 @@
 
 #include "nodes/extensible.h"
 
-#include "functions/probe.h"
+#include "filter/prober.h"
 
 #define BLT_BATCH_SCAN_NAME "BloomtypeBatchScan"
 

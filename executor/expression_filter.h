@@ -12,7 +12,7 @@
 #include "nodes/execnodes.h"
 
 #include "executor/scan_filter.h"
-#include "functions/probe.h"
+#include "filter/prober.h"
 
 typedef struct BltExpressionFilter
 {

@@ -19,7 +19,7 @@
 /* A set this small takes less memory than the queue of a builder that spills. */
 #define SMALL_SET 32
 
-/* The front of a serialized builder. Hashes follow, then their copies, then a filter's body. */
+/* How a serialized builder starts. Hashes follow, then their copies, then a filter's body. */
 typedef struct Serialized
 {
 	int32 length_word;
@@ -32,7 +32,8 @@ typedef struct Serialized
 static bool
 inserts_directly(const BltBuilder *builder)
 {
-	return builder->shape.fixed && builder->type->insert != NULL;
+	return builder->shape.fixed && builder->type->dynamic != NULL &&
+		   builder->type->dynamic->insert != NULL;
 }
 
 BltBuilder *
@@ -49,13 +50,40 @@ blt_builder(const BltFilterType *type, const BltShape *shape, MemoryContext cont
 	return builder;
 }
 
+static void
+build_with_scratch(const BltFilterType *type, const BltShape *shape, const BltRun *runs,
+				   size_t run_count, BltResult *result)
+{
+	BltBuffer *body = &result->body;
+
+	body->size = 0;
+	if (type->scratch_size != NULL)
+	{
+		blt_check_shape_fits(type, shape);
+		body->scratch = MemoryContextAllocHuge(CurrentMemoryContext, type->scratch_size(shape));
+	}
+	blt_result_check(result, type->build(body, shape, runs, run_count), BLT_SHARD_HINT);
+	if (body->scratch != NULL)
+		pfree(body->scratch);
+	body->scratch = NULL;
+}
+
 void
 blt_start_empty(BltResult *result, const BltFilterType *type, const BltShape *shape,
 				const BltFamily *family)
 {
 	blt_check_shape_fits(type, shape);
 	blt_result_init(result, type->reader, family);
-	blt_result_check(result, type->build(&result->body, shape, NULL, 0), BLT_SHARD_HINT);
+	build_with_scratch(type, shape, NULL, 0, result);
+}
+
+Datum
+blt_default_empty(const BltFilterType *type)
+{
+	BltResult result;
+
+	blt_start_empty(&result, type, &BLT_DEFAULT_SHAPE, &(BltFamily){0});
+	return blt_result_datum(&result);
 }
 
 static void
@@ -69,7 +97,7 @@ check_distinct_keys(const BltBuilder *builder)
 	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("cannot size a %s for more than " UINT64_FORMAT " distinct keys",
 				   builder->type->reader->name, most),
-			blt_shape_fits(builder->type, &larger)
+			builder->type->dynamic != NULL && blt_shape_fits(builder->type, &larger)
 				? errhint("Give a capacity for all the keys, as in %s_agg(key, fpr, capacity).",
 						  builder->type->reader->name)
 				: errhint(BLT_SHARD_HINT));
@@ -107,7 +135,7 @@ flush_in_memory(BltBuilder *builder)
 	{
 		if (builder->filter == NULL)
 			start_filter(builder, NULL);
-		builder->type->insert(&builder->filter->body, builder->waiting, builder->count);
+		builder->type->dynamic->insert(&builder->filter->body, builder->waiting, builder->count);
 	}
 	else
 	{
@@ -225,8 +253,8 @@ finish_filter(BltBuilder *builder, BltResult *result)
 	}
 	else
 		blt_start_empty(result, type, &builder->shape, &builder->family);
-	type->insert(&result->body, builder->waiting, builder->count);
-	type->recount(&result->body);
+	type->dynamic->insert(&result->body, builder->waiting, builder->count);
+	type->dynamic->recount(&result->body);
 }
 
 static bool
@@ -254,9 +282,7 @@ build_from_set(BltBuilder *builder, BltResult *result)
 	blt_result_init(result, builder->type->reader, &builder->family);
 	for (int retries = 0;; retries++, shape.capacity += shape.capacity / 4 + 1)
 	{
-		result->body.size = 0;
-		blt_result_check(result, builder->type->build(&result->body, &shape, runs, run_count),
-						 BLT_SHARD_HINT);
+		build_with_scratch(builder->type, &shape, runs, run_count, result);
 		if (shape.fixed || retries == MOST_RETRIES || !is_overfull(result))
 			return;
 	}
@@ -345,7 +371,8 @@ merge_filter(BltBuilder *builder, const BltValue *other)
 	BltResult merged;
 
 	blt_result_init(&merged, builder->type->reader, &builder->family);
-	blt_result_check(&merged, builder->type->merge(&merged.body, both, lengthof(both)), NULL);
+	blt_result_check(&merged, builder->type->dynamic->merge(&merged.body, both, lengthof(both)),
+					 NULL);
 	MemoryContextSwitchTo(caller);
 	pfree(builder->filter->varlena);
 	*builder->filter = merged;

@@ -62,4 +62,7 @@ extern void blt_builder_absorb(BltBuilder *builder, const bytea *serialized);
 extern void blt_start_empty(BltResult *result, const BltFilterType *type, const BltShape *shape,
 							const BltFamily *family);
 
+/* What T_empty() gives, and a union of no filters. */
+extern Datum blt_default_empty(const BltFilterType *type);
+
 #endif

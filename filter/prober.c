@@ -3,8 +3,6 @@
 #include "filter/prober.h"
 
 #include "access/detoast.h"
-#include "catalog/pg_type.h"
-#include "utils/lsyscache.h"
 
 #include "storage/stored.h"
 
@@ -15,24 +13,6 @@ blt_prober_init(BltProber *prober, const BltReader *reader, Oid key_type, Oid co
 	*prober =
 		(BltProber){.reader = reader, .size = SIZE_MAX, .checked = MemoryContextAlloc(context, 0)};
 	blt_hasher_init(&prober->hasher, key_type, collation, reader->exact, context);
-}
-
-BltProber *
-blt_new_key_call(FunctionCallInfo fcinfo, const BltReader *reader, int key_argument, bool is_array)
-{
-	Oid type = reader->exact ? INT8OID : get_fn_expr_argtype(fcinfo->flinfo, key_argument);
-	MemoryContext context = fcinfo->flinfo->fn_mcxt;
-	BltProber prober;
-
-	if (is_array)
-		type = get_base_element_type(type);
-	blt_prober_init(&prober, reader, type, PG_GET_COLLATION(), context);
-	if (is_array)
-		get_typlenbyvalalign(type, &prober.element_length, &prober.element_by_value,
-							 &prober.element_alignment);
-	fcinfo->flinfo->fn_extra =
-		memcpy(MemoryContextAlloc(context, sizeof(prober)), &prober, sizeof(prober));
-	return fcinfo->flinfo->fn_extra;
 }
 
 BltValue *
@@ -68,4 +48,16 @@ blt_prober_raise_fault(const BltProber *prober, BltValue *value)
 
 	value->fault = NULL;
 	blt_check_stored(prober->reader, phrase);
+}
+
+void
+blt_probe_hashes(BltProber *prober, BltValue *value, const uint64 *hashes, size_t count,
+				 bool *found)
+{
+	if (value->bytes != NULL)
+		prober->reader->probe_batch(value, hashes, count, found);
+	else
+		for (size_t i = 0; i < count; i++)
+			found[i] = prober->reader->probe(value, hashes[i]);
+	blt_prober_check(prober, value);
 }

@@ -1,4 +1,9 @@
-/* What a call site that takes keys keeps from one call to the next. */
+/*
+ * Probes values of one type with keys of one SQL type. A SQL function, a scan and the planner each
+ * keep a prober, which remembers the value that it last opened.
+ *
+ * Open a value, set the hasher to the value's family, hash the keys, and probe.
+ */
 #ifndef BLT_FILTER_PROBER_H
 #define BLT_FILTER_PROBER_H
 
@@ -14,49 +19,21 @@ typedef struct BltProber
 
 	/*
 	 * The last value in memory, and a copy of its header and metadata. An address may hold another
-	 * value by the next call, but any value of this size with this front passes the same checks.
+	 * value by the next call, but any value of this size that starts so passes the same checks.
 	 */
 	BltValue value;
 	size_t size;
 	uint8 *checked;
 	size_t checked_size;
-
-	/* The array type's element, where the site takes arrays of keys. */
-	int16 element_length;
-	bool element_by_value;
-	char element_alignment;
-
-	bool warned; /* of a rate over twice the target */
 } BltProber;
 
 extern void blt_prober_init(BltProber *prober, const BltReader *reader, Oid key_type, Oid collation,
 							MemoryContext context);
 
-extern BltProber *blt_new_key_call(FunctionCallInfo fcinfo, const BltReader *reader,
-								   int key_argument, bool is_array);
-
-/* The site of a function whose given argument is a key. */
-static inline BltProber *
-blt_key_call(FunctionCallInfo fcinfo, const BltReader *reader, int key_argument)
-{
-	BltProber *prober = fcinfo->flinfo->fn_extra;
-
-	return likely(prober != NULL) ? prober : blt_new_key_call(fcinfo, reader, key_argument, false);
-}
-
-/* The same where it is an array of keys. */
-static inline BltProber *
-blt_array_call(FunctionCallInfo fcinfo, const BltReader *reader, int keys_argument)
-{
-	BltProber *prober = fcinfo->flinfo->fn_extra;
-
-	return prober != NULL ? prober : blt_new_key_call(fcinfo, reader, keys_argument, true);
-}
-
 extern BltValue *blt_prober_open_other(BltProber *prober, struct varlena *raw, size_t probes);
 
 /*
- * Opens a value for about this many probes, at least one. It is good until any site opens one.
+ * Opens a value for about this many probes, at least one. It is good until any prober opens one.
  * "scan" is as for blt_cache_open.
  */
 static inline BltValue *
@@ -90,5 +67,9 @@ blt_prober_check(const BltProber *prober, BltValue *value)
 	if (unlikely(value->fault != NULL))
 		blt_prober_raise_fault(prober, value);
 }
+
+/* For at most BLT_BATCH keys, and a value that the prober has just opened. Checks for damage. */
+extern void blt_probe_hashes(BltProber *prober, BltValue *value, const uint64 *hashes, size_t count,
+							 bool *found);
 
 #endif

@@ -35,8 +35,8 @@ find_layout(const text *name)
 	return BLT_LAYOUT_DEFAULT;
 }
 
-static BltLayout
-parse_layout(const text *name)
+BltLayout
+blt_parse_layout(const text *name)
 {
 	BltLayout layout = find_layout(name);
 
@@ -53,8 +53,8 @@ is_valid_fpr(double fpr)
 	return fpr >= BLT_MIN_FPR && fpr <= BLT_MAX_FPR;
 }
 
-static double
-checked_fpr(double fpr)
+double
+blt_checked_fpr(double fpr)
 {
 	if (is_valid_fpr(fpr))
 		return fpr;
@@ -67,32 +67,13 @@ checked_fpr(double fpr)
 				: errhint("It is the false-positive rate, as a fraction: 0.01 is 1%%."));
 }
 
-BltShape
-blt_shape_arguments(FunctionCallInfo fcinfo, int fpr_argument, int layout_argument)
+uint64
+blt_checked_capacity(int64 capacity)
 {
-	int capacity_argument = fpr_argument + 1;
-	BltShape shape = {.fpr = BLT_DEFAULT_FPR};
-
-	if (fpr_argument < PG_NARGS())
-	{
-		if (PG_ARGISNULL(fpr_argument))
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("fpr must not be null"));
-		shape.fpr = checked_fpr(PG_GETARG_FLOAT8(fpr_argument));
-	}
-	if (capacity_argument < PG_NARGS() && !PG_ARGISNULL(capacity_argument))
-	{
-		int64 capacity = PG_GETARG_INT64(capacity_argument);
-
-		if (capacity < 1)
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("capacity must be at least 1, not " INT64_FORMAT, capacity));
-		shape.capacity = capacity;
-		shape.fixed = true;
-	}
-	if (layout_argument < PG_NARGS() && !PG_ARGISNULL(layout_argument))
-		shape.layout = parse_layout(PG_GETARG_TEXT_PP(layout_argument));
-	return shape;
+	if (capacity < 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("capacity must be at least 1, not " INT64_FORMAT, capacity));
+	return capacity;
 }
 
 BltShape
@@ -222,12 +203,4 @@ blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warne
 					  is_saturated(&stats) ? "at least" : "about", stats.cardinality, stats.layers,
 					  stats.layers == 1 ? "" : "s", stats.capacity),
 			overfull_hint(&stats));
-}
-
-bool *
-blt_warned_flag(FunctionCallInfo fcinfo)
-{
-	if (fcinfo->flinfo->fn_extra == NULL)
-		fcinfo->flinfo->fn_extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(bool));
-	return fcinfo->flinfo->fn_extra;
 }

@@ -1,4 +1,4 @@
-/* The arguments that choose a filter's shape, and what is said about shapes in messages. */
+/* A filter's shape, which is its rate, capacity and layout: checks, limits and messages. */
 #ifndef BLT_FILTER_SHAPE_H
 #define BLT_FILTER_SHAPE_H
 
@@ -9,11 +9,10 @@
 #define BLT_DEFAULT_SHAPE                                                                          \
 	((BltShape){.fpr = BLT_DEFAULT_FPR, .capacity = BLT_DEFAULT_CAPACITY, .fixed = true})
 
-/*
- * Reads fpr and then capacity from one argument on, and the layout from another. Those that the
- * function lacks get their defaults. Raises 22023 for a bad one.
- */
-extern BltShape blt_shape_arguments(FunctionCallInfo fcinfo, int fpr_argument, int layout_argument);
+/* Each of these raises 22023 for a bad parameter. */
+extern double blt_checked_fpr(double fpr);
+extern uint64 blt_checked_capacity(int64 capacity);
+extern BltLayout blt_parse_layout(const text *name);
 
 /*
  * The shape for an aggregate over no rows. A parameter that is NULL or bad gets its default and
@@ -48,8 +47,5 @@ blt_is_overfull(const BltStats *stats)
 
 /* Warns of a result that is over twice its target rate, unless *warned is set; then sets that. */
 extern void blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warned);
-
-/* The flag for that, for a function that has no other use for fn_extra. */
-extern bool *blt_warned_flag(FunctionCallInfo fcinfo);
 
 #endif

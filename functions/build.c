@@ -12,7 +12,7 @@
 #include "filter/builder.h"
 #include "filter/shape.h"
 #include "functions/aggregate_arguments.h"
-#include "keys/array.h"
+#include "functions/call.h"
 #include "keys/family.h"
 
 /* The arguments of T_agg's transition function. */
@@ -116,12 +116,12 @@ step_extra(FunctionCallInfo fcinfo)
 
 	if (function->fn_extra == NULL)
 	{
-		StepExtra *prober = MemoryContextAllocZero(function->fn_mcxt, sizeof(StepExtra));
+		StepExtra *extra = MemoryContextAllocZero(function->fn_mcxt, sizeof(StepExtra));
 
-		blt_hasher_init(&prober->hasher, get_fn_expr_argtype(function, STEP_KEY),
+		blt_hasher_init(&extra->hasher, get_fn_expr_argtype(function, STEP_KEY),
 						key_collation(fcinfo), false, function->fn_mcxt);
-		prober->shape_can_vary = shape_can_vary(fcinfo);
-		function->fn_extra = prober;
+		extra->shape_can_vary = shape_can_vary(fcinfo);
+		function->fn_extra = extra;
 	}
 	return function->fn_extra;
 }
@@ -160,18 +160,18 @@ Datum
 blt_agg_step(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
 	BltBuilder *builder = (BltBuilder *) PG_GETARG_POINTER(STEP_STATE);
-	StepExtra *prober = fcinfo->flinfo->fn_extra;
+	StepExtra *extra = fcinfo->flinfo->fn_extra;
 	Datum key = PG_GETARG_DATUM(STEP_KEY);
 
-	if (unlikely(PG_ARGISNULL(STEP_STATE) || prober == NULL || prober->shape_can_vary))
+	if (unlikely(PG_ARGISNULL(STEP_STATE) || extra == NULL || extra->shape_can_vary))
 	{
 		builder = checked_builder(fcinfo, type);
-		prober = fcinfo->flinfo->fn_extra;
+		extra = fcinfo->flinfo->fn_extra;
 	}
 	if (!PG_ARGISNULL(STEP_KEY))
 	{
-		blt_hasher_adopt_family(&prober->hasher, &builder->family, key);
-		blt_builder_add(builder, prober->hasher.hash(&prober->hasher, key));
+		blt_hasher_adopt_family(&extra->hasher, &builder->family, key);
+		blt_builder_add(builder, extra->hasher.hash(&extra->hasher, key));
 	}
 	PG_RETURN_POINTER(builder);
 }
@@ -216,15 +216,6 @@ blt_agg_combine(FunctionCallInfo fcinfo, const BltFilterType *type)
 	PG_RETURN_POINTER(builder);
 }
 
-Datum
-blt_default_empty(const BltFilterType *type)
-{
-	BltResult result;
-
-	blt_start_empty(&result, type, &BLT_DEFAULT_SHAPE, &(BltFamily){0});
-	return blt_result_datum(&result);
-}
-
 static Datum
 filter_of_no_rows(const BltFilterType *type, BltAggregateArguments *arguments)
 {
@@ -241,46 +232,42 @@ filter_of_no_rows(const BltFilterType *type, BltAggregateArguments *arguments)
 Datum
 blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
-	FinalExtra *prober = fcinfo->flinfo->fn_extra;
+	FinalExtra *extra = fcinfo->flinfo->fn_extra;
 
-	if (prober == NULL)
+	if (extra == NULL)
 	{
-		prober = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(FinalExtra));
-		prober->arguments = blt_aggregate_arguments(fcinfo);
-		fcinfo->flinfo->fn_extra = prober;
+		extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(FinalExtra));
+		extra->arguments = blt_aggregate_arguments(fcinfo);
+		fcinfo->flinfo->fn_extra = extra;
 	}
 	if (PG_ARGISNULL(0))
-		return filter_of_no_rows(type, prober->arguments);
-	return blt_builder_result((BltBuilder *) PG_GETARG_POINTER(0), &prober->warned);
-}
-
-static BltProber *
-build_call(FunctionCallInfo fcinfo, const BltFilterType *type)
-{
-	if (fcinfo->flinfo->fn_extra == NULL)
-		fcinfo->fncollation = key_collation(fcinfo);
-	return blt_array_call(fcinfo, type->reader, 0);
+		return filter_of_no_rows(type, extra->arguments);
+	return blt_builder_result((BltBuilder *) PG_GETARG_POINTER(0), &extra->warned);
 }
 
 /* A NULL array, which array_agg gives for no rows, has no keys. */
 Datum
 blt_build(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
-	BltProber *prober = build_call(fcinfo, type);
-	BltShape shape = blt_shape_arguments(fcinfo, 1, 3);
-	BltBuilder *builder = blt_builder(type, &shape, CurrentMemoryContext);
+	BltKeyCall *call;
 	BltKeyArray keys;
+	BltBuilder *builder;
+	BltShape shape;
 	Datum filter;
 
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->fncollation = key_collation(fcinfo);
+	call = blt_array_call(fcinfo, type->reader, 0, &keys);
+	shape = blt_shape_arguments(fcinfo, 1, 3);
+	builder = blt_builder(type, &shape, CurrentMemoryContext);
 	if (!PG_ARGISNULL(0))
 	{
-		blt_key_array_init(&keys, prober, PG_GETARG_DATUM(0));
 		blt_key_array_adopt_family(&keys, &builder->family);
 		while (blt_key_array_next(&keys))
 			for (size_t i = 0; i < keys.count; i++)
 				blt_builder_add(builder, keys.hashes[i]);
 	}
-	filter = blt_builder_result(builder, &prober->warned);
+	filter = blt_builder_result(builder, &call->warned);
 	blt_hash_set_free(&builder->set);
 	return filter;
 }

@@ -12,9 +12,6 @@ extern Datum blt_agg_final(FunctionCallInfo fcinfo, const BltFilterType *type);
 extern Datum blt_build(FunctionCallInfo fcinfo, const BltFilterType *type);
 extern Datum blt_empty(FunctionCallInfo fcinfo, const BltFilterType *type);
 
-/* What T_empty() gives, and a union of no filters. */
-extern Datum blt_default_empty(const BltFilterType *type);
-
 /* Where an aggregate's support function keeps its state. */
 extern MemoryContext blt_aggregate_context(FunctionCallInfo fcinfo);
 

@@ -6,97 +6,8 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
-#include "filter/shape.h"
-#include "functions/probe.h"
-#include "keys/array.h"
-#include "storage/result.h"
-#include "storage/stored.h"
-
-/* A filter that is read as it is stored until a key changes it, and only then is copied. */
-typedef struct Edit
-{
-	const BltFilterType *type;
-	BltProber *prober;
-	bool removes;
-	Datum original;
-	BltValue *value; /* the original's, until the first change */
-	BltFamily family;
-	BltResult result;
-} Edit;
-
-static void
-start_edit(Edit *edit, const BltFilterType *type, BltProber *prober, bool removes, Datum filter,
-		   size_t key_count)
-{
-	*edit = (Edit){.type = type, .prober = prober, .removes = removes, .original = filter};
-
-	/*
-	 * Keys that call for all of the value get a private copy: the cache would keep each version
-	 * that a loop of updates leaves behind. Where every key changes it, the metadata is enough for
-	 * now.
-	 */
-	if ((removes || !type->counts_copies) &&
-		(key_count - 1) * BLT_SLICE_COST_BYTES >= blt_stored_size(filter))
-		filter = PointerGetDatum(PG_DETOAST_DATUM_PACKED(filter));
-	edit->value = blt_prober_open(prober, filter, 1);
-	edit->family = edit->value->family;
-}
-
-static bool
-changes_original(Edit *edit, const uint64 *hashes, size_t count)
-{
-	bool found[BLT_BATCH];
-
-	if (edit->type->counts_copies && !edit->removes)
-		return true;
-	blt_probe_hashes(edit->prober, edit->value, hashes, count, found);
-	return memchr(found, edit->removes, count) != NULL;
-}
-
-/* For added keys, sets added[i] to whether key i changed the filter. */
-static void
-apply(Edit *edit, const uint64 *hashes, size_t count, bool *added)
-{
-	BltResult *result = &edit->result;
-
-	if (edit->value != NULL)
-	{
-		if (!changes_original(edit, hashes, count))
-		{
-			memset(added, false, count);
-			return;
-		}
-		if (edit->value->bytes != NULL)
-			blt_result_copy(result, edit->type->reader, &edit->family, edit->value);
-		else
-			blt_result_open(result, edit->type->reader, &edit->family, edit->original);
-		edit->value = NULL;
-	}
-	if (edit->removes)
-		edit->type->remove(&result->body, hashes, count);
-	else
-		blt_result_check(result, edit->type->add(&result->body, hashes, count, added),
-						 BLT_SHARD_HINT);
-}
-
-static Datum
-finish_edit(Edit *edit)
-{
-	BltValue changed;
-
-	if (edit->value != NULL)
-	{
-		blt_warn_if_overfull(edit->type->reader, edit->value, &edit->prober->warned);
-		return edit->original;
-	}
-	if (edit->type->seal != NULL)
-		edit->type->seal(&edit->result.body);
-	if (edit->removes && edit->type->shrink != NULL)
-		edit->type->shrink(&edit->result.body);
-	changed = blt_result_view(&edit->result);
-	blt_warn_if_overfull(edit->type->reader, &changed, &edit->prober->warned);
-	return blt_result_datum(&edit->result);
-}
+#include "filter/edit.h"
+#include "functions/call.h"
 
 /* A NULL filter stays unknown, and a NULL key or array changes nothing. */
 static bool
@@ -110,19 +21,19 @@ static Datum
 edit_one(FunctionCallInfo fcinfo, const BltFilterType *type, bool removes)
 {
 	Datum key = PG_GETARG_DATUM(1);
-	BltProber *prober;
+	BltKeyCall *call;
 	uint64 hash;
 	bool added;
-	Edit edit;
+	BltEdit edit;
 
 	if (nothing_to_edit(fcinfo))
 		return PG_GETARG_DATUM(0);
-	prober = blt_key_call(fcinfo, type->reader, 1);
-	start_edit(&edit, type, prober, removes, PG_GETARG_DATUM(0), 1);
-	blt_hasher_adopt_family(&prober->hasher, &edit.family, key);
-	hash = prober->hasher.hash(&prober->hasher, key);
-	apply(&edit, &hash, 1, &added);
-	return finish_edit(&edit);
+	call = blt_key_call(fcinfo, type->reader, 1);
+	blt_edit_start(&edit, type, &call->prober, removes, PG_GETARG_DATUM(0), 1);
+	blt_hasher_adopt_family(&call->prober.hasher, &edit.family, key);
+	hash = call->prober.hasher.hash(&call->prober.hasher, key);
+	blt_edit_apply(&edit, &hash, 1, &added);
+	return blt_edit_finish(&edit, &call->warned);
 }
 
 /* If "added" is given, sets it to a boolean[] of whether each key changed the filter. */
@@ -131,19 +42,20 @@ edit_all(FunctionCallInfo fcinfo, const BltFilterType *type, bool removes, Datum
 {
 	bool unwanted[BLT_BATCH];
 	bool *answers = unwanted;
+	BltKeyCall *call;
 	BltKeyArray keys;
-	Edit edit;
+	BltEdit edit;
 
 	if (nothing_to_edit(fcinfo))
 		return PG_GETARG_DATUM(0);
-	blt_key_array_init(&keys, blt_array_call(fcinfo, type->reader, 1), PG_GETARG_DATUM(1));
+	call = blt_array_call(fcinfo, type->reader, 1, &keys);
 	if (added != NULL)
 		*added = PointerGetDatum(blt_answer_array(&keys, &answers));
-	start_edit(&edit, type, keys.prober, removes, PG_GETARG_DATUM(0), Max(keys.length, 1));
+	blt_edit_start(&edit, type, &call->prober, removes, PG_GETARG_DATUM(0), Max(keys.length, 1));
 	blt_key_array_adopt_family(&keys, &edit.family);
 	for (; blt_key_array_next(&keys); answers += added != NULL ? keys.count : 0)
-		apply(&edit, keys.hashes, keys.count, answers);
-	return finish_edit(&edit);
+		blt_edit_apply(&edit, keys.hashes, keys.count, answers);
+	return blt_edit_finish(&edit, &call->warned);
 }
 
 Datum

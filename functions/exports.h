@@ -11,6 +11,7 @@
 #include "functions/io.h"
 #include "functions/probe.h"
 #include "functions/union.h"
+#include "planner/probe_call.h"
 
 #define BLT_EXPORT(type, verb, ...)                                                                \
 	PG_FUNCTION_INFO_V1(blt_##type##_##verb);                                                      \
@@ -41,7 +42,10 @@
 	BLT_EXPORT(name, agg_step, &blt_##name##_type);                                                \
 	BLT_EXPORT(name, agg_combine, &blt_##name##_type);                                             \
 	BLT_EXPORT(name, agg_final, &blt_##name##_type);                                               \
-	BLT_EXPORT(name, build, &blt_##name##_type);                                                   \
+	BLT_EXPORT(name, build, &blt_##name##_type)
+
+/* For capacity.sql.in. This and those below are for dynamic filters only. */
+#define BLT_EXPORT_CAPACITY(name)                                                                  \
 	BLT_EXPORT(name, empty, &blt_##name##_type);                                                   \
 	BLT_EXPORT(name, add, &blt_##name##_type);                                                     \
 	BLT_EXPORT(name, add_all, &blt_##name##_type)

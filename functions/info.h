@@ -5,7 +5,7 @@
 #include "compat/server.h"
 #include "core/value.h"
 
-/* Writes the columns of T_info that are the type's own. */
+/* Writes the columns of T_info that are the type's own, at most this many. */
 #define BLT_OWN_COLUMNS 4
 typedef void (*BltOwnColumns)(const BltValue *value, Datum *columns);
 

@@ -9,7 +9,6 @@
 /* Is the text in the \x form, after any white space? */
 extern bool blt_is_hex_form(const char *text);
 
-extern PGDLLEXPORT Datum blt_out(PG_FUNCTION_ARGS);
 extern Datum blt_in(FunctionCallInfo fcinfo, const BltReader *reader);
 extern Datum blt_recv(FunctionCallInfo fcinfo, const BltReader *reader);
 extern Datum blt_from_bytea(FunctionCallInfo fcinfo, const BltReader *reader);

@@ -2,7 +2,7 @@
 
 #include "functions/probe.h"
 
-#include "keys/array.h"
+#include "functions/call.h"
 
 static inline void
 end_scan(BltChunkScan *scan)
@@ -37,7 +37,7 @@ answer_from_disk(BltProber *prober, Datum filter, Datum key)
 static pg_attribute_always_inline Datum
 probe(FunctionCallInfo fcinfo, const BltReader *reader, int filter_argument, int key_argument)
 {
-	BltProber *prober = blt_key_call(fcinfo, reader, key_argument);
+	BltProber *prober = &blt_key_call(fcinfo, reader, key_argument)->prober;
 	Datum filter = PG_GETARG_DATUM(filter_argument);
 	Datum key = PG_GETARG_DATUM(key_argument);
 
@@ -58,30 +58,17 @@ blt_contained(FunctionCallInfo fcinfo, const BltReader *reader)
 	return probe(fcinfo, reader, 1, 0);
 }
 
-void
-blt_probe_hashes(BltProber *prober, BltValue *value, const uint64 *hashes, size_t count,
-				 bool *found)
-{
-	if (value->bytes != NULL)
-		prober->reader->probe_batch(value, hashes, count, found);
-	else
-		for (size_t i = 0; i < count; i++)
-			found[i] = prober->reader->probe(value, hashes[i]);
-	blt_prober_check(prober, value);
-}
-
 Datum
 blt_contains_each(FunctionCallInfo fcinfo, const BltReader *reader)
 {
-	BltProber *prober = blt_array_call(fcinfo, reader, 1);
-	BltChunkScan *scan = NULL;
 	BltKeyArray keys;
+	BltProber *prober = &blt_array_call(fcinfo, reader, 1, &keys)->prober;
+	BltChunkScan *scan = NULL;
 	ArrayType *array;
 	BltValue *value;
 	BltFamily family;
 	bool *answers;
 
-	blt_key_array_init(&keys, prober, PG_GETARG_DATUM(1));
 	array = blt_answer_array(&keys, &answers);
 	value = blt_prober_open_scanning(prober, PG_GETARG_DATUM(0), Max(keys.length, 1), &scan);
 	family = value->family;
@@ -95,13 +82,13 @@ blt_contains_each(FunctionCallInfo fcinfo, const BltReader *reader)
 Datum
 blt_count(FunctionCallInfo fcinfo, const BltFilterType *type)
 {
-	BltProber *prober = blt_key_call(fcinfo, type->reader, 1);
+	BltProber *prober = &blt_key_call(fcinfo, type->reader, 1)->prober;
 	BltChunkScan *scan = NULL;
 	BltValue *value = blt_prober_open_scanning(prober, PG_GETARG_DATUM(0), 1, &scan);
 	uint64 copies;
 
 	blt_hasher_set_family(&prober->hasher, &value->family);
-	copies = type->count(value, prober->hasher.hash(&prober->hasher, PG_GETARG_DATUM(1)));
+	copies = type->dynamic->count(value, prober->hasher.hash(&prober->hasher, PG_GETARG_DATUM(1)));
 	blt_prober_check(prober, value);
 	end_scan(scan);
 	PG_RETURN_INT64(copies);

@@ -11,9 +11,4 @@ extern Datum blt_union(FunctionCallInfo fcinfo, const BltFilterType *type);
 extern Datum blt_union_step(FunctionCallInfo fcinfo, const BltFilterType *type);
 extern Datum blt_union_final(FunctionCallInfo fcinfo, const BltFilterType *type);
 
-extern bool blt_is_empty(const BltReader *reader, const BltValue *value);
-
-/* Do both have a family, and not the same? */
-extern bool blt_families_clash(const BltValue *a, const BltValue *b);
-
 #endif

@@ -7,9 +7,10 @@
 #include "utils/memutils.h"
 
 void
-blt_key_array_init(BltKeyArray *keys, BltProber *prober, Datum array)
+blt_key_array_init(BltKeyArray *keys, BltHasher *hasher, BltElementType element, Datum array)
 {
-	keys->prober = prober;
+	keys->hasher = hasher;
+	keys->element = element;
 	keys->array = DatumGetAnyArrayP(array);
 	keys->length = ArrayGetNItems(AARR_NDIM(keys->array), AARR_DIMS(keys->array));
 	keys->next = 0;
@@ -20,11 +21,10 @@ blt_key_array_init(BltKeyArray *keys, BltProber *prober, Datum array)
 static inline bool
 read_element(const BltKeyArray *keys, array_iter *iterator, int place, Datum *key)
 {
-	const BltProber *prober = keys->prober;
 	bool is_null;
 
-	*key = array_iter_next(iterator, &is_null, place, prober->element_length,
-						   prober->element_by_value, prober->element_alignment);
+	*key = array_iter_next(iterator, &is_null, place, keys->element.length, keys->element.by_value,
+						   keys->element.alignment);
 	return !is_null;
 }
 
@@ -37,7 +37,7 @@ blt_key_array_adopt_family(BltKeyArray *keys, BltFamily *family)
 	for (int place = 0; place < keys->length; place++)
 		if (read_element(keys, &iterator, place, &key))
 		{
-			blt_hasher_adopt_family(&keys->prober->hasher, family, key);
+			blt_hasher_adopt_family(keys->hasher, family, key);
 			return;
 		}
 }
@@ -45,7 +45,7 @@ blt_key_array_adopt_family(BltKeyArray *keys, BltFamily *family)
 bool
 blt_key_array_next(BltKeyArray *keys)
 {
-	BltHasher *hasher = &keys->prober->hasher;
+	BltHasher *hasher = keys->hasher;
 	Datum batch[BLT_BATCH];
 	MemoryContext scratch;
 	MemoryContext caller;

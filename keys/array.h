@@ -4,11 +4,21 @@
 
 #include "utils/arrayaccess.h"
 
-#include "filter/prober.h"
+#include "core/value.h"
+#include "keys/hasher.h"
+
+/* As get_typlenbyvalalign gives it. */
+typedef struct BltElementType
+{
+	int16 length;
+	bool by_value;
+	char alignment;
+} BltElementType;
 
 typedef struct BltKeyArray
 {
-	BltProber *prober;
+	BltHasher *hasher;
+	BltElementType element;
 	AnyArrayType *array;
 	array_iter iterator;
 	int length; /* with the NULLs */
@@ -19,15 +29,16 @@ typedef struct BltKeyArray
 	uint64 hashes[BLT_BATCH];
 } BltKeyArray;
 
-extern void blt_key_array_init(BltKeyArray *keys, BltProber *prober, Datum array);
+extern void blt_key_array_init(BltKeyArray *keys, BltHasher *hasher, BltElementType element,
+							   Datum array);
 
 /*
- * Aims the site's hasher at a family, which the first key fixes if none has yet. An array with no
+ * Sets the hasher's family, which the first key fixes if none has yet. An array with no
  * keys suits any family: drivers send an empty list as text[].
  */
 extern void blt_key_array_adopt_family(BltKeyArray *keys, BltFamily *family);
 
-/* Hashes the next batch, with the site's hasher as it is aimed. False when none is left. */
+/* Hashes the next batch, as keys of the hasher's family. False when none is left. */
 extern bool blt_key_array_next(BltKeyArray *keys);
 
 /*

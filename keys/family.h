@@ -5,11 +5,7 @@
 #include "access/tupdesc.h"
 
 #include "keys/bytes.h"
-
-extern const char *blt_kind_name(BltKind kind);
-
-/* As in "number" or "row(number, text)". */
-extern const char *blt_family_name(const BltFamily *family);
+#include "keys/names.h"
 
 /* For any type but a row. Raises 42804 or 0A000 if equal keys might not have equal bytes. */
 extern const BltKeyType *blt_checked_key_type(Oid type, Oid collation);

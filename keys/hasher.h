@@ -6,7 +6,7 @@
 
 typedef struct BltHasher
 {
-	/* Both may allocate in the current memory context. Aim the hasher first. */
+	/* Both may allocate in the current memory context. Set a family first. */
 	uint64 (*hash)(struct BltHasher *hasher, Datum key);
 	void (*hash_many)(struct BltHasher *hasher, const Datum *keys, size_t count, uint64 *hashes);
 
@@ -36,7 +36,7 @@ blt_hasher_set_family(BltHasher *hasher, const BltFamily *family)
 		blt_hasher_change_family(hasher, family);
 }
 
-/* Aims at a family that this key fixes, if none has yet. */
+/* The same, but if *family is none yet, this key fixes it first. */
 static inline void
 blt_hasher_adopt_family(BltHasher *hasher, BltFamily *family, Datum key)
 {

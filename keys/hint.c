@@ -13,7 +13,6 @@
 #include "utils/ruleutils.h"
 #include "utils/typcache.h"
 
-#include "functions/io.h"
 #include "keys/bytes.h"
 
 #define ON_BOTH_SIDES ", both where keys are added and where they are probed."
@@ -79,13 +78,14 @@ static const struct
 static bool
 is_own_type(Oid type)
 {
-	FmgrInfo function;
+	char *library;
+	char *symbol;
 	Oid output;
 	bool is_varlena;
 
 	getTypeOutputInfo(type, &output, &is_varlena);
-	fmgr_info(output, &function);
-	return function.fn_addr == blt_out;
+	fmgr_symbol(output, &library, &symbol);
+	return library != NULL && strcmp(symbol, "blt_out") == 0;
 }
 
 /* An extension's type has no fixed OID, and may be in any schema. */

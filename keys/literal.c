@@ -8,7 +8,7 @@
 #include "utils/fmgrprotos.h"
 
 #include "core/iso8601.h"
-#include "keys/family.h"
+#include "keys/names.h"
 
 static const struct
 {

@@ -15,6 +15,7 @@
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
+#include "core/filter.h"
 #include "planner/columns.h"
 
 /* For a filter of which nothing is known. One that let much more through would not be worth it. */

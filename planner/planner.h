@@ -2,7 +2,7 @@
 #ifndef BLT_PLANNER_H
 #define BLT_PLANNER_H
 
-#include "functions/probe.h"
+#include "planner/probe_call.h"
 
 /* Installs the hooks, for a list of types that ends with NULL. */
 extern void blt_planner_init(const BltProbeFunctions *const *types);

@@ -4,7 +4,15 @@
 
 #include "nodes/primnodes.h"
 
-#include "functions/probe.h"
+#include "filter/prober.h"
+
+/* A type's SQL probes, by which the planner knows them whatever their names and schema. */
+typedef struct BltProbeFunctions
+{
+	const BltReader *reader;
+	PGFunction contains;
+	PGFunction contained;
+} BltProbeFunctions;
 
 typedef struct BltProbeCall
 {

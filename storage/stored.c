@@ -63,7 +63,7 @@ blt_open_meta_from(const BltReader *reader, BltReadStart read, void *source, siz
 	blt_check_stored(reader, reader->check_meta(value));
 }
 
-/* A Datum, and as much of its front as has been read. */
+/* A Datum, and as much of it as has been read. */
 typedef struct FirstSlice
 {
 	Datum datum;

@@ -103,13 +103,17 @@ blt_bloom_from_blocks(BltBuffer *body, const uint8_t *blocks, size_t size)
 	return BLT_OK;
 }
 
-const BltFilterType blt_bloom_type = {
-	.reader = &blt_bloom_reader,
-	.body_size = body_size,
-	.build = build,
+static const BltDynamicOps dynamic_ops = {
 	.insert = insert,
 	.recount = recount,
 	.add = blt_bloom_add_hashes,
 	.merge = blt_bloom_merge,
+};
+
+const BltFilterType blt_bloom_type = {
+	.reader = &blt_bloom_reader,
+	.dynamic = &dynamic_ops,
+	.body_size = body_size,
+	.build = build,
 	.layout = blt_layers_layout,
 };

@@ -332,11 +332,7 @@ blt_counters_to_bloom(BltBuffer *body, const BltValue *value)
 	return status;
 }
 
-const BltFilterType blt_counting_bloom_type = {
-	.reader = &blt_counting_bloom_reader,
-	.counts_copies = true,
-	.body_size = body_size,
-	.build = build,
+static const BltDynamicOps dynamic_ops = {
 	.insert = insert,
 	.recount = recount,
 	.add = add,
@@ -344,5 +340,13 @@ const BltFilterType blt_counting_bloom_type = {
 	.count = count_copies,
 	.merge = merge,
 	.can_merge = blt_same_geometry,
+};
+
+const BltFilterType blt_counting_bloom_type = {
+	.reader = &blt_counting_bloom_reader,
+	.dynamic = &dynamic_ops,
+	.counts_copies = true,
+	.body_size = body_size,
+	.build = build,
 	.layout = blt_layers_layout,
 };

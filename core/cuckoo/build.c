@@ -317,14 +317,18 @@ build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_cou
 	return count_repeats(&table, body, runs, run_count);
 }
 
-const BltFilterType blt_cuckoo_type = {
-	.reader = &blt_cuckoo_reader,
-	.counts_copies = true,
-	.body_size = body_size,
-	.build = build,
+static const BltDynamicOps dynamic_ops = {
 	.add = blt_cuckoo_add_hashes,
 	.remove = blt_cuckoo_remove_hashes,
 	.seal = blt_repeats_seal,
 	.shrink = blt_cuckoo_shrink,
 	.count = blt_cuckoo_count_copies,
+};
+
+const BltFilterType blt_cuckoo_type = {
+	.reader = &blt_cuckoo_reader,
+	.dynamic = &dynamic_ops,
+	.counts_copies = true,
+	.body_size = body_size,
+	.build = build,
 };

@@ -7,7 +7,7 @@ static void
 mend(BltBuffer *body)
 {
 	if (mend_layer_directory(body, 4))
-		blt_counting_bloom_type.recount(body);
+		blt_counting_bloom_type.dynamic->recount(body);
 }
 
 static void

@@ -38,7 +38,8 @@ try_reading(Subject *subject)
 
 		CHECK(type->reader->probe(&subject->value, hash) == found);
 		CHECK(i >= 4 || probe_by_slices(type->reader, &subject->value, hash) == found);
-		CHECK(type->count == NULL || (type->count(&subject->value, hash) > 0) == found);
+		CHECK(type->dynamic->count == NULL ||
+			  (type->dynamic->count(&subject->value, hash) > 0) == found);
 		CHECK(!subject->valid || !found || stats.cardinality > 0);
 	}
 }
@@ -52,9 +53,9 @@ try_merging(const Subject *subject, const BltBuffer *other)
 	BltBuffer merged = new_buffer();
 	BltBuffer swapped = new_buffer();
 
-	if (type->merge == NULL || type->merge(&merged, values, 2) != BLT_OK)
+	if (type->dynamic->merge == NULL || type->dynamic->merge(&merged, values, 2) != BLT_OK)
 		return;
-	CHECK(type->merge(&swapped, values + 1, 2) == BLT_OK);
+	CHECK(type->dynamic->merge(&swapped, values + 1, 2) == BLT_OK);
 	CHECK(!subject->valid || same_bytes(&merged, &swapped));
 	free(swapped.bytes);
 	check_result(subject, type->reader, &merged);
@@ -82,7 +83,7 @@ try_adding(const Subject *subject, uint64_t seed)
 	for (size_t i = 0; i < LENGTH(hashes); i++)
 		CHECK(type->reader->probe(&value, hashes[i]));
 	try_merging(subject, &body);
-	if (type->remove != NULL)
+	if (type->dynamic->remove != NULL)
 		remove_hashes(type, &body, hashes, LENGTH(hashes));
 	check_result(subject, type->reader, &body);
 }
@@ -128,7 +129,7 @@ try_stored(const FilterTarget *target, const uint8_t *bytes, size_t size)
 	try_reading(&subject);
 	try_merging(&subject, &subject.body);
 	try_adding(&subject, seed);
-	if (target->type->remove != NULL)
+	if (target->type->dynamic->remove != NULL)
 		try_removing(&subject);
 	if (target->try_more != NULL)
 		target->try_more(&subject);

@@ -79,7 +79,7 @@ adding_tells_which_keys_are_new_whatever_the_batches(void)
 
 		for (size_t i = 0; i < BLT_BATCH; i++)
 			hashes[i] = blt_hash_integer((int64_t) (next_random(&seed) % 1500));
-		CHECK(bloom->add(&batched, hashes, BLT_BATCH, added) == BLT_OK);
+		CHECK(bloom->dynamic->add(&batched, hashes, BLT_BATCH, added) == BLT_OK);
 		for (size_t i = 0; i < BLT_BATCH; i++)
 		{
 			BltBuffer before = copy_of(&singly);
@@ -173,7 +173,7 @@ merge_in_random_order(const BltBuffer *parts, size_t count, uint64_t *seed)
 			*drawn = pool[--count];
 		}
 		pool[count] = new_buffer();
-		CHECK(bloom->merge(&pool[count++], values, taken) == BLT_OK);
+		CHECK(bloom->dynamic->merge(&pool[count++], values, taken) == BLT_OK);
 		free_bodies(inputs, taken);
 	}
 	return pool[0];
@@ -222,10 +222,11 @@ self_sized_layers_stand_side_by_side_up_to_1024(void)
 		parts[i] = build_filter(bloom, SELF_SIZED(0.01, 1), KEYS(i, 1));
 		values[i] = checked_view(bloom->reader, &parts[i]);
 	}
-	CHECK(bloom->merge(&refused, values, 1025) == BLT_TOO_MANY_LAYERS && refused.bytes == NULL);
+	CHECK(bloom->dynamic->merge(&refused, values, 1025) == BLT_TOO_MANY_LAYERS &&
+		  refused.bytes == NULL);
 	refused.limit = 50000;
-	CHECK(bloom->merge(&refused, values, 1024) == BLT_TOO_BIG && refused.bytes == NULL);
-	CHECK(bloom->merge(&merged, values, 1024) == BLT_OK);
+	CHECK(bloom->dynamic->merge(&refused, values, 1024) == BLT_TOO_BIG && refused.bytes == NULL);
+	CHECK(bloom->dynamic->merge(&merged, values, 1024) == BLT_OK);
 	CHECK(stats_of(bloom, &merged).layers == 1024);
 	CHECK(count_found(bloom, &merged, KEYS(900, 125)) == 124);
 	CHECK(add_keys(bloom, &merged, KEYS(2000, 100)) == BLT_TOO_MANY_LAYERS);

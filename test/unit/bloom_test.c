@@ -124,8 +124,9 @@ building_inserting_and_adding_give_the_same_bytes(void)
 		for (size_t key = 0; key < LENGTH(hashes); key++)
 			hashes[key] = blt_hash_integer((int64_t) (2999 - key));
 		for (size_t done = 0, batch = 0; done < LENGTH(hashes); done += batch++)
-			bloom->insert(&inserted, hashes + done, done + batch < 3000 ? batch : 3000 - done);
-		bloom->recount(&inserted);
+			bloom->dynamic->insert(&inserted, hashes + done,
+								   done + batch < 3000 ? batch : 3000 - done);
+		bloom->dynamic->recount(&inserted);
 		CHECK(add_keys(bloom, &added, KEYS(0, 3000)) == BLT_OK);
 		CHECK(same_bytes(&built, &inserted) && same_bytes(&built, &added));
 		free(built.bytes);

@@ -14,7 +14,7 @@ copies_of(const BltBuffer *body, int64_t key)
 {
 	BltValue value = checked_view(counting->reader, body);
 
-	return counting->count(&value, blt_hash_integer(key));
+	return counting->dynamic->count(&value, blt_hash_integer(key));
 }
 
 static void
@@ -60,10 +60,10 @@ building_inserting_and_adding_give_the_same_bytes(void)
 
 		for (int i = 0; i < 3; i++)
 		{
-			counting->insert(&inserted, hashes, 300);
+			counting->dynamic->insert(&inserted, hashes, 300);
 			CHECK(add_keys(counting, &added, KEYS(0, 300)) == BLT_OK);
 		}
-		counting->recount(&inserted);
+		counting->dynamic->recount(&inserted);
 		CHECK(same_bytes(&built, &inserted) && same_bytes(&built, &added));
 		free(hashes);
 		free_bodies((BltBuffer[]){built, inserted, added}, 3);
@@ -129,8 +129,8 @@ a_union_needs_one_geometry_and_ignores_order(void)
 
 	CHECK(same_bytes(&a_b, &b_a));
 	check_holds(counting, &a_b, KEYS(0, 1000));
-	CHECK(!counting->can_merge(&values[0], &values[1]));
-	CHECK(counting->merge(&refused, values, 2) == BLT_OTHER_SHAPE);
+	CHECK(!counting->dynamic->can_merge(&values[0], &values[1]));
+	CHECK(counting->dynamic->merge(&refused, values, 2) == BLT_OTHER_SHAPE);
 	free_bodies((BltBuffer[]){a, b, larger, a_b, b_a}, 5);
 }
 

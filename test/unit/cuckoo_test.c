@@ -24,7 +24,7 @@ copies_of(const BltBuffer *body, uint64_t hash)
 {
 	BltValue value = checked_view(cuckoo->reader, body);
 
-	return cuckoo->count(&value, hash);
+	return cuckoo->dynamic->count(&value, hash);
 }
 
 static bool
@@ -115,6 +115,7 @@ static void
 removal_takes_the_finest_layer(void)
 {
 	BltFilterType keeping_layers = *cuckoo;
+	BltDynamicOps no_shrink = *cuckoo->dynamic;
 	BltBuffer body = empty_filter(0.1, 1);
 	BltTable first = table_of(&body, 0);
 	BltTable second;
@@ -126,7 +127,8 @@ removal_takes_the_finest_layer(void)
 	while (stats_of(cuckoo, &body).layers == 1)
 		CHECK(add_keys(cuckoo, &body, KEYS(count++, 1)) == BLT_OK);
 	CHECK(add_hashes(cuckoo, &body, &fine, 1) == BLT_OK);
-	keeping_layers.shrink = NULL;
+	no_shrink.shrink = NULL;
+	keeping_layers.dynamic = &no_shrink;
 	remove_keys(&keeping_layers, &body, KEYS(0, count));
 	first = table_of(&body, 0);
 	second = table_of(&body, 1);
@@ -315,7 +317,7 @@ keys_that_jam_every_table_are_kept(void)
 	value = checked_view(cuckoo->reader, &body);
 	CHECK(table_of(&body, 0).occupied < 1000);
 	for (size_t i = 0; i < 1000; i++)
-		CHECK(cuckoo->count(&value, hashes[i]) >= copies[i]);
+		CHECK(cuckoo->dynamic->count(&value, hashes[i]) >= copies[i]);
 	free(body.bytes);
 }
 

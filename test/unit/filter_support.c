@@ -88,7 +88,7 @@ union_of(const BltFilterType *type, const BltBuffer *a, const BltBuffer *b)
 	BltValue values[] = {checked_view(type->reader, a), checked_view(type->reader, b)};
 	BltBuffer body = new_buffer();
 
-	CHECK(type->merge(&body, values, 2) == BLT_OK);
+	CHECK(type->dynamic->merge(&body, values, 2) == BLT_OK);
 	return body;
 }
 
@@ -106,9 +106,9 @@ add_hashes(const BltFilterType *type, BltBuffer *body, const uint64_t *hashes, s
 	bool added[BLT_BATCH];
 
 	for (size_t done = 0; done < count && status == BLT_OK; done += BLT_BATCH)
-		status = type->add(body, hashes + done, batch_at(done, count), added);
-	if (status == BLT_OK && type->seal != NULL)
-		type->seal(body);
+		status = type->dynamic->add(body, hashes + done, batch_at(done, count), added);
+	if (status == BLT_OK && type->dynamic->seal != NULL)
+		type->dynamic->seal(body);
 	return status;
 }
 
@@ -116,11 +116,11 @@ void
 remove_hashes(const BltFilterType *type, BltBuffer *body, const uint64_t *hashes, size_t count)
 {
 	for (size_t done = 0; done < count; done += BLT_BATCH)
-		type->remove(body, hashes + done, batch_at(done, count));
-	if (type->seal != NULL)
-		type->seal(body);
-	if (type->shrink != NULL)
-		type->shrink(body);
+		type->dynamic->remove(body, hashes + done, batch_at(done, count));
+	if (type->dynamic->seal != NULL)
+		type->dynamic->seal(body);
+	if (type->dynamic->shrink != NULL)
+		type->dynamic->shrink(body);
 }
 
 BltStatus
@@ -234,7 +234,7 @@ check_counts(const BltFilterType *type, const BltBuffer *body, const uint32_t *c
 	for (size_t key = 0; key < trial.universe; key++)
 	{
 		uint64_t hash = blt_hash_integer((int64_t) key);
-		uint64_t count = type->count(&value, hash);
+		uint64_t count = type->dynamic->count(&value, hash);
 
 		CHECK(count >= copies[key] || count == trial.ceiling);
 		CHECK(type->reader->probe(&value, hash) == (count > 0));

@@ -289,7 +289,7 @@ every_batch_of_an_edit_can_be_cancelled(void)
 
 		yields = 0;
 		CHECK(add_keys(types[type], &body, keys) == BLT_OK && yields >= batches);
-		if (types[type]->remove != NULL)
+		if (types[type]->dynamic->remove != NULL)
 		{
 			yields = 0;
 			remove_keys(types[type], &body, keys);
