@@ -17,7 +17,9 @@ DATA_built = $(install_script) $(upgrade_script)
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --launcher=$(here)test/clean-first --encoding=UTF8 --no-locale
 
-PG_CPPFLAGS = -I$(here)
+# core/ includes no PostgreSQL header, so it must be told that the server has assertions.
+assertions = $(findstring --enable-cassert,$(shell $(PG_CONFIG) --configure))
+PG_CPPFLAGS = -I$(here) $(if $(assertions),-DBLT_ASSERT_CHECKING)
 # Growth compares rates, and must decide alike on CPUs with and without fused multiply-add.
 PG_CFLAGS = -ffp-contract=off
 SHLIB_LINK = -lm

@@ -15,6 +15,14 @@
 #define BLT_LE64(x) (x)
 #endif
 
+/* The Assert of core/. It is checked in the unit tests, and where the server has assertions. */
+#ifdef BLT_ASSERT_CHECKING
+#include <assert.h>
+#define BLT_ASSERT(condition) assert(condition)
+#else
+#define BLT_ASSERT(condition) ((void) 0)
+#endif
+
 #define BLT_INLINE static inline __attribute__((always_inline))
 
 BLT_INLINE uint32_t

@@ -1,3 +1,4 @@
+/* Resizes buffers and copies memory in pieces, so that the host can cancel between them. */
 #include "core/host.h"
 
 void (*blt_yield_hook)(void) = NULL;
@@ -5,6 +6,7 @@ void (*blt_yield_hook)(void) = NULL;
 BltStatus
 blt_resize(BltBuffer *buffer, uint64_t size)
 {
+	BLT_ASSERT(buffer->size <= buffer->room);
 	if (size > buffer->limit)
 	{
 		buffer->refused = size;

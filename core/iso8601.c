@@ -1,3 +1,4 @@
+/* Parses the forms of ISO 8601 that PostgreSQL reads alike under every setting. */
 #include "core/iso8601.h"
 
 typedef struct Cursor

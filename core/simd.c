@@ -1,3 +1,4 @@
+/* Chooses between the scalar and the vector kernels, by the CPU and by the user's setting. */
 #include "core/simd.h"
 
 bool blt_simd_active = false;

@@ -1,3 +1,4 @@
+/* Writes and checks the header that all types share, and validates a value's outside form. */
 #include "core/value.h"
 
 #include "core/hash.h"
@@ -49,6 +50,7 @@ blt_outside_size(const BltFamily *family, uint64_t body_size)
 void
 blt_write_header(uint8_t *header, const BltReader *reader, const BltFamily *family)
 {
+	BLT_ASSERT(family->kind < BLT_KIND_COUNT && family->field_count <= BLT_MAX_FIELDS);
 	memset(header, 0, blt_header_size(family));
 	header[AT_TYPE] = (uint8_t) reader->type;
 	header[AT_VERSION] = BLT_FORMAT_VERSION;
@@ -69,11 +71,12 @@ check_identity(const BltReader *reader, const uint8_t *start, size_t size)
 		[BLT_TYPE_COUNTING_BLOOM] = "it is a counting_bloom",
 		[BLT_TYPE_BITSET] = "it is a bitset",
 	};
+	const size_t types = sizeof(other_type) / sizeof(other_type[0]);
 
 	if (size < BLT_HEADER_BYTES + BLT_MIN_BODY_BYTES)
 		return malformed("it is too short");
 	if (start[AT_TYPE] != reader->type)
-		return malformed(other_type[start[AT_TYPE] <= BLT_TYPE_BITSET ? start[AT_TYPE] : 0]);
+		return malformed(other_type[start[AT_TYPE] < types ? start[AT_TYPE] : 0]);
 	if (start[AT_VERSION] == 0)
 		return malformed("its format version is zero");
 	if (start[AT_VERSION] > BLT_FORMAT_VERSION)

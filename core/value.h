@@ -1,6 +1,6 @@
 /*
- * What all four types share. A value is a common header and a body; the outside form adds a
- * checksum. A type's own code sees only the body, which begins with its "metadata": the counts and
+ * What all types share. A value is a common header and a body; the outside form adds a
+ * checksum. A type's own code sees only the body, which begins with its metadata: the counts and
  * the directory that every operation needs. docs/format.md has the bytes.
  */
 #ifndef BLT_VALUE_H
@@ -47,6 +47,7 @@ typedef struct BltValue
 BLT_INLINE const uint8_t *
 blt_read(BltValue *value, size_t offset, size_t length)
 {
+	BLT_ASSERT(offset <= value->size && length <= value->size - offset);
 	return value->bytes != NULL ? value->bytes + offset : value->fetch(value, offset, length);
 }
 

@@ -1,3 +1,10 @@
+/*
+ * Builds a filter from hashes that come in any order.
+ *
+ * With a capacity, hashes go straight into the filter if its type allows that. Otherwise the
+ * distinct ones are kept, and the filter is sized and built from them at the end. Either way, its
+ * bytes depend neither on the order of the rows nor on how parallel workers shared them.
+ */
 #include "postgres.h"
 
 #include "filter/builder.h"
@@ -245,6 +252,7 @@ finish_filter(BltBuilder *builder, BltResult *result)
 {
 	const BltFilterType *type = builder->type;
 
+	Assert(inserts_directly(builder) && builder->set.distinct == 0);
 	if (builder->filter != NULL)
 	{
 		BltValue so_far = blt_result_view(builder->filter);
@@ -274,6 +282,7 @@ build_from_set(BltBuilder *builder, BltResult *result)
 	size_t run_count = distinct_runs(builder, runs);
 	BltShape shape = builder->shape;
 
+	Assert(builder->filter == NULL && run_count <= BLT_PARTS);
 	if (!shape.fixed)
 	{
 		shape.fixed = run_count == 0;
@@ -408,6 +417,7 @@ blt_builder_absorb(BltBuilder *builder, const bytea *serialized)
 	const Serialized *state = (const Serialized *) serialized;
 	bool only_queues = inserts_directly(builder) && state->body_size == 0;
 
+	Assert(blt_same_shape(&state->shape, &builder->shape));
 	if (!only_queues && must_spill(builder, state->hash_count))
 		blt_spill_write(builder->spill, &builder->spilled_builders, state, VARSIZE(serialized));
 	else

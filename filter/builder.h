@@ -40,6 +40,7 @@ extern void blt_builder_flush(BltBuilder *builder);
 static inline void
 blt_builder_add(BltBuilder *builder, uint64 hash)
 {
+	Assert(builder->count <= builder->room);
 	if (unlikely(builder->count == builder->room))
 		blt_builder_flush(builder);
 	builder->waiting[builder->count++] = hash;

@@ -13,6 +13,8 @@ void
 blt_edit_start(BltEdit *edit, const BltFilterType *type, BltProber *prober, bool removes,
 			   Datum filter, size_t key_count)
 {
+	Assert(type->dynamic != NULL && (!removes || type->dynamic->remove != NULL));
+	Assert(prober->reader == type->reader && key_count >= 1);
 	*edit = (BltEdit){.type = type, .prober = prober, .removes = removes, .original = filter};
 
 	/*
@@ -43,6 +45,7 @@ blt_edit_apply(BltEdit *edit, const uint64 *hashes, size_t count, bool *added)
 {
 	BltResult *result = &edit->result;
 
+	Assert(count <= BLT_BATCH && edit->family.kind != BLT_KIND_NONE);
 	if (edit->value != NULL)
 	{
 		if (!changes_original(edit, hashes, count))

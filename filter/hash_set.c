@@ -1,3 +1,7 @@
+/*
+ * Keeps the distinct hashes of a build. New ones are appended, and from time to time are sorted and
+ * merged with the rest, which spares the cache miss that a hash table would take for each.
+ */
 #include "postgres.h"
 
 #include "filter/hash_set.h"

@@ -1,3 +1,4 @@
+/* The slow paths of a prober: opening a value that it has not just seen, and reporting damage. */
 #include "postgres.h"
 
 #include "filter/prober.h"
@@ -54,6 +55,8 @@ void
 blt_probe_hashes(BltProber *prober, BltValue *value, const uint64 *hashes, size_t count,
 				 bool *found)
 {
+	Assert(count <= BLT_BATCH);
+	Assert(value->bytes != NULL || value->fetch != NULL);
 	if (value->bytes != NULL)
 		prober->reader->probe_batch(value, hashes, count, found);
 	else

@@ -41,6 +41,7 @@ blt_prober_open_scanning(BltProber *prober, Datum datum, size_t probes, BltChunk
 {
 	struct varlena *raw = (struct varlena *) DatumGetPointer(datum);
 
+	Assert(probes >= 1);
 	if (VARATT_IS_EXTERNAL_ONDISK(raw))
 		return blt_cache_open(prober->reader, raw, probes, &prober->hint, scan);
 	if (VARATT_IS_EXTERNAL(raw) || VARATT_IS_COMPRESSED(raw) ||

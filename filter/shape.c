@@ -1,3 +1,4 @@
+/* Checks a filter's rate, capacity and layout, and words the errors and warnings about them. */
 #include "postgres.h"
 
 #include "filter/shape.h"
@@ -19,6 +20,7 @@ static const char *const layout_names[] = {
 const char *
 blt_layout_name(BltLayout layout)
 {
+	Assert(layout != BLT_LAYOUT_DEFAULT && layout < lengthof(layout_names));
 	return layout_names[layout];
 }
 

@@ -56,6 +56,7 @@ blt_union_start(const BltFilterType *type, MemoryContext context, BltSpillFile *
 {
 	BltUnion *merging = MemoryContextAlloc(context, sizeof(BltUnion));
 
+	Assert(type->dynamic != NULL && type->dynamic->merge != NULL);
 	*merging = (BltUnion){.type = type,
 						  .values = MemoryContextAlloc(context, 2 * sizeof(BltValue)),
 						  .memory = MemoryContextAlloc(context, 2 * sizeof(void *)),
@@ -96,6 +97,7 @@ merge_into(const BltUnion *merging, BltResult *result)
 	const BltFilterType *type = merging->type;
 	const BltValue *first = &merging->values[0];
 
+	Assert(merging->count >= 1);
 	if (merging->count == 1)
 	{
 		blt_result_copy(result, type->reader, &first->family, first);

@@ -1,3 +1,4 @@
+/* The SQL functions that make a filter: T_agg's support functions, T_build and T_empty. */
 #include "postgres.h"
 
 #include "functions/build.h"

@@ -1,4 +1,4 @@
-/* The btree and hash operator classes of all four types: by size, then by bytes. */
+/* The btree and hash operator classes of all types: by size, then by bytes. */
 #include "postgres.h"
 
 #include "common/hashfn.h"

@@ -1,3 +1,4 @@
+/* The SQL functions that add keys to a filter and remove them. */
 #include "postgres.h"
 
 #include "functions/edit.h"

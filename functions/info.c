@@ -1,3 +1,4 @@
+/* The SQL functions that describe a filter: T_cardinality, T_fpr and T_info. */
 #include "postgres.h"
 
 #include "functions/info.h"

@@ -1,3 +1,4 @@
+/* The SQL functions that ask a value about keys: @>, <@, T_contains_each and T_count. */
 #include "postgres.h"
 
 #include "functions/probe.h"

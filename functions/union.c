@@ -1,3 +1,4 @@
+/* The SQL functions that merge filters: T_union, and T_union_agg's support functions. */
 #include "postgres.h"
 
 #include "functions/union.h"

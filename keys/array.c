@@ -1,3 +1,4 @@
+/* Hashes the elements of an array in batches, and forms an array of answers in the same shape. */
 #include "postgres.h"
 
 #include "keys/array.h"
@@ -78,6 +79,7 @@ blt_answer_array(const BltKeyArray *keys, bool **answers)
 	int count = has_nulls ? 0 : keys->length;
 	Datum key;
 
+	Assert(keys->next == 0);
 	array->ndim = dimensions;
 	array->dataoffset = has_nulls ? (int32) overhead : 0;
 	array->elemtype = BOOLOID;

@@ -1,3 +1,7 @@
+/*
+ * Encodes a key as its canonical bytes. Keys of one family that are equal in SQL must get the same
+ * bytes, and stored filters depend on them, so no encoding may ever change.
+ */
 #include "postgres.h"
 
 #include "keys/bytes.h"
@@ -283,6 +287,7 @@ narrow_to_int32(BltKeyBytes *bytes)
 void
 blt_key_bytes(const BltKeyType *type, BltKind wanted, Datum key, BltKeyBytes *bytes)
 {
+	Assert(blt_can_read_as(type->kind, wanted));
 	if (type->kind == BLT_KIND_TEXT && wanted != BLT_KIND_TEXT)
 	{
 		Oid literal_type;

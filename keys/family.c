@@ -1,3 +1,4 @@
+/* Finds the key family of a SQL type, and refuses types whose equal values could hash apart. */
 #include "postgres.h"
 
 #include "keys/family.h"

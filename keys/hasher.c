@@ -1,3 +1,7 @@
+/*
+ * Turns a Datum into the hash of its canonical bytes. The method is chosen once for a type and a
+ * family, and the common types have short cuts that give the same hash.
+ */
 #include "postgres.h"
 
 #include "keys/hasher.h"
@@ -57,7 +61,7 @@ append_field(StringInfo out, BltRowField *field, Form_pg_attribute attribute, Bl
 			 Datum value, bool is_null)
 {
 	BltKeyBytes bytes;
-	uint8 prefix[5] = {!is_null};
+	uint8 field_header[5] = {!is_null};
 
 	if (field->type != attribute->atttypid || field->collation != attribute->attcollation)
 		*field = (BltRowField){attribute->atttypid, attribute->attcollation,
@@ -66,12 +70,12 @@ append_field(StringInfo out, BltRowField *field, Form_pg_attribute attribute, Bl
 		return false;
 	if (is_null)
 	{
-		appendBinaryStringInfo(out, (const char *) prefix, 1);
+		appendBinaryStringInfo(out, (const char *) field_header, 1);
 		return true;
 	}
 	blt_key_bytes(field->key_type, wanted, value, &bytes);
-	blt_store32(prefix + 1, bytes.size);
-	appendBinaryStringInfo(out, (const char *) prefix, sizeof(prefix));
+	blt_store32(field_header + 1, bytes.size);
+	appendBinaryStringInfo(out, (const char *) field_header, sizeof(field_header));
 	appendBinaryStringInfo(out, bytes.data, bytes.size);
 	return true;
 }

@@ -123,6 +123,7 @@ blt_read_literal(const char *text, BltKind kind, Oid *type)
 	ErrorContextCallback context = {error_context_stack, explain_conversion, &conversion};
 	Datum key;
 
+	Assert(literals[kind].input != NULL);
 	error_context_stack = &context;
 	if (literals[kind].iso_example != NULL)
 		text = checked_iso_form(text, kind);

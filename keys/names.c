@@ -30,6 +30,7 @@ static const char *const kind_names[BLT_KIND_COUNT] = {
 const char *
 blt_kind_name(BltKind kind)
 {
+	Assert(kind < BLT_KIND_COUNT);
 	return kind_names[kind];
 }
 

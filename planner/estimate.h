@@ -17,7 +17,7 @@ typedef struct BltEstimate
 extern BltEstimate blt_estimate_probe(PlannerInfo *root, const BltProbeCall *call, int relation);
 
 /*
- * The greatest share of a scan's rows that can be in a constant filter, to judge by the statistics
+ * The greatest share of a scan's rows that can be in a constant filter, going by the statistics
  * of the key's column. The scan's own conditions may have picked just those rows.
  */
 extern Selectivity blt_most_in_constant(PlannerInfo *root, const BltProbeCall *call, Const *filter);

@@ -1,3 +1,10 @@
+/*
+ * Caches the stored values that a transaction probes, by their TOAST pointers.
+ *
+ * A value that is probed once is best read by slices, and one that is probed often is best read
+ * whole. Which it will be is not known, so each is read by slices until they have cost as much as
+ * reading it whole would. That costs at most about twice the better choice.
+ */
 #include "postgres.h"
 
 #include "storage/cache.h"
@@ -43,8 +50,8 @@ typedef struct BltCacheEntry
 
 	dlist_node by_use;
 	uint64 last_used;
-	size_t slice_cost; /* the cost of its slices, in bytes, since rent_since */
-	uint64 cost_since;
+	size_t slice_cost; /* what its slices have cost, in bytes */
+	uint64 cost_since; /* the clock when that sum began */
 } BltCacheEntry;
 
 /* Lives in its own context, under the transaction's. */
@@ -186,6 +193,7 @@ fetch(BltValue *value, size_t offset, size_t length)
 static void
 set_charge(BltCacheEntry *entry, size_t charge)
 {
+	Assert(cache->charged >= entry->charge);
 	cache->charged += charge - entry->charge;
 	entry->charge = charge;
 }
@@ -234,6 +242,7 @@ try_to_keep_whole(BltCacheEntry *entry, uint64 idle_since)
 	BltValue value;
 	bool fits;
 
+	Assert(entry->whole == NULL);
 	while (entry->size <= budget() && cache->charged + entry->size > budget() &&
 		   least_recent()->last_used < idle_since)
 		evict(least_recent());
@@ -338,6 +347,7 @@ blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes, B
 {
 	BltCacheEntry *entry = hint->entry;
 
+	Assert(VARATT_IS_EXTERNAL_ONDISK(stored) || VARATT_IS_COMPRESSED(stored));
 	if (hint->epoch != epoch || !same_stored(stored, entry->stored))
 	{
 		entry = find_or_add(reader, stored);

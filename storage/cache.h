@@ -12,7 +12,7 @@ typedef struct BltChunkScan BltChunkScan;
 /* Finding one slice takes about as long as reading this much of a value in order. */
 #define BLT_SLICE_COST_BYTES ((size_t) 24 * 1024)
 
-/* What a call site remembers, to find its last value again without a lookup. Start it zeroed. */
+/* What a caller remembers, to find its last value again without a lookup. Start it zeroed. */
 typedef struct BltCacheHint
 {
 	struct BltCacheEntry *entry;

@@ -97,6 +97,7 @@ blt_chunk_scan_read(BltChunkScan *scan, size_t offset, size_t length, bool *soug
 	int32 number = offset / TOAST_MAX_CHUNK_SIZE;
 	size_t within = offset % TOAST_MAX_CHUNK_SIZE;
 
+	Assert(offset + length <= scan->value_size);
 	if (within + length > TOAST_MAX_CHUNK_SIZE)
 		return NULL;
 	if (scan->chunk == NULL || DatumGetInt32(scan->keys[1].sk_argument) != number)

@@ -1,3 +1,4 @@
+/* Gives core/ a buffer that is already laid out as a varlena, so that a result is never copied. */
 #include "postgres.h"
 
 #include "storage/result.h"
@@ -48,6 +49,7 @@ void
 blt_result_copy(BltResult *result, const BltReader *reader, const BltFamily *family,
 				const BltValue *value)
 {
+	Assert(value->bytes != NULL);
 	blt_result_init(result, reader, family);
 	if (value->size > result->body.limit)
 		blt_refuse_size(reader, blt_outside_size(family, value->size), BLT_SHARD_HINT);
@@ -100,6 +102,7 @@ blt_result_view(const BltResult *result)
 Datum
 blt_result_datum(BltResult *result)
 {
+	Assert(result->body.size <= result->body.room && result->body.size <= result->body.limit);
 	SET_VARSIZE(result->varlena, body_offset(result) + result->body.size);
 	return PointerGetDatum(result->varlena);
 }

@@ -1,3 +1,4 @@
+/* Opens a Datum, whole or only as far as its metadata, and raises the errors for a damaged one. */
 #include "postgres.h"
 
 #include "storage/stored.h"

@@ -4,7 +4,7 @@
 root := $(dir $(firstword $(MAKEFILE_LIST)))..
 vpath %.c $(root) $(root)/test/unit $(root)/test/fuzz
 
-CPPFLAGS = -I$(root) -MMD -MP
+CPPFLAGS = -I$(root) -DBLT_ASSERT_CHECKING -MMD -MP
 CFLAGS = -std=gnu11 -O2 -g -ffp-contract=off -Wall -Wextra -Wno-unused-parameter $(EXTRA_FLAGS) $(COPT)
 
 # core/, and whatever lies beside the tests without being one.

@@ -1,3 +1,7 @@
+/*
+ * Probes, fills and tallies split blocks: each kernel in plain C, and again with vector
+ * instructions.
+ */
 #include "core/bloom/blocks.h"
 
 #include "core/simd.h"

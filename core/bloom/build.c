@@ -95,7 +95,7 @@ blt_bloom_from_blocks(BltBuffer *body, const uint8_t *blocks, size_t size)
 		return status;
 	blt_copy(body->bytes + layer.offset, blocks, size);
 
-	/* Parquet records no target. Take the default, unless the writer aimed higher. */
+	/* Parquet records no target. Take the default, unless the filter's rate is above it. */
 	layer.tally = blt_tally_bits(&layer, blocks, layer.blocks);
 	layer.fpr = fmin(fmax(blt_layer_rate(&layer), BLT_DEFAULT_FPR), BLT_MAX_FPR);
 	layer.capacity = blt_blocked_capacity(layer.fpr, layer.blocks);

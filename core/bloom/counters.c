@@ -1,3 +1,4 @@
+/* The counting Bloom filter: building, probing, adding, removing and merging its 4-bit counters. */
 #include "core/bloom/counters.h"
 
 #define COUNTER_BITS 4

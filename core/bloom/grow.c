@@ -182,6 +182,7 @@ blt_bloom_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, bool
 	size_t first_changed = open.index;
 	bool found[BLT_BATCH];
 
+	BLT_ASSERT(count <= BLT_BATCH);
 	blt_yield();
 	blt_bloom_probe_layers(&value, open.index, hashes, count, found);
 	for (size_t i = 0; i < count; i++)

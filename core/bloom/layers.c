@@ -1,3 +1,6 @@
+/*
+ * Writes and checks the layer directory, and estimates a filter's rate and keys from its tallies.
+ */
 #include "core/bloom/layers.h"
 
 #include <math.h>
@@ -84,6 +87,7 @@ blt_write_layer(BltBuffer *body, size_t index, const BltLayer *layer)
 {
 	uint8_t *entry = body->bytes + BLT_AT_DIRECTORY + index * BLT_LAYER_ENTRY_BYTES;
 
+	BLT_ASSERT(blt_directory_size(index + 1) <= body->size);
 	blt_store32(entry + BLT_LAYER_OFFSET, (uint32_t) layer->offset);
 	blt_store32(entry + BLT_LAYER_BLOCKS, layer->blocks);
 	entry[BLT_LAYER_LAYOUT] = layer->layout;

@@ -1,3 +1,7 @@
+/*
+ * Sizes a Bloom filter for a rate and a capacity. It uses integers only, so that every machine
+ * gives the same bytes.
+ */
 #include "core/bloom/shape.h"
 
 #include "core/bloom/blocks.h"

@@ -151,6 +151,7 @@ blt_cuckoo_add_hashes(BltBuffer *body, const uint64_t *hashes, size_t count, boo
 {
 	BltStatus status = BLT_OK;
 
+	BLT_ASSERT(count <= BLT_BATCH);
 	warm_cache(body, hashes, count);
 	for (size_t i = 0; i < count && status == BLT_OK; i++)
 	{

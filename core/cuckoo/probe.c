@@ -215,6 +215,7 @@ blt_cuckoo_probe_batch(BltValue *value, const uint64_t *hashes, size_t count, bo
 {
 	size_t done = 0;
 
+	BLT_ASSERT(value->bytes != NULL && count <= BLT_BATCH);
 	memset(found, 0, count);
 #if defined(BLT_HAVE_AVX2)
 	if (blt_simd_active)

@@ -1,3 +1,4 @@
+/* Keeps the sorted list that counts the further copies of a cuckoo filter's fingerprints. */
 #include "core/cuckoo/repeats.h"
 
 /*

@@ -1,3 +1,4 @@
+/* Puts fingerprints in one table of a cuckoo filter, and writes that table's directory entry. */
 #include "core/cuckoo/table.h"
 
 /*

@@ -1,3 +1,4 @@
+/* Reads and writes the Thrift header that precedes a Bloom filter in a Parquet file. */
 #include "core/parquet/header.h"
 
 #include "core/parquet/thrift.h"
@@ -81,7 +82,7 @@ blt_parquet_read_header(const uint8_t *bytes, size_t size)
 	if (input.fault != NULL)
 		return (BltParquetHeader){.fault = input.fault};
 
-	/* Before the size is judged: another algorithm or compression need not have whole blocks. */
+	/* Before the size is checked: another algorithm or compression need not have whole blocks. */
 	for (int i = 0; i < CHOICES; i++)
 		if (choices[i] == CHOICE_OTHER)
 			return (BltParquetHeader){.fault = choice_faults[i].other, .unsupported = true};

@@ -1,3 +1,4 @@
+/* Reads Thrift's compact protocol from bytes that cannot be trusted. */
 #include "core/parquet/thrift.h"
 
 #include "core/host.h"

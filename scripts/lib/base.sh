@@ -16,7 +16,7 @@ die() {
 	exit 1
 }
 
-# check_usage VALID ARGUMENT...: on --help, or if VALID is 0, prints the running script's head
+# check_usage VALID ARGUMENT...: on --help, or if VALID is 0, prints the running script's opening
 # comment and exits.
 check_usage() {
 	[[ $1 == 0 || ${2:-} == -h || ${2:-} == --help ]] || return 0

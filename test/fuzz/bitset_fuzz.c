@@ -42,8 +42,7 @@ try_body(const uint8_t *bytes, size_t size)
 	free(other.bytes);
 }
 
-/* Mutation seldom keeps metadata true, so the metadata is also made to agree with what follows it.
- */
+/* Mutation seldom keeps the metadata true, so it is also made to agree with what follows it. */
 static void
 try_with_meta_mended(const uint8_t *bytes, size_t size)
 {
