@@ -10,6 +10,7 @@
 #include "filter/union.h"
 #include "functions/call.h"
 #include "functions/exports.h"
+#include "index/am.h"
 #include "keys/family.h"
 #include "planner/planner.h"
 #include "storage/cache.h"
@@ -54,6 +55,7 @@ _PG_init(void)
 							 "Enables vector instructions where the CPU has them.", NULL,
 							 &enable_simd, true, PGC_USERSET, 0, NULL, assign_enable_simd, NULL);
 	blt_cache_init();
+	blt_index_init();
 	blt_planner_init(probes);
 #if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("bloomtype");

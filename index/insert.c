@@ -1,0 +1,91 @@
+/* Inserting a row: its entries are deferred, unless another session could need them at once. */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/tableam.h"
+#include "utils/memutils.h"
+
+#include "index/am.h"
+#include "index/deferred.h"
+#include "index/page.h"
+#include "keys/index_hash.h"
+
+/* A statement with so many entries is a bulk load. */
+#define BULK_ENTRIES 2048
+
+/* Lasts for a statement. */
+typedef struct Inserter
+{
+	MemoryContext row_context;
+	uint64 entries;
+	Relation index;
+	uint64 tid; /* of the row at hand */
+} Inserter;
+
+static void
+add_hash(uint64 hash, void *state)
+{
+	Inserter *inserter = state;
+
+	blt_deferred_add(inserter->index, (BltEntry){hash, inserter->tid},
+					 ++inserter->entries > BULK_ENTRIES);
+}
+
+/*
+ * ON CONFLICT may take its row back, and VACUUM may then free the slot while the transaction goes
+ * on. Only the row itself shows that it is such a one.
+ */
+static bool
+may_be_speculative(Relation table, ItemPointer tid)
+{
+	/* With a strategy, reading the page does not take it out of the ring of a COPY. */
+	static BufferAccessStrategy strategy;
+	Buffer buffer;
+	ItemId item;
+	bool speculative;
+
+	if (table->rd_tableam != GetHeapamTableAmRoutine())
+		return true;
+	if (strategy == NULL)
+	{
+		MemoryContext caller_context = MemoryContextSwitchTo(TopMemoryContext);
+
+		strategy = GetAccessStrategy(BAS_BULKREAD);
+		MemoryContextSwitchTo(caller_context);
+	}
+	buffer = ReadBufferExtended(table, MAIN_FORKNUM, ItemPointerGetBlockNumber(tid), RBM_NORMAL,
+								strategy);
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	item = PageGetItemId(BufferGetPage(buffer), ItemPointerGetOffsetNumber(tid));
+	speculative =
+		ItemIdIsNormal(item) &&
+		HeapTupleHeaderIsSpeculative((HeapTupleHeader) PageGetItem(BufferGetPage(buffer), item));
+	UnlockReleaseBuffer(buffer);
+	return speculative;
+}
+
+bool
+blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Relation table,
+				 IndexUniqueCheck unique, bool unchanged, IndexInfo *info)
+{
+	Inserter *inserter = info->ii_AmCache;
+	MemoryContext caller_context;
+
+	if (inserter == NULL)
+	{
+		inserter = MemoryContextAllocZero(info->ii_Context, sizeof(Inserter));
+		inserter->row_context =
+			AllocSetContextCreate(info->ii_Context, "bloomtype index row", ALLOCSET_SMALL_SIZES);
+		info->ii_AmCache = inserter;
+	}
+	inserter->index = index;
+	inserter->tid = blt_tid_from_pointer(tid);
+
+	caller_context = MemoryContextSwitchTo(inserter->row_context);
+	blt_index_hash_row(index, values, isnull, add_hash, inserter);
+	if (index->rd_index->indisexclusion || may_be_speculative(table, tid))
+		blt_deferred_flush(index);
+	MemoryContextSwitchTo(caller_context);
+	MemoryContextReset(inserter->row_context);
+	return false;
+}

@@ -1,0 +1,349 @@
+/*
+ * Leveled merging. The runs that keep the same bits form levels, each some times larger than the
+ * one above. A run that is over its capacity gives a stretch of its entries to the run below, and
+ * next time the stretch after that. Each such step is a commit of its own, so there is never a
+ * merge in progress to keep track of, and no need for room for a second copy of a run.
+ *
+ * An entry cannot get more bits. When the index outgrows them, new entries start a new set of
+ * levels with more, and the old set drains into its lowest run.
+ */
+#include "postgres.h"
+
+#include "index/merge.h"
+
+#include <math.h>
+
+#include "core/postings/sorted.h"
+#include "index/tree.h"
+
+/* A larger ratio between levels means fewer runs to look in, and more rewriting of each entry. */
+#ifdef BLT_INDEX_TINY_PAGES
+#define GREATEST_RATIO 4.0
+#define LEAST_DEFAULT_BITS 16
+#else
+#define GREATEST_RATIO 20.0
+#define LEAST_DEFAULT_BITS 26
+#endif
+
+/* By default a run has 2^2 prefixes for each entry, or more. */
+#define SPARE_BITS 2
+
+/* Each new set of levels costs every lookup a run, so it gets room to grow for a while. */
+#define GROWTH_BITS 2
+
+/* VACUUM merges a run away if the one below is this small, or not this many times larger. */
+#define CHEAP_ENTRIES (8 * BLT_EDIT_ENTRIES)
+#define WORTHWHILE_RATIO 32
+
+typedef struct Levels
+{
+	double entries;
+	int count;
+	double ratio;
+} Levels;
+
+int
+blt_default_bits(uint64 entries)
+{
+	int bits = (int) blt_bit_length(Max(entries, 1) - 1) + SPARE_BITS;
+
+	return Min(Max(bits, LEAST_DEFAULT_BITS), BLT_MAX_BITS);
+}
+
+static uint64
+entries_with_bits(const BltMeta *meta, int bits)
+{
+	uint64 entries = 0;
+
+	for (int i = 0; i < meta->run_count; i++)
+		if (meta->runs[i].bits == bits)
+			entries += meta->runs[i].entries;
+	return entries;
+}
+
+/* The fewest levels that lead from the pending list to all entries, with even ratios. */
+static Levels
+plan_levels(const BltMeta *meta, size_t incoming)
+{
+	Levels levels = {.entries = (double) (entries_with_bits(meta, meta->bits) + incoming)};
+	double span = Max(levels.entries / BLT_PENDING_LIMIT, 2);
+
+	levels.count = Min((int) ceil(log(span) / log(GREATEST_RATIO)), BLT_MAX_LEVELS);
+	levels.ratio = pow(span, 1.0 / levels.count);
+	return levels;
+}
+
+static double
+capacity(const Levels *levels, int level)
+{
+	return levels->entries / pow(levels->ratio, level);
+}
+
+static bool
+is_draining(const BltMeta *meta, const BltRun *run)
+{
+	return run->bits != meta->bits && run->level > 0;
+}
+
+static void
+follow_growth(BltIndexView *view, size_t incoming)
+{
+	BltMeta *meta = &view->meta;
+
+	if (meta->bits_are_fixed ||
+		blt_default_bits(entries_with_bits(meta, meta->bits) + incoming) <= meta->bits)
+		return;
+
+	/* One set of levels drains at a time, which keeps the runs within BLT_MAX_RUNS. */
+	for (int i = 0; i < meta->run_count; i++)
+		if (is_draining(meta, &meta->runs[i]))
+			return;
+	meta->bits =
+		Min(blt_default_bits(blt_view_entries(view) + incoming) + GROWTH_BITS, BLT_MAX_BITS);
+}
+
+/* The highest level that so many entries would not fill at once. */
+static int
+level_for(const BltMeta *meta, size_t incoming)
+{
+	Levels levels = plan_levels(meta, incoming);
+	int level = levels.count - 1;
+
+	while (level > 0 && capacity(&levels, level) < 2.0 * incoming)
+		level--;
+	return level;
+}
+
+/* Cuts the hashes to prefixes, in place, and sorts. Returns the number of distinct entries. */
+static size_t
+sort_for_run(BltEntry *entries, size_t count, int bits)
+{
+	BltEntry *scratch = palloc(count * sizeof(BltEntry));
+
+	for (size_t i = 0; i < count; i++)
+		entries[i].prefix = blt_hash_prefix(entries[i].prefix, bits);
+	count = blt_entries_sort(entries, scratch, count);
+	pfree(scratch);
+	return count;
+}
+
+/*
+ * Moves the pending list, and a few more entries, into a run. It is all one commit: were the lock
+ * given up, VACUUM could remove a pending entry that this process would then bring back.
+ */
+static void
+merge_pending(BltIndexWriter *writer, const BltEntry *more, size_t more_count)
+{
+	BltMeta *meta = &writer->view.meta;
+	BltEntry *entries = palloc((BLT_MAX_PENDING + more_count) * sizeof(BltEntry));
+	BltIndexView committed;
+	size_t count;
+	int pending;
+
+	blt_view_init(&committed, writer->view.index);
+	count = pending = blt_pending_read(&committed, entries);
+	for (size_t i = 0; i < more_count; i++)
+		entries[count++] = more[i];
+	if (count == 0)
+		return;
+	follow_growth(&writer->view, count);
+	count = sort_for_run(entries, count, meta->bits);
+	blt_run_edit_all(writer, meta->bits, level_for(meta, count), BLT_RUN_ADD, entries, count);
+	blt_index_writer_commit(writer, pending);
+}
+
+void
+blt_index_merge_pending(Relation index)
+{
+	BltIndexWriter writer;
+
+	blt_index_writer_begin(&writer, index);
+	merge_pending(&writer, NULL, 0);
+	blt_index_writer_end(&writer);
+}
+
+void
+blt_index_edit(Relation index, int bits, int level, BltRunEdit edit, const BltEntry *changes,
+			   size_t count)
+{
+	for (size_t done = 0; done < count;)
+	{
+		BltIndexWriter writer;
+
+		blt_index_writer_begin(&writer, index);
+		done += blt_run_edit(&writer, bits, level, edit, changes + done, count - done);
+		blt_index_writer_commit(&writer, 0);
+		blt_index_writer_end(&writer);
+	}
+}
+
+/* Moves one stretch of a run down a level, and commits. Returns the number of entries moved. */
+static size_t
+move_down(BltIndexWriter *writer, BltRun run)
+{
+	BltMeta *meta = &writer->view.meta;
+	BltRun below = blt_run_get(meta, run.bits, run.level - 1);
+
+	/* What one edit can take. The stretch at the cursor has filled longest, to twice the mean. */
+	size_t wanted = BLT_EDIT_ENTRIES * Min(2.0 * run.entries / (below.entries + 1), 1.0) + 1;
+	BltEntry *entries = palloc((wanted + BLT_LEAF_MAX_ENTRIES) * sizeof(BltEntry));
+	BltEntry from = {Min(run.cursor, BLT_ENTRY_END - 1), 0};
+	size_t count = 0;
+	size_t moved;
+
+	while (count < wanted && !blt_entry_equal(from, BLT_AFTER_ALL))
+	{
+		BlockNumber failed;
+		int read = blt_tree_read(&writer->view, &run, &from, entries + count, &failed);
+
+		if (read < 0)
+			blt_index_damaged(writer->view.index, failed);
+		count += read;
+		if (count == 0 && blt_entry_equal(from, BLT_AFTER_ALL))
+			from = (BltEntry){0, 0};
+	}
+	moved = blt_run_edit(writer, below.bits, below.level, BLT_RUN_ADD, entries, count);
+	if (moved < count)
+		from = entries[moved];
+	run.cursor = from.prefix % BLT_ENTRY_END;
+	blt_run_put(meta, &run);
+	blt_run_edit_all(writer, run.bits, run.level, BLT_RUN_REMOVE, entries, moved);
+	blt_index_writer_commit(writer, 0);
+	return moved;
+}
+
+/* The run that is furthest over its capacity, or else one that is draining, or else NULL. */
+static const BltRun *
+run_to_move(const BltMeta *meta)
+{
+	Levels levels = plan_levels(meta, 0);
+	const BltRun *chosen = NULL;
+	double worst = 1;
+
+	for (int i = 0; i < meta->run_count; i++)
+	{
+		const BltRun *run = &meta->runs[i];
+		double load = (double) run->entries / capacity(&levels, run->level);
+
+		if (run->level == 0)
+			continue;
+		if (is_draining(meta, run) || run->level >= levels.count)
+			chosen = chosen != NULL ? chosen : run;
+		else if (load > worst)
+		{
+			chosen = run;
+			worst = load;
+		}
+	}
+	return chosen;
+}
+
+/* Allows a few steps, and for many entries some times the rewriting that they will cause. */
+static void
+pay_for(Relation index, size_t count)
+{
+	BltIndexView view;
+
+	blt_view_init(&view, index);
+	for (size_t steps = 4 + count * 64 / BLT_EDIT_ENTRIES; steps > 0; steps--)
+	{
+		BltIndexWriter writer;
+		const BltRun *run;
+
+		blt_view_refresh(&view);
+		if (run_to_move(&view.meta) == NULL)
+			return;
+		blt_index_writer_begin(&writer, index);
+		run = run_to_move(&writer.view.meta);
+		if (run != NULL)
+			move_down(&writer, *run);
+		blt_index_writer_end(&writer);
+	}
+}
+
+static void
+add_few(Relation index, const BltEntry *entries, size_t count)
+{
+	BltIndexWriter writer;
+
+	/* Whoever had the lock may have emptied the pending list. */
+	blt_index_writer_begin(&writer, index);
+	if (!blt_pending_append(index, entries, count))
+		merge_pending(&writer, entries, count);
+	blt_index_writer_end(&writer);
+}
+
+/* These pass the pending list by. Their rows are not committed, so they need not come at once. */
+static void
+add_many(Relation index, const BltEntry *entries, size_t count)
+{
+	BltEntry *sorted = memcpy(palloc(count * sizeof(BltEntry)), entries, count * sizeof(BltEntry));
+	BltIndexWriter writer;
+	const BltMeta *meta = &writer.view.meta;
+	int old_bits;
+
+	blt_index_writer_begin(&writer, index);
+	old_bits = meta->bits;
+	follow_growth(&writer.view, count);
+	if (meta->bits != old_bits)
+		blt_index_writer_commit(&writer, 0);
+	blt_index_writer_end(&writer);
+
+	count = sort_for_run(sorted, count, meta->bits);
+	blt_index_edit(index, meta->bits, level_for(meta, count), BLT_RUN_ADD, sorted, count);
+	pfree(sorted);
+}
+
+void
+blt_index_add(Relation index, const BltEntry *entries, size_t count)
+{
+	if (blt_pending_append(index, entries, count))
+		return;
+	if (count <= BLT_PENDING_LIMIT)
+		add_few(index, entries, count);
+	else
+		add_many(index, entries, count);
+	pay_for(index, count);
+}
+
+/* Moves as many entries as the run had, since inserts might keep it from ever being empty. */
+static void
+drain(Relation index, BltRun start, void (*pause)(void))
+{
+	for (uint64 moved = 0; moved < start.entries;)
+	{
+		BltIndexWriter writer;
+		BltRun run;
+
+		pause();
+		blt_index_writer_begin(&writer, index);
+		run = blt_run_get(&writer.view.meta, start.bits, start.level);
+		moved += run.entries > 0 ? move_down(&writer, run) : start.entries;
+		blt_index_writer_end(&writer);
+	}
+}
+
+void
+blt_index_compact(Relation index, void (*pause)(void))
+{
+	BltIndexView view;
+
+	blt_index_merge_pending(index);
+	blt_view_init(&view, index);
+	blt_view_refresh(&view);
+	for (int position = 0; position < view.meta.run_count;)
+	{
+		BltRun run = view.meta.runs[position];
+
+		if (run.level > 0)
+		{
+			uint64 below = blt_run_get(&view.meta, run.bits, run.level - 1).entries;
+
+			if (is_draining(&view.meta, &run) || below <= CHEAP_ENTRIES ||
+				below <= run.entries * WORTHWHILE_RATIO)
+				drain(index, run, pause);
+			blt_view_refresh(&view);
+		}
+		position = blt_run_position(&view.meta, run.bits, run.level - 1);
+	}
+}

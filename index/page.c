@@ -1,0 +1,86 @@
+/*
+ * Formatting and verifying pages. A damaged leaf would hide rows without a sound, so every page has
+ * a checksum of its own, whether or not the cluster has data checksums.
+ */
+#include "postgres.h"
+
+#include "index/page.h"
+
+#include "core/hash.h"
+
+StaticAssertDecl(sizeof(BltPageHeader) == 16 && sizeof(BltDownlink) == 16,
+				 "the format has no gaps");
+
+/*
+ * A checksum costs more than a lookup, and a page never changes while it is in use. So each process
+ * remembers the checksums that it has verified, in a slot chosen by index and block.
+ */
+#define VERIFIED_SLOTS 65536
+static uint32 verified[VERIFIED_SLOTS];
+
+uint32
+blt_page_checksum(Page page, BlockNumber block, size_t body_size)
+{
+	const size_t skipped = offsetof(BltPageHeader, version);
+
+	/* Never zero, which is what an empty slot holds. */
+	return (uint32) XXH64(&blt_page_header(page)->version,
+						  sizeof(BltPageHeader) - skipped + body_size, block) |
+		   1;
+}
+
+void
+blt_page_fill(Page page, BlockNumber block, BltPageRole role, uint64 generation, const void *body,
+			  size_t size)
+{
+	Assert(size <= BLT_BODY_ROOM);
+	PageInit(page, BLCKSZ, 0);
+	*blt_page_header(page) =
+		(BltPageHeader){.version = BLT_INDEX_VERSION, .role = role, .generation = generation};
+	memcpy(blt_page_body(page), body, size);
+	((PageHeader) page)->pd_lower = BLT_BODY_START + size;
+	blt_page_header(page)->checksum = blt_page_checksum(page, block, size);
+}
+
+static bool
+is_sound(Relation index, Page page, BlockNumber block, BltPageRole role, uint64 generation,
+		 bool trust)
+{
+	const BltPageHeader *header = blt_page_header(page);
+	uint32 *slot = &verified[(RelationGetRelid(index) * 0x9E3779B1U + block) % VERIFIED_SLOTS];
+	size_t lower = ((PageHeader) page)->pd_lower;
+
+	if (lower <= BLT_BODY_START || lower > BLCKSZ || header->version != BLT_INDEX_VERSION ||
+		header->role.kind != role.kind || header->role.bits != role.bits ||
+		header->role.height != role.height || header->generation > generation ||
+		header->checksum == 0)
+		return false;
+	if (!trust || *slot != header->checksum)
+		*slot = blt_page_checksum(page, block, blt_page_body_size(page));
+	return *slot == header->checksum;
+}
+
+Buffer
+blt_page_read(Relation index, BlockNumber block, BltPageRole role, uint64 generation, bool trust)
+{
+	Buffer buffer;
+
+	/* ReadBuffer would take this number as an order to extend the file. */
+	if (block == InvalidBlockNumber)
+		return InvalidBuffer;
+	buffer = ReadBuffer(index, block);
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	if (is_sound(index, BufferGetPage(buffer), block, role, generation, trust))
+		return buffer;
+	UnlockReleaseBuffer(buffer);
+	return InvalidBuffer;
+}
+
+void
+blt_index_damaged(Relation index, BlockNumber block)
+{
+	ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+			errmsg("index \"%s\" has a damaged page at block %u", RelationGetRelationName(index),
+				   block),
+			errhint("Please REINDEX it."));
+}

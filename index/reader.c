@@ -1,0 +1,138 @@
+/*
+ * Readers hold nothing that a writer waits for, which is what makes them safe on a standby.
+ *
+ * An entry only moves from the pending list to a run, and from a run to a later one in the
+ * metapage's list. Readers go in that same order. So a reader may change to a newer view at any
+ * time and go on from where it was: what has moved meanwhile is still ahead of it. It must do so
+ * when it meets a page that has been reused, which it knows by the page's generation.
+ */
+#include "postgres.h"
+
+#include "index/reader.h"
+
+#include "miscadmin.h"
+
+#include "index/tree.h"
+
+void
+blt_view_recover(BltIndexView *view, BlockNumber failed)
+{
+	uint64 generation = view->generation;
+
+	blt_view_refresh(view);
+	if (view->generation == generation)
+		blt_index_damaged(view->index, failed);
+}
+
+/* Searches one run, and leaves the view at the generation in which the search ended. */
+static void
+lookup_in_run(BltIndexView *view, BltRun run, uint64 hash, BltTidWindow *window)
+{
+	uint64 prefix = blt_hash_prefix(hash, run.bits);
+	BltEntry from = {prefix, window->start};
+	uint64 tids[512];
+
+	while (from.prefix == prefix && from.tid < window->end && run.entries > 0)
+	{
+		int room = Min(lengthof(tids), window->limit);
+		BlockNumber failed;
+		int found = blt_tree_find(view, &run, &from, tids, room, &failed);
+
+		CHECK_FOR_INTERRUPTS();
+		if (found > 0)
+			blt_window_add(window, tids, found);
+		else if (found < 0)
+		{
+			blt_view_recover(view, failed);
+			run = blt_run_get(&view->meta, run.bits, run.level);
+		}
+	}
+}
+
+void
+blt_index_reader_init(BltIndexReader *reader, Relation index)
+{
+	blt_view_init(&reader->view, index);
+	reader->wants_new_entries = false;
+}
+
+void
+blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
+{
+	BltIndexView *view = &reader->view;
+
+	if (view->generation == 0 || view->pending > 0 || reader->wants_new_entries)
+	{
+		uint64 tids[BLT_MAX_PENDING];
+
+		blt_window_add(window, tids, blt_pending_find(view, hash, tids));
+	}
+	for (int position = 0; position < view->meta.run_count;)
+	{
+		BltRun run = view->meta.runs[position];
+
+		lookup_in_run(view, run, hash, window);
+		position = blt_run_position(&view->meta, run.bits, run.level - 1);
+	}
+}
+
+void
+blt_walk_begin(BltIndexWalk *walk, Relation index)
+{
+	StaticAssertStmt(BLT_MAX_PENDING <= BLT_LEAF_MAX_ENTRIES, "one array serves both");
+
+	blt_view_init(&walk->view, index);
+	walk->bits = walk->level = 0;
+	walk->entries = palloc(BLT_LEAF_MAX_ENTRIES * sizeof(BltEntry));
+	walk->count = blt_pending_read(&walk->view, walk->entries);
+}
+
+bool
+blt_walk_next_run(BltIndexWalk *walk)
+{
+	const BltMeta *meta = &walk->view.meta;
+	int position;
+
+	/* VACUUM relies on this: what it failed to remove from the last run has moved on by now. */
+	blt_view_refresh(&walk->view);
+	position = blt_run_position(meta, walk->bits, walk->level - 1);
+	if (position == meta->run_count)
+		return false;
+	walk->bits = meta->runs[position].bits;
+	walk->level = meta->runs[position].level;
+	walk->from = (BltEntry){0, 0};
+	return true;
+}
+
+bool
+blt_walk_next_leaf(BltIndexWalk *walk)
+{
+	for (;;)
+	{
+		BltRun run = blt_run_get(&walk->view.meta, walk->bits, walk->level);
+		BlockNumber failed;
+
+		CHECK_FOR_INTERRUPTS();
+		if (run.entries == 0 || blt_entry_equal(walk->from, BLT_AFTER_ALL))
+			return false;
+		walk->count = blt_tree_read(&walk->view, &run, &walk->from, walk->entries, &failed);
+		if (walk->count >= 0)
+			return true;
+		blt_view_recover(&walk->view, failed);
+	}
+}
+
+bool
+blt_walk_next(BltIndexWalk *walk)
+{
+	while (!blt_walk_next_leaf(walk))
+		if (!blt_walk_next_run(walk))
+			return false;
+	return true;
+}
+
+void
+blt_walk_end(BltIndexWalk *walk)
+{
+	pfree(walk->entries);
+}

@@ -1,0 +1,326 @@
+/*
+ * Index scans and bitmap scans. The condition with the fewest rows fills a window of TIDs, and the
+ * others strike TIDs from it. No page stays pinned or locked between calls.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/relscan.h"
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "storage/predicate.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "index/am.h"
+#include "index/conditions.h"
+#include "index/deferred.h"
+#include "index/reader.h"
+
+/* An index scan may be stopped early, so its windows start small, and grow. */
+#define FIRST_TIDS_PER_HASH 256
+#define WINDOW_GROWTH 8
+
+/* A lookup costs about as much as reading this many TIDs. */
+#define TIDS_PER_LOOKUP 32
+
+typedef struct ScanOpaque
+{
+	BltIndexReader reader;
+	MemoryContext key_context; /* reset for each new set of keys */
+	bool started;
+	BltConditions conditions;
+	BltTidWindow window; /* the TIDs to return */
+	size_t returned;
+	BltTidWindow other; /* those of another condition */
+} ScanOpaque;
+
+IndexScanDesc
+blt_index_begin_scan(Relation index, int key_count, int order_count)
+{
+	IndexScanDesc descriptor = RelationGetIndexScan(index, key_count, order_count);
+	ScanOpaque *scan = palloc(sizeof(ScanOpaque));
+
+	blt_index_reader_init(&scan->reader, index);
+	scan->key_context =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index keys", ALLOCSET_SMALL_SIZES);
+	scan->started = false;
+	blt_window_init(&scan->window);
+	blt_window_init(&scan->other);
+	descriptor->opaque = scan;
+	return descriptor;
+}
+
+void
+blt_index_rescan(IndexScanDesc descriptor, ScanKey keys, int key_count, ScanKey orders,
+				 int order_count)
+{
+	if (keys != NULL && descriptor->numberOfKeys > 0)
+		memmove(descriptor->keyData, keys, descriptor->numberOfKeys * sizeof(ScanKeyData));
+	((ScanOpaque *) descriptor->opaque)->started = false;
+}
+
+void
+blt_index_end_scan(IndexScanDesc descriptor)
+{
+	ScanOpaque *scan = descriptor->opaque;
+
+	MemoryContextDelete(scan->key_context);
+	pfree(scan->window.tids);
+	pfree(scan->other.tids);
+	pfree(scan);
+}
+
+/* Leaves the window sorted. */
+static void
+look_up(ScanOpaque *scan, const BltCondition *condition, BltTidWindow *window)
+{
+	for (size_t i = 0; i < condition->count; i++)
+		blt_index_lookup(&scan->reader, condition->hashes[i], window);
+	window->count = blt_sort_distinct(window->tids, window->count);
+}
+
+/* Each window repeats every lookup, so a long list of keys gets room in proportion. */
+static size_t
+greatest_limit(size_t hashes)
+{
+	return Max((size_t) work_mem * 1024 / sizeof(uint64), 4 * hashes);
+}
+
+static int
+compare_density(const void *a, const void *b)
+{
+	double difference = ((const BltCondition *) a)->density - ((const BltCondition *) b)->density;
+
+	return (difference > 0) - (difference < 0);
+}
+
+/* Judges each condition by how far its first few TIDs reach. */
+static void
+put_rarest_first(ScanOpaque *scan)
+{
+	for (int i = 0; i < scan->conditions.count; i++)
+	{
+		BltCondition *condition = &scan->conditions.items[i];
+
+		blt_window_reset(&scan->other, 0, BLT_ENTRY_END, 2 * TIDS_PER_LOOKUP);
+		look_up(scan, condition, &scan->other);
+		condition->density = (double) scan->other.count / (double) scan->other.end;
+	}
+	qsort(scan->conditions.items, scan->conditions.count, sizeof(BltCondition), compare_density);
+}
+
+static void
+take_predicate_locks(IndexScanDesc descriptor, const BltConditions *conditions)
+{
+	if (conditions->count == 0)
+		PredicateLockRelation(descriptor->indexRelation, descriptor->xs_snapshot);
+	for (int i = 0; i < conditions->count; i++)
+		for (size_t j = 0; j < conditions->items[i].count; j++)
+			PredicateLockPage(descriptor->indexRelation,
+							  blt_predicate_block(conditions->items[i].hashes[j]),
+							  descriptor->xs_snapshot);
+}
+
+/* Leaves an empty window that ends where the first is to start. */
+static void
+start(IndexScanDesc descriptor)
+{
+	ScanOpaque *scan = descriptor->opaque;
+	MemoryContext caller_context;
+	bool possible;
+
+	pgstat_count_index_scan(descriptor->indexRelation);
+#if PG_VERSION_NUM >= 180000
+	if (descriptor->instrument != NULL)
+		descriptor->instrument->nsearches++;
+#endif
+	MemoryContextReset(scan->key_context);
+	caller_context = MemoryContextSwitchTo(scan->key_context);
+	blt_deferred_flush(descriptor->indexRelation);
+	possible = blt_conditions_of_keys(descriptor->indexRelation, descriptor->keyData,
+									  descriptor->numberOfKeys, &scan->conditions);
+	MemoryContextSwitchTo(caller_context);
+
+	/* A serializable scan must also meet the rows that it cannot see. */
+	scan->reader.wants_new_entries =
+		!IsMVCCSnapshot(descriptor->xs_snapshot) || IsolationIsSerializable();
+	if (possible && IsolationIsSerializable())
+		take_predicate_locks(descriptor, &scan->conditions);
+	if (possible && scan->conditions.count > 1)
+		put_rarest_first(scan);
+	blt_window_reset(&scan->window, 0, possible ? 0 : BLT_ENTRY_END, 2);
+	scan->returned = 0;
+	scan->started = true;
+}
+
+/*
+ * Keeps the window's TIDs that meet the condition. Where that has far more TIDs than the window, it
+ * pays to skip from one to the next. So the stretch that is read at once follows how well it paid.
+ */
+static void
+keep_matches(ScanOpaque *scan, const BltCondition *condition)
+{
+	BltTidWindow *window = &scan->window;
+	BltTidWindow *other = &scan->other;
+	size_t least = TIDS_PER_LOOKUP * condition->count;
+	size_t limit = least;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < window->count;)
+	{
+		size_t first = i;
+
+		blt_window_reset(other, window->tids[i], window->tids[window->count - 1] + 1,
+						 Min(limit, greatest_limit(condition->count)));
+		look_up(scan, condition, other);
+		for (size_t j = 0; i < window->count && window->tids[i] < other->end; i++)
+		{
+			while (j < other->count && other->tids[j] < window->tids[i])
+				j++;
+			if (j < other->count && other->tids[j] == window->tids[i])
+				window->tids[kept++] = window->tids[i];
+		}
+		limit = (i - first) * TIDS_PER_LOOKUP > other->limit ? 2 * other->limit : least;
+	}
+	window->count = kept;
+}
+
+/* Passes on the TID of every entry, some more than once. */
+static void
+read_all(Relation index, void (*callback)(uint64 tid, void *state), void *state)
+{
+	BltIndexWalk walk;
+
+	blt_walk_begin(&walk, index);
+	do
+	{
+		for (int i = 0; i < walk.count; i++)
+			callback(walk.entries[i].tid, state);
+	} while (blt_walk_next(&walk));
+	blt_walk_end(&walk);
+}
+
+static void
+add_to_window(uint64 tid, void *window)
+{
+	blt_window_add(window, &tid, 1);
+}
+
+/* False at the end of the scan. The new window may be empty. */
+static bool
+next_window(ScanOpaque *scan, bool wants_all)
+{
+	BltTidWindow *window = &scan->window;
+	const BltConditions *conditions = &scan->conditions;
+	size_t hashes;
+	size_t limit;
+
+	if (window->end == BLT_ENTRY_END)
+		return false;
+	hashes = conditions->count > 0 ? conditions->items[0].count : 0;
+	limit = greatest_limit(hashes);
+	if (!wants_all && hashes > 0)
+		limit = Min(limit, Max(FIRST_TIDS_PER_HASH * hashes, WINDOW_GROWTH * window->limit));
+	blt_window_reset(window, window->end, BLT_ENTRY_END, limit);
+	scan->returned = 0;
+
+	if (conditions->count == 0)
+	{
+		read_all(scan->reader.view.index, add_to_window, window);
+		window->count = blt_sort_distinct(window->tids, window->count);
+		return true;
+	}
+	look_up(scan, &conditions->items[0], window);
+	for (int i = 1; i < conditions->count; i++)
+		keep_matches(scan, &conditions->items[i]);
+	return true;
+}
+
+/*
+ * A query that needs no column, such as count(*), can get an index-only scan of any index. That
+ * trusts the visibility map, which is wrong for a TID that VACUUM has removed since we read it.
+ */
+static bool
+prepare_index_only_row(IndexScanDesc descriptor)
+{
+	ItemPointerData tid = descriptor->xs_heaptid;
+
+	if (descriptor->xs_hitup == NULL)
+	{
+		MemoryContext caller_context = MemoryContextSwitchTo(GetMemoryChunkContext(descriptor));
+		Datum values[INDEX_MAX_KEYS] = {0};
+		bool isnull[INDEX_MAX_KEYS];
+
+		memset(isnull, true, sizeof(isnull));
+		descriptor->xs_hitupdesc = RelationGetDescr(descriptor->indexRelation);
+		descriptor->xs_hitup = heap_form_tuple(descriptor->xs_hitupdesc, values, isnull);
+		MemoryContextSwitchTo(caller_context);
+	}
+	return table_index_fetch_tuple_check(descriptor->heapRelation, &tid, descriptor->xs_snapshot,
+										 NULL);
+}
+
+bool
+blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
+{
+	ScanOpaque *scan = descriptor->opaque;
+
+	Assert(ScanDirectionIsForward(direction));
+	if (!scan->started)
+		start(descriptor);
+	descriptor->xs_recheck = descriptor->numberOfKeys > 0;
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		while (scan->returned == scan->window.count)
+			if (!next_window(scan, false))
+				return false;
+		blt_tid_to_pointer(scan->window.tids[scan->returned++], &descriptor->xs_heaptid);
+	} while (descriptor->xs_want_itup && !prepare_index_only_row(descriptor));
+	return true;
+}
+
+typedef struct BitmapFill
+{
+	TIDBitmap *bitmap;
+	int64 total;
+	int count;
+	ItemPointerData tids[256]; /* tbm_add_tuples finds a page once for all its TIDs in a call */
+} BitmapFill;
+
+static void
+flush_to_bitmap(BitmapFill *fill)
+{
+	tbm_add_tuples(fill->bitmap, fill->tids, fill->count, true);
+	fill->total += fill->count;
+	fill->count = 0;
+}
+
+static void
+add_to_bitmap(uint64 tid, void *state)
+{
+	BitmapFill *fill = state;
+
+	blt_tid_to_pointer(tid, &fill->tids[fill->count++]);
+	if (fill->count == lengthof(fill->tids))
+		flush_to_bitmap(fill);
+}
+
+int64
+blt_index_get_bitmap(IndexScanDesc descriptor, TIDBitmap *bitmap)
+{
+	ScanOpaque *scan = descriptor->opaque;
+	BitmapFill fill = {.bitmap = bitmap};
+
+	start(descriptor);
+	if (scan->conditions.count == 0 && scan->window.end != BLT_ENTRY_END)
+		read_all(descriptor->indexRelation, add_to_bitmap, &fill);
+	else
+		while (next_window(scan, true))
+			for (size_t i = 0; i < scan->window.count; i++)
+				add_to_bitmap(scan->window.tids[i], &fill);
+	flush_to_bitmap(&fill);
+	return fill.total;
+}
