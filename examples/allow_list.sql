@@ -10,9 +10,15 @@ INSERT INTO blocklist (f) VALUES (bloom_empty(0.01, 10000, 'text'));
 
 CREATE TABLE blocklist_exceptions (host text PRIMARY KEY);
 
-CREATE FUNCTION is_blocked(host text) RETURNS boolean STABLE STRICT PARALLEL SAFE
-RETURN (SELECT f FROM blocklist) @> host
-   AND NOT EXISTS (SELECT FROM blocklist_exceptions AS e WHERE e.host = is_blocked.host);
+-- PL/pgSQL keeps its plans from one statement to the next, which a SQL function does not.
+CREATE FUNCTION is_blocked(host text) RETURNS boolean
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET search_path FROM CURRENT AS $$
+BEGIN
+    IF NOT (SELECT f @> host FROM blocklist) THEN
+        RETURN false;
+    END IF;
+    RETURN NOT EXISTS (SELECT FROM blocklist_exceptions AS e WHERE e.host = is_blocked.host);
+END $$;
 
 -- An exception that outlived its host's blocking would hide the host.
 CREATE PROCEDURE block_hosts(hosts text[])

@@ -1,33 +1,86 @@
--- A revocation filter follows its table through every kind of write.
+-- The revocation list's filters follow its table through every kind of write.
 \set ECHO none
 \i examples/revocation_list.sql
+CREATE SCHEMA copied;
+SET search_path = copied, public;
+\i examples/revocation_copy.sql
+RESET search_path;
+\set recipe `cat examples/revocation_list.sql`
 \set ECHO all
+SET client_min_messages = warning;
+SET jit = off;
 CREATE FUNCTION token(n integer) RETURNS uuid IMMUTABLE RETURN md5(n::text)::uuid;
-CREATE PROCEDURE revoke_tokens(first integer, last integer)
-BEGIN ATOMIC
+CREATE PROCEDURE revoke_tokens(first integer, last integer) LANGUAGE sql AS $$
     INSERT INTO revoked_tokens
-    SELECT token(n), to_timestamp(n) FROM generate_series(first, last) AS n ON CONFLICT DO NOTHING;
-END;
-CREATE VIEW audited_revocations AS
-SELECT count(r.token) AS revoked, count(r.token) FILTER (WHERE NOT f @> r.token) AS hidden,
-       count(*) FILTER (WHERE is_revoked(token(n)) <> (r.token IS NOT NULL)) AS wrong
-FROM revocation_filter, generate_series(1, 4000) AS n LEFT JOIN revoked_tokens AS r ON r.token = token(n);
+    SELECT token(n), to_timestamp(n) FROM generate_series(first, last) AS n ON CONFLICT DO NOTHING
+$$;
+CREATE FUNCTION audit(OUT revoked bigint, OUT hidden bigint, OUT wrong bigint) LANGUAGE sql AS $$
+    SELECT count(r.token), count(r.token) FILTER (WHERE (f @> r.token) IS NOT TRUE),
+           count(*) FILTER (WHERE is_revoked(token(n)) <> (r.token IS NOT NULL))
+    FROM generate_series(1, 4000) AS n LEFT JOIN revoked_tokens AS r ON r.token = token(n)
+    LEFT JOIN revocation_shards ON shard = revocation_shard(token(n))
+$$;
 
--- Small and loose, so that it grows, and a removal too many would hide some token.
-UPDATE revocation_filter SET f = cuckoo_empty(0.2, 100, 'uuid');
+-- A copy rules out nothing until it is filled, and then all but the revoked tokens.
 CALL revoke_tokens(1, 2000);
-CALL revoke_tokens(1001, 3000);
-TABLE audited_revocations;
+CREATE VIEW asked AS
+SELECT count(*) FILTER (WHERE n <= 2000) AS revoked, count(*) FILTER (WHERE n > 2000) AS good
+FROM generate_series(1, 4000) AS n WHERE copied.may_be_revoked(token(n));
+TABLE asked;
+INSERT INTO copied.revocation_shards TABLE revocation_shards;
+TABLE asked;
+DELETE FROM copied.revocation_shards WHERE shard % 4 = 1;
+UPDATE copied.revocation_shards SET shard_count = 7, f = no_revocations() WHERE shard % 4 = 2;
+SELECT revoked, good BETWEEN 900 AND 1100 AS half_of_the_good FROM asked;
 
-DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(1000);
-DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(1000);
+-- The whole list as one value.
+SELECT count(*) FILTER (WHERE n <= 2000) AS revoked, count(*) FILTER (WHERE n > 2000) < 10 AS few_good
+FROM generate_series(1, 4000) AS n WHERE (SELECT f FROM revocation_filter) @> token(n);
+
+-- A write changes its token's shard alone, and one that changes no token changes none.
+CREATE TABLE placed AS SELECT shard, ctid AS place FROM revocation_shards;
+UPDATE revoked_tokens SET expires_at = expires_at + interval '1 day';
+CALL revoke_tokens(1901, 2001);
+SELECT shard = revocation_shard(token(2001)) AS rewritten
+FROM revocation_shards AS s JOIN placed USING (shard) WHERE s.ctid <> place;
+
+-- Without its shard, a token is refused.
+DELETE FROM revocation_shards WHERE shard = revocation_shard(token(2002));
+\set VERBOSITY sqlstate
+CALL revoke_tokens(2002, 2002);
+CALL revoke_tokens(2002, 2003);
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+\set ECHO none
+:recipe
+\set ECHO all
+ROLLBACK;
+\set VERBOSITY default
+
+TRUNCATE revoked_tokens;
+SELECT bool_and(f = no_revocations()) AS emptied, is_revoked(NULL) FROM revocation_shards;
+SELECT target_fpr, cardinality FROM revocation_filter, cuckoo_info(f);
+
+-- Few filters, small and loose, so that they grow, and a removal too many would hide some token.
+\set ECHO none
+SELECT replace(:'recipe', '2048', '3') \gexec
+\set ECHO all
+UPDATE revocation_shards SET f = cuckoo_empty(0.2, 30, 'uuid');
+CALL revoke_tokens(1, 2000);
+CALL revoke_tokens(1001, 2900);
+DO $$ BEGIN FOR n IN 2801..3000 LOOP CALL revoke_tokens(n, n); END LOOP; END $$;
+SELECT * FROM audit();
+
+DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(900);
+DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(900);
+DO $$ BEGIN FOR n IN 801..1000 LOOP DELETE FROM revoked_tokens WHERE token = token(n); END LOOP; END $$;
 DELETE FROM revoked_tokens WHERE token = token(3999);
-TABLE audited_revocations;
+SELECT * FROM audit();
 
--- The same retry, made straight on the filter, does hide tokens.
+-- The same retry, made straight on the filters, does hide tokens.
 SELECT count(*) > 0 AS hides
-FROM revoked_tokens
-WHERE NOT (SELECT cuckoo_remove_all(f, ARRAY(SELECT token(generate_series(1, 1000)))) FROM revocation_filter) @> token;
+FROM (SELECT shard, cuckoo_remove_all(f, ARRAY(SELECT token(generate_series(1, 1000)))) AS f
+      FROM revocation_shards OFFSET 0) AS retried
+JOIN revoked_tokens ON shard = revocation_shard(token) WHERE NOT f @> token;
 
 UPDATE revoked_tokens SET token = token(extract(epoch FROM expires_at)::integer + 2000)
 WHERE expires_at <= to_timestamp(1500);
@@ -35,21 +88,55 @@ INSERT INTO revoked_tokens SELECT token(n), 'infinity' FROM generate_series(3401
 ON CONFLICT (token) DO UPDATE SET expires_at = excluded.expires_at;
 WITH gone AS (DELETE FROM revoked_tokens WHERE expires_at = 'infinity' RETURNING token)
 INSERT INTO revoked_tokens SELECT token, 'epoch' FROM gone;
+COPY revoked_tokens FROM STDIN;
+c4ca4238-a0b9-2382-0dcc-509a6f75849b	infinity
+\.
 BEGIN;
 DELETE FROM revoked_tokens;
 ROLLBACK;
-TABLE audited_revocations;
+SELECT * FROM audit();
 
--- A write that changes no token leaves the filter's row alone.
-SELECT ctid AS place FROM revocation_filter \gset
-UPDATE revoked_tokens SET expires_at = expires_at + interval '1 day';
-CALL revoke_tokens(2001, 2100);
-SELECT ctid = :'place' AS untouched FROM revocation_filter;
-
--- Each token was in the filter exactly once.
+-- Each token was in its filter exactly once.
+BEGIN;
 DELETE FROM revoked_tokens;
-SELECT count(*) AS left_over FROM revocation_filter, generate_series(1, 4000) AS n WHERE f @> token(n);
+SELECT count(*) AS left_over FROM revocation_shards, generate_series(1, 4000) AS n WHERE f @> token(n);
+ROLLBACK;
 
-CALL revoke_tokens(1, 10);
-TRUNCATE revoked_tokens;
-SELECT f = no_revocations() AS emptied, is_revoked(NULL) FROM revocation_filter;
+-- Run again, the file makes shards for half as many tokens again: 2,101 * 1.5 / 500.
+\set ECHO none
+SELECT replace(:'recipe', '2048', '3') \gexec
+\set ECHO all
+SELECT count(*), min(shard_count), max(layers) FROM revocation_shards, cuckoo_info(f);
+CALL revoke_tokens(3901, 4000);
+SELECT * FROM audit();
+
+-- The tables of 0.1.0 are converted, but not while a subscriber relies on the old filter.
+CREATE SCHEMA converted;
+SET search_path = converted, public;
+\set ECHO none
+\i test/frozen/0.1.0/examples/revocation_list.sql
+\set ECHO all
+CREATE ROLE regress_revoker;
+GRANT USAGE ON SCHEMA converted TO regress_revoker;
+GRANT SELECT, INSERT, UPDATE, DELETE ON revoked_tokens, revocation_filter TO regress_revoker;
+CALL revoke_tokens(1, 1000);
+SET client_min_messages = error;
+CREATE PUBLICATION revocations FOR TABLE revocation_filter;
+\set VERBOSITY sqlstate
+\set ECHO none
+:recipe
+\set ECHO all
+SELECT to_regclass('converted.revocation_shards') IS NULL AS unchanged;
+DROP PUBLICATION revocations;
+\set ECHO none
+:recipe
+\set ECHO all
+SET ROLE regress_revoker;
+CALL revoke_tokens(901, 1500);
+DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(200);
+SELECT * FROM audit();
+SELECT bool_and((SELECT f FROM revocation_filter) @> token) FROM revoked_tokens;
+RESET ROLE;
+SELECT tgrelid::regclass, tgenabled FROM pg_trigger WHERE tgname = 'writing' ORDER BY 2;
+DROP OWNED BY regress_revoker;
+DROP ROLE regress_revoker;

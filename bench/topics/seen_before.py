@@ -1,0 +1,55 @@
+"""examples/seen_before.sql against a primary key and ON CONFLICT DO NOTHING."""
+
+from collections.abc import Iterator
+
+from bench.calls import Call
+from bench.database import Database, require
+from bench.recipes import (HEADER, LOADED, PLAIN, example, first_release, new_keys,
+                           planned_for_a_tenth, rate_rows, schemas, space_rows)
+from bench.report import Table
+
+RECIPES = {"recipe": "recipe", "recipe, ten times its plan": "outgrown", "recipe of 0.1.0": "old"}
+LOAD_BATCHES = 18
+
+
+def insert(keys: str) -> str:
+    return f"INSERT INTO seen {keys} ON CONFLICT DO NOTHING RETURNING key"
+
+
+def mark(array: str) -> str:
+    return f"SELECT key FROM mark_seen({array}) WHERE is_new"
+
+
+def load(db: Database) -> None:
+    each = db.scaled(LOADED // LOAD_BATCHES)
+    for batch in range(LOAD_BATCHES):
+        keys = f"SELECT md5(({batch * each} + i)::text) FROM generate_series(1, {each}) AS i"
+        db.run(f"INSERT INTO plain.seen {keys}")
+        for schema in RECIPES.values():
+            new = db.value(f"SELECT count(*) FROM {schema}.mark_seen(ARRAY({keys})) WHERE is_new")
+            require(new >= each - 5, f"{schema} calls only {new} of {each} keys new")
+    db.run("VACUUM ANALYZE " + ", ".join(f"{name}.seen" for name in ["plain", *RECIPES.values()]))
+
+
+def writes(count: int, keys: int = 1, clients: int = 1) -> dict[str, Call]:
+    array = "ARRAY[md5(:n::text)]" if keys == 1 else f"ARRAY({new_keys(keys)})"
+    calls = {PLAIN: Call("plain", insert(new_keys(keys)), count, keys, clients)}
+    for label, schema in RECIPES.items():
+        slow = schema == "old" and keys < 1000
+        calls[label] = Call(schema, mark(array), count // 10 if slow else count, keys, clients)
+    return calls
+
+
+def measure(db: Database) -> Iterator[Table]:
+    with schemas(db, {"plain": "CREATE TABLE seen (key text PRIMARY KEY)",
+                      "recipe": example("seen_before"),
+                      "outgrown": planned_for_a_tenth("seen_before", 4096),
+                      "old": first_release("seen_before")}):
+        load(db)
+        yield Table(HEADER, [*rate_rows(db, "1 key a call", writes(3000)),
+                             *rate_rows(db, "the same, 4 clients", writes(4000, clients=4)),
+                             *rate_rows(db, "10 keys a call", writes(300, 10)),
+                             *rate_rows(db, "10,000 keys a call", writes(1, 10_000))])
+        yield Table([f"{db.value('SELECT count(*) FROM plain.seen'):,} keys", "on disk", "share"],
+                    space_rows(db, {PLAIN: "plain.seen", "recipe": "recipe.seen",
+                                    "recipe, ten times its plan": "outgrown.seen"}))

@@ -1,0 +1,88 @@
+# Sessions that write to the recipes for changing sets at once lose no key and never deadlock.
+# pgbench counts a transaction that deadlocks as not processed.
+use strict;
+use warnings;
+
+use Bloomtype;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = start_node('recipe_writers');
+
+sub run_ok
+{
+	my ($label, %scripts) = @_;
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+
+	$node->pgbench('--no-vacuum --client=6 --transactions=200 --protocol=prepared --random-seed=1',
+		0, [qr{processed: 1200/1200}], [qr/setting random seed/], $label, \%scripts);
+	return;
+}
+
+# Few and small shards, so that calls collide and shards split all the while. The rate is the lowest
+# there is, so that no key is lost to a false positive.
+$node->safe_psql('postgres',
+	slurp_file('examples/seen_before.sql') =~ s/4096/4/gr =~ s/280/10/gr =~ s/1e-6/1e-9/r
+	  . 'CREATE TABLE marked (key text, is_new boolean)');
+run_ok(
+	'mark_seen',
+	seen_one => q{
+		\set n random(1, 8000)
+		INSERT INTO marked SELECT key, is_new FROM mark_seen(ARRAY[:n::text]);
+	},
+	seen_batch => q{
+		\set n random(1, 8000)
+		INSERT INTO marked SELECT key, is_new
+		FROM mark_seen(ARRAY(SELECT ((:n + i * i * 37) % 8000)::text FROM generate_series(1, 25) i));
+	});
+is( $node->safe_psql(
+		'postgres', q{
+		SELECT count(*) > 5000, min(times_new), max(times_new), (SELECT count(DISTINCT shards) > 3 FROM seen)
+		FROM (SELECT count(*) FILTER (WHERE is_new) AS times_new FROM marked GROUP BY key) keys}),
+	't|1|1|t',
+	'each key was new exactly once, through several levels');
+is( $node->safe_psql(
+		'postgres', 'SELECT count(*) FROM mark_seen(ARRAY(SELECT key FROM marked)) WHERE is_new'),
+	0,
+	'no key was forgotten');
+
+# Each client has tokens of its own, since the table alone can deadlock on shared ones.
+$node->safe_psql('postgres',
+	slurp_file('examples/revocation_list.sql') =~ s/2048/8/r =~ s/0\.001, 500/0.001, 20/r
+	  . 'CREATE FUNCTION token(client integer, n integer) RETURNS uuid RETURN md5(concat(client, $$ $$, n))::uuid'
+);
+my $pick   = "\\set n random(1, 500)\n";
+my $tokens = 'SELECT token(:client_id, :n + i) FROM generate_series(1, 20) i';
+my $revoke = "INSERT INTO revoked_tokens SELECT *, now() FROM ($tokens) t ON CONFLICT DO NOTHING;";
+my $expire = "DELETE FROM revoked_tokens WHERE token = ANY (ARRAY($tokens));";
+
+run_ok(
+	'single statements',
+	revoke_one =>
+	  "${pick}INSERT INTO revoked_tokens VALUES (token(:client_id, :n), now()) ON CONFLICT DO NOTHING;",
+	expire_one   => "${pick}DELETE FROM revoked_tokens WHERE token = token(:client_id, :n);",
+	revoke_batch => $pick . $revoke,
+	expire_batch => $pick . $expire,
+
+	# Divides by zero if a token is hidden.
+	read => q{
+		SELECT 1 / (count(*) = 0)::integer
+		FROM revoked_tokens JOIN revocation_shards ON shard = revocation_shard(token) WHERE NOT f @> token;
+	});
+
+# Writers that take turns may share tokens, and write in several statements.
+$node->safe_psql('postgres', 'ALTER TABLE revoked_tokens ENABLE TRIGGER writing');
+run_ok('transactions', both => "BEGIN;\n$pick$expire\n$pick$revoke\nCOMMIT;" =~ s/:client_id/0/gr);
+
+is( $node->safe_psql(
+		'postgres', q{
+		SELECT count(*) > 500, bool_and(f @> token)
+		FROM revoked_tokens JOIN revocation_shards ON shard = revocation_shard(token)}),
+	't|t',
+	'no token is hidden');
+is( $node->safe_psql(
+		'postgres', 'DELETE FROM revoked_tokens; SELECT max(cuckoo_cardinality(f)) FROM revocation_shards'),
+	0,
+	'each token was in its filter once');
+
+done_testing();
