@@ -1,5 +1,6 @@
 -- Finds a key in a partitioned table that has no index on it, and reads only the partitions that
--- may hold it. docs/partitions.md explains. Run this file once, then:
+-- may hold it. A bloomtype index does this better: docs/partitions.md says how to move over.
+-- Run this file, then:
 --
 --     CALL skip_partitions('events', 'trace_id');     -- creates the schema events_by_trace_id
 --     CALL events_by_trace_id.refresh();              -- now, and then every minute or so
@@ -9,7 +10,7 @@
 -- What holds in every snapshot: each key of a partition is in the partition's filter or in the
 -- table "pending", or else the partition has no filter and is always read.
 
-CREATE PROCEDURE skip_partitions(
+CREATE OR REPLACE PROCEDURE skip_partitions(
     parent regclass, key_column text, fpr float8 DEFAULT 0.001, schema_name text DEFAULT NULL
 ) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $setup$
 DECLARE
@@ -50,8 +51,9 @@ BEGIN
 
     -- A regclass in a view follows the table through renames and dumps.
     EXECUTE format('CREATE VIEW settings AS
-                    SELECT %L::regclass AS parent, %L::name AS key_column, %L::float8 AS fpr',
-                   parent, key_column, fpr);
+                    SELECT %L::regclass AS parent, %L::name AS key_column, %L::float8 AS fpr,
+                           %L::name AS schema_name',
+                   parent, key_column, fpr, schema_name);
 
     CREATE TABLE summary (partition regclass PRIMARY KEY, version text NOT NULL, f bloom NOT NULL);
 
@@ -68,7 +70,7 @@ BEGIN
     EXECUTE format('CREATE FUNCTION note_key() RETURNS trigger LANGUAGE plpgsql
                     SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS %L', format($$
         BEGIN
-            IF TG_OP = 'INSERT' OR NEW.%2$I IS DISTINCT FROM OLD.%2$I THEN
+            IF num_nonnulls(NEW.%2$I) = 1 AND (TG_OP = 'INSERT' OR NEW.%2$I IS DISTINCT FROM OLD.%2$I) THEN
                 INSERT INTO %1$I.pending VALUES (TG_RELID, NEW.%2$I);
             END IF;
             RETURN NULL;
@@ -81,13 +83,30 @@ BEGIN
         ALTER TABLE %2$s ENABLE ALWAYS TRIGGER %1$I
     $$, schema_name, parent, key_column);
 
+    -- The functions know the key column and this schema by name, and a name can pass to another object.
+    -- This has a row only while both are still the trigger's. A rename replaces a catalog row, so one
+    -- that was undone changes the version. A query takes its names from the latest catalog, whatever
+    -- its snapshot, and so does the last test, once pg_partition_tree has locked the table.
+    CREATE VIEW names AS
+    SELECT concat_ws('/', a.xmin, a.cmin, n.xmin, n.cmin) AS version
+    FROM settings
+    JOIN pg_attribute AS a ON attrelid = parent AND attname = key_column
+    JOIN pg_trigger AS t ON tgrelid = parent AND tgfoid = 'note_key'::regproc
+    JOIN pg_namespace AS n ON nspname = schema_name
+    WHERE n.oid = (SELECT pronamespace FROM pg_proc WHERE oid = 'note_key'::regproc)
+      AND EXISTS (SELECT FROM pg_depend
+                  WHERE classid = 'pg_trigger'::regclass AND objid = t.oid AND refobjsubid = attnum OFFSET 0)
+      AND key_column = (SELECT (pg_identify_object_as_address('pg_class'::regclass, relid, attnum)).object_names[3]
+                        FROM pg_partition_tree(parent) WHERE relid = attrelid);
+
     -- A filter counts only if the trigger has watched its partition ever since it was built. To
     -- detach the partition or disable the trigger replaces the trigger's catalog row, and TRUNCATE
     -- replaces the file, so each changes the version. An unwatched or foreign partition has none.
     CREATE VIEW partitions AS
     SELECT partition, version, f
     FROM (SELECT relid AS partition,
-                 t.oid || '/' || t.xmin || '/' || t.cmin || '/' || pg_relation_filenode(relid) AS version
+                 t.oid || '/' || t.xmin || '/' || t.cmin || '/' || pg_relation_filenode(relid)
+                       || '/' || (SELECT version FROM names) AS version
           FROM pg_partition_tree((SELECT parent FROM settings))
           LEFT JOIN pg_trigger AS t
               ON tgrelid = relid AND tgfoid = 'note_key'::regproc AND tgenabled = 'A'
@@ -106,11 +125,15 @@ BEGIN
     -- STABLE, so that the filters and the rows are read in one snapshot. Each candidate is read
     -- through the parent, whose grants and row security then apply, and its bounds prune the rest.
     -- The settings make the bounds' text exact, and ANY puts the key's test ahead of theirs.
-    EXECUTE format('CREATE FUNCTION find(%s) RETURNS SETOF %s LANGUAGE plpgsql STABLE STRICT ROWS 10
-                    SET DateStyle = ISO SET extra_float_digits = 3 AS %L', key_type, parent, format($$
+    EXECUTE format('CREATE FUNCTION find(%1$s, OUT %2$s) RETURNS SETOF %2$s LANGUAGE plpgsql STABLE STRICT ROWS 10
+                    SET DateStyle = ISO SET extra_float_digits = 3 AS %3$L', key_type, parent, format($$
         DECLARE
             lookup text;
         BEGIN
+            IF pg_typeof($2) <> (SELECT reltype FROM %1$I.settings JOIN pg_class ON oid = parent) THEN
+                RAISE object_not_in_prerequisite_state
+                    USING MESSAGE = 'the schema of this function has been renamed';
+            END IF;
             FOR lookup IN
                 SELECT format('SELECT * FROM %%s WHERE %%I = ANY (ARRAY[$1]) AND tableoid = %%L AND %%s',
                               parent, key_column, leaf::oid,
@@ -133,6 +156,11 @@ BEGIN
             RAISE invalid_transaction_state USING MESSAGE = 'refresh must run at READ COMMITTED';
         END IF;
         LOCK summary IN EXCLUSIVE MODE;
+        IF NOT EXISTS (TABLE names) THEN
+            RAISE object_not_in_prerequisite_state
+                USING MESSAGE = 'the key column or the schema has been renamed, or the trigger dropped',
+                      HINT = 'Undo that, or drop the schema and call skip_partitions again.';
+        END IF;
 
         DELETE FROM summary WHERE partition NOT IN (SELECT partition FROM partitions WHERE f IS NOT NULL);
         DELETE FROM pending

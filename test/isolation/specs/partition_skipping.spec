@@ -34,6 +34,7 @@ step r_repeatable { BEGIN ISOLATION LEVEL REPEATABLE READ; DO $$ BEGIN PERFORM 1
 step r_serializable { BEGIN ISOLATION LEVEL SERIALIZABLE; }
 step r_look { TABLE lookup; }
 step r_find { SELECT day FROM events_by_key.find('wanted'); }
+step r_count { SELECT count(*) FROM events_by_key.find('wanted'); }
 step r_begin { BEGIN; }
 step r_insert { INSERT INTO events VALUES (22, 'wanted'); }
 step r_insert_beside { INSERT INTO events VALUES (14, 'wanted'); }
@@ -56,6 +57,8 @@ step w_insert_fresh { INSERT INTO fresh VALUES (41, 'wanted'); }
 step w_detach { ALTER TABLE events DETACH PARTITION middle CONCURRENTLY; }
 step w_insert_detached { INSERT INTO middle VALUES (13, 'wanted'); }
 step w_reattach { ALTER TABLE events ATTACH PARTITION middle FOR VALUES FROM (10) TO (20); }
+step w_add_column { ALTER TABLE events ADD fresh text DEFAULT 'wanted'; }
+step w_swap { ALTER TABLE events RENAME key TO stale; ALTER TABLE events RENAME fresh TO key; }
 step w_commit { COMMIT; }
 step w_rollback { ROLLBACK; }
 
@@ -113,3 +116,8 @@ permutation w_detach w_insert_detached w_reattach r_look f_refresh r_look
 # Two transactions each look a key up, then insert it in a partition that the other skipped.
 # Skipping hides no conflict.
 permutation r_serializable w_serializable r_find w_find w_insert r_insert w_commit r_commit
+
+# The key's name passes to a column that has the key in all 31 rows, after a lookup has its snapshot.
+permutation w_add_column r_repeatable w_swap r_count r_commit
+permutation w_add_column w_begin w_swap r_count w_commit
+permutation w_add_column w_begin w_swap f_refresh w_commit r_count
