@@ -1,4 +1,4 @@
-"""One uuid in a partitioned table: the recipe for skipping partitions, beside indexes."""
+"""One uuid in a partitioned table: the bloomtype index, the trigger recipe and other indexes."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,7 +53,8 @@ def measure(db: Database) -> Iterator[Table]:
     key = load(db)
     scan = Query("the plain scan", f"SELECT * FROM events WHERE trace_id = {key}",
                  {"enable_indexscan": "off", "enable_bitmapscan": "off"})
-    indexes = [("B-tree", "btree (trace_id)"),
+    indexes = [("bloomtype index", "bloomtype (trace_id)"),
+               ("B-tree", "btree (trace_id)"),
                ("BRIN bloom, 0.1%", "brin (trace_id uuid_bloom_ops (n_distinct_per_range = 2600,"
                                     " false_positive_rate = 0.001)) WITH (pages_per_range = 26)")]
     if db.has_peer("bloom"):
@@ -66,9 +67,9 @@ def measure(db: Database) -> Iterator[Table]:
     db.run("CALL skip_partitions('events', 'trace_id', fpr => 0.001, schema_name => 'skipping')")
     try:
         db.run("CALL skipping.refresh()")
-        recipe = row(db, Query("bloomtype, 0.1%", f"SELECT * FROM skipping.find({key})"), scan,
+        recipe = row(db, Query("trigger recipe, 0.1%", f"SELECT * FROM skipping.find({key})"), scan,
                      db.value("SELECT pg_total_relation_size('skipping.summary')"), at_least(40))
     finally:
         db.run("DROP SCHEMA skipping CASCADE")
     yield Table(["lookup", "size on disk", "time", "the plain scan", "speed-up", "target", "met"],
-                [recipe, *index_rows])
+                [*index_rows, recipe])
