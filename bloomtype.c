@@ -26,6 +26,7 @@ BLT_EXPORT(bloom, add_each, &blt_bloom_type);
 
 extern const BltProbeFunctions blt_cuckoo_probes;
 extern const BltProbeFunctions blt_counting_bloom_probes;
+extern const BltProbeFunctions blt_binary_fuse_probes;
 extern const BltProbeFunctions blt_bitset_probes;
 extern PGDLLEXPORT void _PG_init(void);
 
@@ -46,9 +47,9 @@ check_for_interrupts(void)
 void
 _PG_init(void)
 {
-	static const BltProbeFunctions *const probes[] = {&blt_bloom_probes, &blt_cuckoo_probes,
-													  &blt_counting_bloom_probes,
-													  &blt_bitset_probes, NULL};
+	static const BltProbeFunctions *const probes[] = {
+		&blt_bloom_probes,		 &blt_cuckoo_probes, &blt_counting_bloom_probes,
+		&blt_binary_fuse_probes, &blt_bitset_probes, NULL};
 
 	blt_yield_hook = check_for_interrupts;
 	DefineCustomBoolVariable("bloomtype.enable_simd",

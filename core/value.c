@@ -70,6 +70,7 @@ check_identity(const BltReader *reader, const uint8_t *start, size_t size)
 		[BLT_TYPE_CUCKOO] = "it is a cuckoo",
 		[BLT_TYPE_COUNTING_BLOOM] = "it is a counting_bloom",
 		[BLT_TYPE_BITSET] = "it is a bitset",
+		[BLT_TYPE_BINARY_FUSE] = "it is a binary_fuse",
 	};
 	const size_t types = sizeof(other_type) / sizeof(other_type[0]);
 

@@ -26,7 +26,8 @@ typedef enum BltTypeId
 	BLT_TYPE_BLOOM = 1,
 	BLT_TYPE_CUCKOO = 2,
 	BLT_TYPE_COUNTING_BLOOM = 3,
-	BLT_TYPE_BITSET = 4
+	BLT_TYPE_BITSET = 4,
+	BLT_TYPE_BINARY_FUSE = 5
 } BltTypeId;
 
 /* An open value: in memory, or read by slices. Offsets and sizes are of the body. */

@@ -47,7 +47,11 @@ build_from_run(const BltFilterType *type, BltShape shape, BltRun run)
 					 {NULL, NULL, 0},
 					 {run.hashes + cut, run.copies + cut, run.count - cut}};
 
+	if (type->scratch_size != NULL)
+		body.scratch = malloc(type->scratch_size(&shape));
 	CHECK(type->build(&body, &shape, runs, run.count > 0 ? LENGTH(runs) : 0) == BLT_OK);
+	free(body.scratch);
+	body.scratch = NULL;
 	return body;
 }
 

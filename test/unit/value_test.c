@@ -150,7 +150,8 @@ typedef struct Damage
 
 /* clang-format off */
 static const Damage damages[] = {
-	{BLOOM, 0, 5, "number of a type"},
+	{BLOOM, 0, 5, "it is a binary_fuse"},
+	{BLOOM, 0, 6, "number of a type"},
 	{BLOOM, 1, 0, "version is zero"},
 	{BLOOM, 1, 2, "newer than this build"},
 	{BLOOM, 2, 2, "hash scheme is unknown to this build"},
