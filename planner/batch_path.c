@@ -152,28 +152,67 @@ is_heap(const RangeTblEntry *entry)
 	return is_heap;
 }
 
-/*
- * An Append on the inner side of a nested loop needs a parameterized path from every member. The
- * planner can derive one from a sequential scan's path, but not from ours. So where ours has
- * evicted that path, it goes back into the list, which is in order of cost.
- */
+/* Puts a path in the list, which is in order of cost, although add_path would reject it. */
 static void
-keep_sequential_path(PlannerInfo *root, RelOptInfo *rel)
+keep_path(RelOptInfo *rel, Path *kept)
 {
-	Path *plain = create_seqscan_path(root, rel, rel->lateral_relids, 0);
 	int position = 0;
 	ListCell *cell;
 
 	foreach (cell, rel->pathlist)
-	{
-		Path *path = lfirst(cell);
-
-		if (path->pathtype == T_SeqScan)
-			return;
-		if (path->total_cost <= plain->total_cost)
+		if (((Path *) lfirst(cell))->total_cost <= kept->total_cost)
 			position = foreach_current_index(cell) + 1;
+	rel->pathlist = list_insert_nth(rel->pathlist, position, kept);
+}
+
+/*
+ * An Append on the inner side of a nested loop needs a parameterized path from every member. The
+ * planner can derive one from a sequential scan's path, but not from ours. So where ours has
+ * evicted that path, it goes back.
+ */
+static void
+keep_sequential_path(PlannerInfo *root, RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach (cell, rel->pathlist)
+		if (((Path *) lfirst(cell))->pathtype == T_SeqScan)
+			return;
+	keep_path(rel, create_seqscan_path(root, rel, rel->lateral_relids, 0));
+}
+
+static bool
+is_batch_path(Path *path)
+{
+	return IsA(path, CustomPath) && ((CustomPath *) path)->methods == &path_methods;
+}
+
+/* Likewise, a member that has members of its own needs an Append that has no batch scan. */
+static void
+keep_sequential_append(PlannerInfo *root, RelOptInfo *rel)
+{
+	Path *cheapest =
+		get_cheapest_path_for_pathkeys(rel->pathlist, NIL, rel->lateral_relids, TOTAL_COST, false);
+	List *members = NIL;
+	bool has_batch_scan = false;
+	ListCell *cell;
+
+	if (cheapest == NULL || !IsA(cheapest, AppendPath))
+		return;
+	foreach (cell, ((AppendPath *) cheapest)->subpaths)
+	{
+		Path *member = lfirst(cell);
+
+		if (is_batch_path(member))
+		{
+			member = create_seqscan_path(root, member->parent, PATH_REQ_OUTER(member), 0);
+			has_batch_scan = true;
+		}
+		members = lappend(members, member);
 	}
-	rel->pathlist = list_insert_nth(rel->pathlist, position, plain);
+	if (has_batch_scan)
+		keep_path(rel, (Path *) create_append_path(root, rel, members, NIL, NIL,
+												   PATH_REQ_OUTER(cheapest), 0, false, -1));
 }
 
 static void
@@ -231,6 +270,8 @@ blt_add_batch_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *ent
 	BltProbeCall call;
 	ListCell *cell;
 
+	if (entry->inh && IS_OTHER_REL(rel))
+		keep_sequential_append(root, rel);
 	if (entry->rtekind != RTE_RELATION || entry->inh || entry->tablesample != NULL ||
 		IS_DUMMY_REL(rel))
 		return;

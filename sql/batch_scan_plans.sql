@@ -35,3 +35,16 @@ ANALYZE p, few;
 \set query 'SELECT max(day) FROM few JOIN p USING (k) WHERE (SELECT bloom_agg(k) FROM few) @> p.k'
 SELECT jsonb_path_query(plan_of(:'query'), 'strict $.** ? (@."Relation Name" == "p_large")."Node Type"');
 :query;
+
+-- So it does if that other partition has partitions of its own, at any depth, and in a UNION ALL.
+CREATE TABLE p_nested PARTITION OF p FOR VALUES FROM (200) TO (400) PARTITION BY RANGE (day);
+CREATE TABLE p_leaf PARTITION OF p_nested FOR VALUES FROM (200) TO (300);
+CREATE TABLE p_deeper PARTITION OF p_nested FOR VALUES FROM (300) TO (400) PARTITION BY HASH (k);
+CREATE TABLE p_deepest PARTITION OF p_deeper FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+INSERT INTO p SELECT i % 5, 200 + i * 20 FROM generate_series(0, 9) i;
+ANALYZE p;
+SELECT source, jsonb_path_query(plan_of(query), 'strict $.** ? (@."Relation Name" == "p_large")."Node Type"'),
+       c.same, c.rows
+FROM unnest(ARRAY['p', '(TABLE p_large UNION ALL TABLE p_nested)']) source,
+     format('SELECT day FROM few JOIN %s p USING (k) WHERE (SELECT bloom_agg(k) FROM few) @> p.k', source) query,
+     compare(query) c;
