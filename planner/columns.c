@@ -10,12 +10,15 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/appendinfo.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
+#include "utils/typcache.h"
 
 #include "planner/probe_call.h"
 
@@ -25,12 +28,50 @@ typedef struct Origin
 	AttrNumber column;
 } Origin;
 
+/* The key, if it is a table's whole row. A partition's comes converted to its parent's type. */
+static Var *
+whole_row(Expr *key)
+{
+	while (IsA(key, ConvertRowtypeExpr))
+		key = ((ConvertRowtypeExpr *) key)->arg;
+	if (!IsA(key, Var) || ((Var *) key)->varattno != InvalidAttrNumber ||
+		((Var *) key)->varlevelsup > 0 || get_typtype(((Var *) key)->vartype) != TYPTYPE_COMPOSITE)
+		return NULL;
+	return (Var *) key;
+}
+
+static List *
+columns_of(const Var *row)
+{
+	TupleDesc layout = lookup_rowtype_tupdesc(row->vartype, -1);
+	List *columns = NIL;
+
+	for (int i = 0; i < layout->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(layout, i);
+
+		if (!column->attisdropped)
+			columns = lappend(columns, makeVar(row->varno, column->attnum, column->atttypid,
+											   column->atttypmod, column->attcollation, 0));
+	}
+	ReleaseTupleDesc(layout);
+	return columns;
+}
+
+bool
+blt_key_has_fields(Expr *key)
+{
+	return IsA(key, RowExpr) || whole_row(key) != NULL;
+}
+
 List *
 blt_key_fields(Expr *key)
 {
 	List *fields = NIL;
 	ListCell *cell;
 
+	if (whole_row(key) != NULL)
+		return columns_of(whole_row(key));
 	if (!IsA(key, RowExpr))
 		return list_make1(blt_without_widening(key));
 	foreach (cell, ((RowExpr *) key)->args)

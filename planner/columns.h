@@ -4,6 +4,9 @@
 
 #include "nodes/pathnodes.h"
 
+/* Is it ROW(...), or the whole row of a table? */
+extern bool blt_key_has_fields(Expr *key);
+
 /* The expressions of a row key's fields, or a list of the key alone. None has a widening cast. */
 extern List *blt_key_fields(Expr *key);
 

@@ -163,7 +163,7 @@ static Column
 examine_column(PlannerInfo *root, Expr *key, int relation, VariableStatData *variable)
 {
 	Column column = {.rest = 1, .most_passing = 1};
-	double of_fields = IsA(key, RowExpr) ? blt_distinct_in_table(root, key) : 0;
+	double of_fields = blt_key_has_fields(key) ? blt_distinct_in_table(root, key) : 0;
 	bool is_default;
 
 	examine_variable(root, (Node *) key, relation, variable);
@@ -193,8 +193,9 @@ of_known_filter(PlannerInfo *root, const BltProbeCall *call, int relation, BltEs
 	const BltContents *contents = &estimate->contents;
 	VariableStatData variable;
 	Column column = examine_column(root, call->key, relation, &variable);
-	double present =
-		IsA(call->key, RowExpr) ? 1 : share_present(&variable, column.rest_distinct, contents);
+	double present = blt_key_has_fields(call->key)
+						 ? 1
+						 : share_present(&variable, column.rest_distinct, contents);
 	double members;
 
 	estimate->keys_in_scan =

@@ -1,7 +1,7 @@
 /*
  * Corrects the row estimate of a join that has prefilters.
  *
- * A probe in a scan counts as a prefilter of a join if the join equates all of its key with the
+ * A probe of a scan counts as a prefilter of a join if the join equates all of its key with the
  * other side, and the filter may have been built from that side. A probe of some other filter is
  * as independent of the join as the planner takes it to be.
  */
@@ -104,7 +104,7 @@ is_probed_alike(PlannerInfo *root, List *columns, List *origins)
 }
 
 static void
-add_if_prefilter(const Sides *sides, const BltProbeCall *call, Prefilters *found)
+add_if_prefilter(const Sides *sides, const BltProbeCall *call, bool in_scan, Prefilters *found)
 {
 	PlannerInfo *root = sides->root;
 	List *partners = NIL, *partner_keys = NIL;
@@ -124,7 +124,8 @@ add_if_prefilter(const Sides *sides, const BltProbeCall *call, Prefilters *found
 	}
 
 	/* A partitioned table's rows were estimated from its partitions' statistics, not its own. */
-	variant.key = blt_key_in_largest_member(root, call->key);
+	if (in_scan)
+		variant.key = blt_key_in_largest_member(root, call->key);
 	estimate = blt_estimate_probe(root, &variant, 0);
 	if (partner_keys == NIL || estimate.passing <= 0 || estimate.passing >= 1)
 		return;
@@ -133,7 +134,7 @@ add_if_prefilter(const Sides *sides, const BltProbeCall *call, Prefilters *found
 		!blt_origins_may_meet(estimate.contents.origins, blt_origins(root, partners)))
 		return;
 
-	if (estimate.contents.constant != NULL && !IsA(call->key, RowExpr))
+	if (estimate.contents.constant != NULL && !blt_key_has_fields(call->key))
 	{
 		variant.key = blt_without_widening(linitial(partner_keys));
 		found->covered *= blt_most_in_constant(root, &variant, estimate.contents.constant);
@@ -144,6 +145,22 @@ add_if_prefilter(const Sides *sides, const BltProbeCall *call, Prefilters *found
 					  IS_OTHER_REL(sides->other) ? estimate.keys_in_scan : estimate.contents.keys);
 	found->on_both_sides |= on_both_sides;
 	found->partner_keys = list_concat(found->partner_keys, partner_keys);
+}
+
+/* Is it a probe of this scan's key, on this side, in a filter that a relation of one row gives? */
+static bool
+match_joined_probe(const Sides *sides, const RelOptInfo *scan, const RestrictInfo *condition,
+				   BltProbeCall *call)
+{
+	PlannerInfo *root = sides->root;
+	int source;
+
+	return condition->is_pushed_down &&
+		   bms_is_subset(condition->required_relids, sides->probed->relids) &&
+		   blt_match_probe(condition->clause, call) &&
+		   bms_equal(pull_varnos(root, (Node *) call->key), scan->relids) &&
+		   bms_get_singleton_member(pull_varnos(root, (Node *) call->filter), &source) &&
+		   find_base_rel(root, source)->rows <= 1;
 }
 
 static Prefilters
@@ -163,7 +180,10 @@ find_prefilters(const Sides *sides)
 			continue;
 		foreach (cell, scan->baserestrictinfo)
 			if (blt_match_probe(lfirst_node(RestrictInfo, cell)->clause, &call))
-				add_if_prefilter(sides, &call, &found);
+				add_if_prefilter(sides, &call, true, &found);
+		foreach (cell, scan->joininfo)
+			if (match_joined_probe(sides, scan, lfirst(cell), &call))
+				add_if_prefilter(sides, &call, false, &found);
 	}
 	return found;
 }

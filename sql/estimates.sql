@@ -76,6 +76,11 @@ SELECT what, within(1.5, query) FROM (VALUES
     ('scan', 'SELECT * FROM pairs p WHERE ' || :'row_probe'),
     ('join', 'SELECT * FROM pairs p JOIN some_pairs USING (x, y) WHERE ' || :'row_probe'),
     ('semi join', 'SELECT * FROM pairs p WHERE (x, y) IN (TABLE some_pairs) AND ' || :'row_probe'),
+    ('scan, whole row', 'SELECT * FROM pairs p WHERE (SELECT bloom_agg(s) FROM some_pairs s) @> p'),
+    ('join, whole row', $$SELECT * FROM pairs p JOIN some_pairs USING (x, y)
+                          WHERE (SELECT bloom_agg(s) FROM some_pairs s) @> p$$),
+    ('filter in FROM', $$SELECT x FROM pairs p JOIN some_pairs USING (x, y),
+                         (SELECT bloom_agg((x, y)) AS f FROM some_pairs) one WHERE f @> (p.x, p.y)$$),
     ('constant', format('SELECT * FROM pairs p JOIN some_pairs USING (x, y) WHERE %L::bloom @> (p.x, p.y)',
                         (SELECT bloom_agg((x, y)) FROM some_pairs))),
     ('by field', $$SELECT * FROM pairs p JOIN some_pairs s USING (x, y) WHERE s.x < 17
@@ -105,6 +110,9 @@ ANALYZE by_key, by_day, in_order;
 SELECT t, within(3, format(:'prefiltered', t)) FROM unnest('{by_key,by_day,in_order}'::text[]) t;
 SELECT t, within(3, format('SELECT * FROM %s WHERE (SELECT bitset_agg(k) FROM few) @> k', t))
 FROM unnest('{by_key,by_day,in_order}'::text[]) t;
+SELECT t, within(3, format($$WITH one AS (SELECT bloom_agg(k, 0.05) AS f FROM few)
+                             SELECT k FROM one, %s p JOIN few USING (k) WHERE f @> p.k$$, t))
+FROM unnest('{by_key,by_day,in_order}'::text[]) t;
 SET enable_partitionwise_join = on;
 SELECT within(3, $$SELECT * FROM by_key a JOIN by_key b USING (k)
                    WHERE bitset_range(1, 100) @> a.k AND bitset_range(1, 100) @> b.k$$);
@@ -122,6 +130,8 @@ FROM (VALUES
     ('the join''s keys, by way of a subquery', '(SELECT bloom_agg(id) FROM (TABLE spread OFFSET 0) s)'),
     ('the join''s keys, by way of a join', '(SELECT bloom_agg(f.id) FROM fact f JOIN spread USING (id))')
 ) v (what, filter);
+SELECT within(2, $$SELECT id FROM fact JOIN spread USING (id), (SELECT bloom_agg(id) AS f FROM low) one
+                   WHERE f @> fact.id$$) AS another_table_in_from;
 
 -- A prefilter still counts when its table is joined through another, or has more keys than the join.
 SELECT within(2, $$SELECT * FROM fact f JOIN fact g USING (id) JOIN spread USING (id)
