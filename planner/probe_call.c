@@ -1,3 +1,4 @@
+/* Keeps the list of each type's probe functions, and finds a probe's filter and key in a call. */
 #include "postgres.h"
 
 #include "planner/probe_call.h"
