@@ -5,11 +5,12 @@
 #include "mb/pg_wchar.h"
 #include "utils/array.h"
 
-#include "bitset_builder.h"
-#include "bitset_pair.h"
 #include "compat/server.h"
 #include "core/bitset/list.h"
+#include "filter/bitset_builder.h"
+#include "functions/bitset_operands.h"
 #include "functions/exports.h"
+#include "storage/bitset_datum.h"
 
 /* How much of a malformed list an error shows, from the fault on. */
 #define EXCERPT_BYTES 24

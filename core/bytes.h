@@ -8,9 +8,11 @@
 #include <string.h>
 
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define BLT_LE16(x) __builtin_bswap16(x)
 #define BLT_LE32(x) __builtin_bswap32(x)
 #define BLT_LE64(x) __builtin_bswap64(x)
 #else
+#define BLT_LE16(x) (x)
 #define BLT_LE32(x) (x)
 #define BLT_LE64(x) (x)
 #endif
@@ -24,6 +26,15 @@
 #endif
 
 #define BLT_INLINE static inline __attribute__((always_inline))
+
+BLT_INLINE uint16_t
+blt_load16(const uint8_t *at)
+{
+	uint16_t number;
+
+	memcpy(&number, at, sizeof(number));
+	return BLT_LE16(number);
+}
 
 BLT_INLINE uint32_t
 blt_load32(const uint8_t *at)
@@ -41,6 +52,13 @@ blt_load64(const uint8_t *at)
 
 	memcpy(&number, at, sizeof(number));
 	return BLT_LE64(number);
+}
+
+BLT_INLINE void
+blt_store16(uint8_t *at, uint16_t number)
+{
+	number = BLT_LE16(number);
+	memcpy(at, &number, sizeof(number));
 }
 
 BLT_INLINE void

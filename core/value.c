@@ -60,9 +60,29 @@ blt_write_header(uint8_t *header, const BltReader *reader, const BltFamily *fami
 	memcpy(header + BLT_HEADER_BYTES, family->fields, family->field_count);
 }
 
+static int
+version_of(const BltReader *reader, const uint8_t *body)
+{
+	return reader->in_stored_format != NULL && reader->in_stored_format(body)
+			   ? BLT_STORED_FORMAT_VERSION
+			   : BLT_FORMAT_VERSION;
+}
+
+void
+blt_write_version(uint8_t *header, const BltReader *reader, const uint8_t *body)
+{
+	header[AT_VERSION] = (uint8_t) version_of(reader, body);
+}
+
+bool
+blt_is_stored_format(const uint8_t *header)
+{
+	return header[AT_TYPE] == BLT_TYPE_BITSET && header[AT_VERSION] == BLT_STORED_FORMAT_VERSION;
+}
+
 /* What can be told before the checksum, which a later format may compute differently. */
 static BltFault
-check_identity(const BltReader *reader, const uint8_t *start, size_t size)
+check_identity(const BltReader *reader, const uint8_t *start, size_t size, bool is_stored)
 {
 	static const char *const other_type[] = {
 		[0] = "it does not begin with the number of a type",
@@ -80,7 +100,7 @@ check_identity(const BltReader *reader, const uint8_t *start, size_t size)
 		return malformed(other_type[start[AT_TYPE] < types ? start[AT_TYPE] : 0]);
 	if (start[AT_VERSION] == 0)
 		return malformed("its format version is zero");
-	if (start[AT_VERSION] > BLT_FORMAT_VERSION)
+	if (start[AT_VERSION] > BLT_FORMAT_VERSION && !(is_stored && blt_is_stored_format(start)))
 		return newer("its format version is newer than this build's");
 	return no_fault;
 }
@@ -116,7 +136,7 @@ read_family(const uint8_t *start, size_t size, BltFamily *family)
 BltFault
 blt_open_header(const BltReader *reader, const uint8_t *start, size_t size, BltValue *value)
 {
-	BltFault fault = check_identity(reader, start, size);
+	BltFault fault = check_identity(reader, start, size, true);
 	size_t header_size;
 	uint64_t meta_size;
 
@@ -135,6 +155,8 @@ blt_open_header(const BltReader *reader, const uint8_t *start, size_t size, BltV
 		return malformed("its members are not numbers");
 
 	header_size = blt_header_size(&value->family);
+	if (start[AT_VERSION] != version_of(reader, start + header_size))
+		return malformed("its body is not in the format that its header names");
 	meta_size = reader->meta_size(start + header_size);
 	if (meta_size > size - header_size)
 		return malformed("it ends inside its directory");
@@ -159,7 +181,7 @@ blt_open(const BltReader *reader, const uint8_t *bytes, size_t size, BltValue *v
 BltFault
 blt_validate(const BltReader *reader, const uint8_t *bytes, size_t size, BltValue *value)
 {
-	BltFault fault = check_identity(reader, bytes, size);
+	BltFault fault = check_identity(reader, bytes, size, false);
 	BltStats stats;
 
 	if (fault.phrase != NULL)

@@ -10,7 +10,8 @@
 #include "core/host.h"
 
 #define BLT_FORMAT_VERSION 1
-#define BLT_HEADER_BYTES 8 /* without a row family's fields */
+#define BLT_STORED_FORMAT_VERSION 2 /* only tables hold it, and only of a bitset */
+#define BLT_HEADER_BYTES 8			/* without a row family's fields */
 #define BLT_CHECKSUM_BYTES 8
 #define BLT_MIN_BODY_BYTES 8 /* no body is shorter, and these tell how long its metadata is */
 
@@ -73,6 +74,9 @@ typedef struct BltReader
 	/* The size of the metadata, from the first BLT_MIN_BODY_BYTES of an unchecked body. */
 	uint64_t (*meta_size)(const uint8_t *body);
 
+	/* For a type that has BLT_STORED_FORMAT_VERSION: do the same bytes begin such a body? */
+	bool (*in_stored_format)(const uint8_t *body);
+
 	/* Reads only the metadata. Once it passes, no operation is unsafe, whatever the rest holds. */
 	const char *(*check_meta)(const BltValue *value);
 
@@ -97,6 +101,12 @@ typedef struct BltFault
 
 extern size_t blt_header_size(const BltFamily *family);
 extern void blt_write_header(uint8_t *header, const BltReader *reader, const BltFamily *family);
+
+/* Gives a finished value the version of its body's format. */
+extern void blt_write_version(uint8_t *header, const BltReader *reader, const uint8_t *body);
+
+/* Of a value of any type, from its first BLT_HEADER_BYTES. */
+extern bool blt_is_stored_format(const uint8_t *header);
 
 /* The size of the outside form of a value with this family and body. */
 extern uint64_t blt_outside_size(const BltFamily *family, uint64_t body_size);

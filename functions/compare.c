@@ -4,25 +4,12 @@
 #include "common/hashfn.h"
 
 #include "compat/server.h"
-#include "storage/stored.h"
+#include "storage/bitset_datum.h"
 
 static int
 compare(FunctionCallInfo fcinfo)
 {
-	size_t size = blt_stored_size(PG_GETARG_DATUM(0));
-	size_t other_size = blt_stored_size(PG_GETARG_DATUM(1));
-	bytea *a;
-	bytea *b;
-	int order;
-
-	if (size != other_size)
-		return size < other_size ? -1 : 1;
-	a = PG_GETARG_BYTEA_PP(0);
-	b = PG_GETARG_BYTEA_PP(1);
-	order = memcmp(VARDATA_ANY(a), VARDATA_ANY(b), size);
-	PG_FREE_IF_COPY(a, 0);
-	PG_FREE_IF_COPY(b, 1);
-	return (order > 0) - (order < 0);
+	return blt_compare_values(PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
 }
 
 #define DEFINE_COMPARISON(name, result)                                                            \
@@ -44,7 +31,7 @@ DEFINE_COMPARISON(blt_ge, BoolGetDatum(compare(fcinfo) >= 0));
 static uint64
 hash_value(FunctionCallInfo fcinfo, uint64 seed)
 {
-	bytea *value = PG_GETARG_BYTEA_PP(0);
+	bytea *value = blt_in_format1(PG_GETARG_DATUM(0));
 	uint64 hash = hash_bytes_extended((const unsigned char *) VARDATA_ANY(value),
 									  VARSIZE_ANY_EXHDR(value), seed);
 

@@ -14,20 +14,13 @@
 #include "utils/builtins.h"
 
 #include "compat/server.h"
+#include "core/bitset/roaring.h"
 #include "core/parquet/header.h"
+#include "storage/bitset_datum.h"
 #include "storage/stored.h"
 
 #define HEX_PREFIX "\\x"
 #define WHITE_SPACE " \t\n\r\f\v"
-
-/* The first two bytes of a portable 32-bit Roaring bitmap, without and with run containers. */
-#define ROARING_COOKIE 12346
-#define ROARING_RUN_COOKIE 12347
-
-/* The 64-bit form is a count of buckets, then for each a 32-bit key and a 32-bit bitmap. */
-#define ROARING64_COUNT_BYTES 8
-#define ROARING64_KEY_BYTES 4
-#define ROARING_LEAST_BYTES 8
 
 /* Functions that take "escontext" save an error there if they can, and then return false. */
 
@@ -39,24 +32,6 @@ check_outside_size(const BltReader *reader, size_t size, Node *escontext)
 				errmsg("invalid input for type %s: it has %zu bytes, and a value holds at most %d",
 					   reader->name, size, BLT_MAX_VALUE_BYTES));
 	return true;
-}
-
-static bool
-looks_like_roaring(const uint8 *bytes, size_t size)
-{
-	return size >= ROARING_LEAST_BYTES && (blt_load32(bytes) == ROARING_COOKIE ||
-										   (blt_load32(bytes) & 0xFFFF) == ROARING_RUN_COOKIE);
-}
-
-static bool
-looks_like_roaring64(const uint8 *bytes, size_t size)
-{
-	const size_t first = ROARING64_COUNT_BYTES + ROARING64_KEY_BYTES;
-
-	if (size == ROARING64_COUNT_BYTES)
-		return blt_load64(bytes) == 0;
-	return size > first && blt_load64(bytes) <= size / first &&
-		   looks_like_roaring(bytes + first, size - first);
 }
 
 typedef struct OtherForm
@@ -71,10 +46,10 @@ other_form(const uint8 *bytes, size_t size)
 {
 	if (size >= strlen(HEX_PREFIX) && memcmp(bytes, HEX_PREFIX, strlen(HEX_PREFIX)) == 0)
 		return (OtherForm){"these are the bytes of the text form", "Send it as a string."};
-	if (looks_like_roaring64(bytes, size))
+	if (blt_looks_like_roaring(bytes, size, BLT_ROARING_64))
 		return (OtherForm){"it looks like a 64-bit Roaring bitmap",
 						   "Read it with bitset_from_roaring64."};
-	if (looks_like_roaring(bytes, size))
+	if (blt_looks_like_roaring(bytes, size, BLT_ROARING_32))
 		return (OtherForm){"it looks like a Roaring bitmap", "Read it with bitset_from_roaring."};
 	if (blt_parquet_read_header(bytes, size).fault == NULL)
 		return (OtherForm){"it is a filter from a Parquet file",
@@ -117,7 +92,7 @@ from_binary(const BltReader *reader, const char *bytes, size_t size)
 	value = palloc(VARHDRSZ + size);
 	SET_VARSIZE(value, VARHDRSZ + size);
 	blt_copy(VARDATA(value), bytes, size);
-	return PointerGetDatum(value);
+	return blt_in_stored_format(value);
 }
 
 Datum
@@ -232,14 +207,14 @@ blt_in(FunctionCallInfo fcinfo, const BltReader *reader)
 		!validate(reader, VARDATA(value), size, ERRCODE_INVALID_TEXT_REPRESENTATION, escontext))
 		return (Datum) 0;
 	SET_VARSIZE(value, VARHDRSZ + size - BLT_CHECKSUM_BYTES);
-	return PointerGetDatum(value);
+	return blt_in_stored_format(value);
 }
 
 PG_FUNCTION_INFO_V1(blt_out);
 Datum
 blt_out(PG_FUNCTION_ARGS)
 {
-	bytea *value = PG_GETARG_BYTEA_PP(0);
+	bytea *value = blt_in_format1(PG_GETARG_DATUM(0));
 	const char *bytes = VARDATA_ANY(value);
 	size_t size = VARSIZE_ANY_EXHDR(value);
 	char *text = palloc(sizeof(HEX_PREFIX) + 2 * (size + BLT_CHECKSUM_BYTES));
@@ -259,7 +234,7 @@ PG_FUNCTION_INFO_V1(blt_send);
 Datum
 blt_send(PG_FUNCTION_ARGS)
 {
-	bytea *value = PG_GETARG_BYTEA_PP(0);
+	bytea *value = blt_in_format1(PG_GETARG_DATUM(0));
 	size_t size = VARSIZE_ANY_EXHDR(value);
 	bytea *output = palloc(VARHDRSZ + size + BLT_CHECKSUM_BYTES);
 	uint8 *bytes = (uint8 *) VARDATA(output);

@@ -3,10 +3,10 @@ SET jit = off;
 CREATE TEMP TABLE ids AS
 SELECT DISTINCT shape, id
 FROM generate_series(1::int8, 20000) i, hashint8extended(i, 3) h, LATERAL (VALUES
-    ('one bitmap', i * 90 - 1000000),
+    ('one bitmap', i * 9 - 100000),
     ('scattered', h),
     ('skewed', i * i * i * sign(h)::int8),
-    ('regular', i * 1000),
+    ('regular', i * 1024),
     ('runs', i / 2000 * 1000000 + i), ('runs', -i * 300)) shapes(shape, id);
 
 -- Each set is kept as it is, compressed out of line, and compressed in line where it fits.
@@ -69,7 +69,7 @@ BEGIN
     EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT json) ' || query INTO plan;
     RETURN (plan->0->'Plan'->>'Local Hit Blocks')::int + (plan->0->'Plan'->>'Local Read Blocks')::int;
 END $$;
-CREATE TEMP TABLE large AS SELECT bitset_agg(i * 150) AS s FROM generate_series(1, 100000) i;
+CREATE TEMP TABLE large AS SELECT bitset_agg(i * 150) AS s FROM generate_series(1, 1000000) i;
 SELECT pg_temp.pages_read('SELECT s::bytea FROM large') AS whole \gset
 
 -- One question reads a small part of the set.
@@ -86,7 +86,7 @@ SELECT pg_temp.pages_read('SELECT bitset_range(i, i + 1000) & s' || :'rows') < :
 
 -- A change that changes nothing leaves the stored set in place.
 SELECT pg_total_relation_size('large') AS before \gset
-UPDATE large SET s = bitset_add_all((s | 150) - 151, '{300, 450}') & '0..15000000';
+UPDATE large SET s = bitset_add_all((s | 150) - 151, '{300, 450}') & '0..150000000';
 SELECT pg_total_relation_size('large') = :before AS not_rewritten;
 UPDATE large SET s = s | 151;
 SELECT pg_total_relation_size('large') > :before AS rewritten, s @> 151 AS added FROM large;

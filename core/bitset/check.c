@@ -1,43 +1,40 @@
-/* The validator of bitsets. It accepts the canonical encoding of a set, and nothing else. */
+/*
+ * The validator of bitsets. A metadata may be of either format. A whole body comes only from
+ * outside, and so must be the set's one encoding in format 1.
+ */
 #include "core/bitset/segments.h"
 #include "core/bitset/word_stats.h"
 
 /* Blocks of words, or segments, between yields. */
 #define YIELD_STEPS 4096
 
-void
-blt_bitset_find_bounds(const uint8_t *body, BltBitsetMeta *meta)
+/* A bitmap or a run, over the words from first to end - 1. */
+typedef struct Segment
 {
-	const uint8_t *directory = body + blt_word_offset(meta->words);
-	BltEntry first = blt_entry(directory, 0);
-	BltEntry last = blt_entry(directory, meta->segments - 1);
-	uint64_t first_stored = blt_load64(body + blt_word_offset(0));
-	uint64_t last_stored = blt_load64(body + blt_word_offset(meta->words - 1));
-
-	meta->min = first.first_word * 64;
-	if (first.flags != BLT_RUN_FLAG)
-		meta->min += __builtin_ctzll(first_stored);
-	if (last.flags == BLT_RUN_FLAG)
-		meta->max = (last.first_word + (int64_t) last_stored - 1) * 64 + 63;
-	else
-		meta->max = (last.first_word + (last.end - last.start) - 1) * 64 +
-					(63 - __builtin_clzll(last_stored));
-}
+	int64_t first;
+	int64_t end;
+	const uint8_t *words; /* NULL for a run */
+} Segment;
 
 const char *
 blt_bitset_check_meta(const BltValue *set)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
+	uint64_t size = blt_unmarked_size(meta.is_format2, meta.segments, meta.data_size);
+	uint8_t format1_meta[BLT_FORMAT1_META_BYTES];
 
-	if (set->size != blt_bitset_body_size(meta.segments, meta.words))
+	if (meta.is_format2 ? set->size < size || (set->size - size) % BLT_MARK_BYTES != 0
+						: set->size != size || meta.has_lists)
 		return "its size does not match its counts of segments and words";
 	if (meta.segments == 0)
-		return blt_all_zero(set->meta, BLT_BITSET_META_BYTES) ? NULL
-															  : "it has members but no segments";
-	if (meta.segments > meta.words)
+		return blt_all_zero(set->meta + 4, set->meta_size - 4) ? NULL
+															   : "it has members but no segments";
+	if (meta.segments > meta.data_size / (meta.is_format2 ? 2 : 8))
 		return "it has more segments than words";
 	if (meta.min > meta.max || meta.cardinality - 1 > (uint64_t) meta.max - (uint64_t) meta.min)
 		return "its members do not fit between its least and its greatest";
+	if (blt_bitset_format1_meta(set, format1_meta) > BLT_MAX_VALUE_BYTES)
+		return "it is larger than any value can be";
 	return NULL;
 }
 
@@ -73,36 +70,49 @@ check_bitmap(const uint8_t *words, size_t count, uint64_t *members)
 	return NULL;
 }
 
-static bool
-word_is_full(const BltSegmentCursor *segment, int64_t word)
+static uint64_t
+bits_of(const Segment *segment, int64_t word)
 {
-	return segment->words == NULL ||
-		   blt_load64(segment->words + 8 * (word - segment->first)) == UINT64_MAX;
+	return segment->words == NULL ? UINT64_MAX
+								  : blt_load64(segment->words + 8 * (word - segment->first));
 }
 
 static const char *
-check_neighbours(const BltSegmentCursor *before, const BltSegmentCursor *after)
+check_neighbours(const Segment *before, const Segment *after)
 {
 	int64_t gap = after->first - before->end;
 
+	if (gap < 0)
+		return BLT_BAD_DIRECTORY;
 	if (before->words != NULL && after->words != NULL)
 		return gap > BLT_MAX_GAP_WORDS ? NULL : "two bitmaps are near enough to be one";
-	if (gap == 0 && word_is_full(before, before->end - 1) && word_is_full(after, after->first))
+	if (gap == 0 && (bits_of(before, before->end - 1) & bits_of(after, after->first)) == UINT64_MAX)
 		return "a run stops short of a full word";
 	return NULL;
 }
 
+/* Reads a segment, and adds its members to the tally. */
 static const char *
-check_segment(const BltSegmentCursor *segment, uint64_t *members)
+check_segment(const BltValue *set, size_t index, Segment *segment, uint64_t *members)
 {
-	BltEntry entry = blt_entry(segment->directory, segment->next - 1);
-	uint64_t length = segment->end - segment->first;
+	BltBitsetMeta meta = blt_bitset_meta(set);
+	BltEntry entry = blt_entry(meta, set->bytes + blt_directory_offset(meta), index);
+	uint64_t stored = (entry.end - entry.start) / 8;
+	uint64_t length;
 
-	if (entry.flags > BLT_RUN_FLAG)
+	if (entry.kind > BLT_RUN)
 		return "a segment is of no known kind";
+	if (!blt_entry_is_sound(meta, entry))
+		return BLT_BAD_DIRECTORY;
+	length = entry.kind == BLT_RUN ? blt_load64(set->bytes + entry.start) : stored;
+	if (length - 1 >= (uint64_t) (BLT_END_WORD - entry.first_word))
+		return BLT_BAD_DIRECTORY;
+	*segment = (Segment){entry.first_word, entry.first_word + (int64_t) length,
+						 entry.kind == BLT_RUN ? NULL : set->bytes + entry.start};
+
 	if (segment->words != NULL)
 		return check_bitmap(segment->words, length, members);
-	if (entry.end - entry.start != 1)
+	if (stored != 1)
 		return "a run stores more than its length";
 	if (length < BLT_MIN_RUN_WORDS)
 		return "a run is short enough to be a bitmap";
@@ -113,35 +123,36 @@ check_segment(const BltSegmentCursor *segment, uint64_t *members)
 const char *
 blt_bitset_check_body(const BltValue *set)
 {
-	BltValue walked = *set;
-	BltBitsetMeta stated = blt_bitset_meta(set);
-	BltBitsetMeta found = {.segments = stated.segments, .words = stated.words};
-	BltSegmentCursor segment = blt_first_segment(&walked);
+	BltBitsetMeta meta = blt_bitset_meta(set);
+	uint64_t members = 0;
+	Segment first = {0};
+	Segment last = {0};
 
-	if (blt_load32(segment.directory) != 0 ||
-		blt_load32(set->bytes + set->size - BLT_INDEX_BYTES) != stated.words)
+	if (meta.is_format2)
+		return "it is in the format that only tables hold";
+	if (blt_load32(set->bytes + blt_directory_offset(meta)) != 0 ||
+		blt_load32(set->bytes + set->size - BLT_START_BYTES) != meta.data_size / 8)
 		return "it has words that belong to no segment";
-	while (segment.first < BLT_END_WORD)
+	for (size_t i = 0; i < meta.segments; i++)
 	{
-		BltSegmentCursor before = segment;
-		const char *phrase = check_segment(&segment, &found.cardinality);
+		Segment before = last;
+		const char *phrase = check_segment(set, i, &last, &members);
 
-		blt_next_segment(&segment);
-		if (phrase == NULL && segment.first < BLT_END_WORD)
-			phrase = check_neighbours(&before, &segment);
+		if (i == 0)
+			first = last;
+		else if (phrase == NULL)
+			phrase = check_neighbours(&before, &last);
 		if (phrase != NULL)
 			return phrase;
-		if (segment.next % YIELD_STEPS == 0)
+		if ((i + 1) % YIELD_STEPS == 0)
 			blt_yield();
 	}
-	if (walked.fault != NULL)
-		return walked.fault;
 
-	if (stated.segments > 0)
-		blt_bitset_find_bounds(set->bytes, &found);
-	if (found.cardinality != stated.cardinality)
-		return "its count of members is wrong";
-	if (found.min != stated.min || found.max != stated.max)
+	if (members != meta.cardinality)
+		return BLT_BAD_COUNT;
+	if (meta.segments > 0 &&
+		(meta.min != first.first * 64 + __builtin_ctzll(bits_of(&first, first.first)) ||
+		 meta.max != (last.end - 1) * 64 + (63 - __builtin_clzll(bits_of(&last, last.end - 1)))))
 		return "its least or greatest member is wrong";
 	return NULL;
 }

@@ -1,9 +1,6 @@
 /* Membership, asked of the stored bytes as they lie. */
 #include "core/bitset/segments.h"
 
-/* The entries in one slice of a directory: about a TOAST chunk. */
-#define SLICE_ENTRIES 160
-
 /* The searches of a directory that run side by side: as many as stay in registers. */
 #define LANES 8
 _Static_assert(BLT_BATCH % LANES == 0, "find_entries fills whole groups of lanes");
@@ -12,75 +9,40 @@ _Static_assert(BLT_BATCH % LANES == 0, "find_entries fills whole groups of lanes
 BLT_INLINE bool
 is_one_bitmap(BltBitsetMeta meta)
 {
-	return meta.segments == 1 && blt_word_of(meta.max) - blt_word_of(meta.min) + 1 == meta.words;
+	return meta.segments == 1 && !meta.has_lists &&
+		   (uint64_t) (blt_word_of(meta.max) - blt_word_of(meta.min) + 1) * 8 == meta.data_size;
 }
 
-/* The first of "count" entries that have the guess as near their middle as the bounds allow. */
-static size_t
-slice_around(size_t guess, size_t count, size_t low, size_t high)
-{
-	size_t from = guess > low + count / 2 ? guess - count / 2 : low;
-
-	return from < high - count ? from : high - count;
-}
-
-/*
- * Narrows the directory slice by slice. Guessing from the ids at both ends takes two or three
- * slices where they are spread evenly; halving at every third bounds the rest.
- */
-static BltEntry
-find_entry_by_slices(BltValue *set, BltBitsetMeta meta, int64_t word)
-{
-	size_t low = 0; /* the entry is among low to high - 1 */
-	size_t high = meta.segments;
-	int64_t low_word = blt_word_of(meta.min); /* low_word <= word < high_word */
-	int64_t high_word = blt_word_of(meta.max) + 1;
-
-	for (int round = 1;; round++)
-	{
-		size_t count = high - low < SLICE_ENTRIES ? high - low : SLICE_ENTRIES;
-		double share =
-			round % 3 == 0 ? 0.5 : (double) (word - low_word) / (double) (high_word - low_word);
-		size_t guess = low + (size_t) (share * (double) (high - low));
-		size_t from = slice_around(guess, count, low, high);
-		const uint8_t *slice = blt_read(set, blt_word_offset(meta.words) + from * BLT_ENTRY_BYTES,
-										count * BLT_ENTRY_BYTES + BLT_INDEX_BYTES);
-		size_t found = blt_find_entry(slice, count, word);
-		BltEntry entry = blt_entry(slice, found);
-
-		if (entry.first_word > word && from > low)
-		{
-			high = from;
-			high_word = entry.first_word;
-		}
-		else if (entry.first_word <= word && found == count - 1 && from + count < high)
-		{
-			low = from + found;
-			low_word = entry.first_word;
-		}
-		else
-			return entry;
-	}
-}
-
-/* The index of the stored word that decides an id; any word of the entry, if none does. */
-BLT_INLINE uint32_t
+/* The place of the stored word that decides an id; any word of the entry, if none does. */
+BLT_INLINE uint64_t
 deciding_word(BltEntry entry, int64_t id)
 {
 	uint64_t distance = blt_word_of(id) - entry.first_word;
 
-	return entry.start + (uint32_t) (distance & -(uint64_t) (distance < entry.end - entry.start));
+	return entry.start + (8 * distance & -(uint64_t) (distance < (entry.end - entry.start) / 8));
 }
 
-/* Without branches, which no CPU could predict here. */
+/* For a bitmap or a run. Without branches, which no CPU could predict here. */
 BLT_INLINE bool
 decide(BltEntry entry, int64_t id, uint64_t stored)
 {
 	uint64_t distance = blt_word_of(id) - entry.first_word;
-	bool is_run = entry.flags & BLT_RUN_FLAG;
-	bool in_bitmap = (distance < entry.end - entry.start) & (stored >> (id & 63));
+	bool is_run = entry.kind == BLT_RUN;
+	bool in_bitmap = (distance < (entry.end - entry.start) / 8) & (stored >> (id & 63));
 
 	return (is_run & (distance < stored)) | ((!is_run) & in_bitmap);
+}
+
+BLT_INLINE uint64_t
+offset_in(BltEntry entry, int64_t id)
+{
+	return (uint64_t) id - (uint64_t) entry.first_word * 64;
+}
+
+BLT_INLINE bool
+item_has(const BltItems *items, size_t item, uint64_t offset)
+{
+	return offset - blt_item_offset(items, item) <= blt_item_extent(items, item);
 }
 
 static __attribute__((noinline)) bool
@@ -88,25 +50,29 @@ probe_segments(BltValue *set, int64_t id)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
 	BltEntry entry;
+	BltItems items;
 
 	if (meta.segments == 0)
 		return false;
 	if (set->bytes != NULL)
 	{
-		const uint8_t *directory = set->bytes + blt_word_offset(meta.words);
+		const uint8_t *directory = set->bytes + blt_directory_offset(meta);
 
-		entry = blt_entry(directory, blt_find_entry(directory, meta.segments, blt_word_of(id)));
+		entry =
+			blt_entry(meta, directory, blt_find_entry(directory, meta.segments, blt_word_of(id)));
 	}
 	else
-		entry = find_entry_by_slices(set, meta, blt_word_of(id));
+		blt_find_entry_by_slices(set, blt_word_of(id), &entry);
 
-	if (!blt_entry_in_bounds(entry, meta.words))
+	if (!blt_entry_is_sound(meta, entry))
 	{
 		set->fault = BLT_BAD_DIRECTORY;
 		return false;
 	}
-	return decide(entry, id,
-				  blt_load64(blt_read(set, blt_word_offset(deciding_word(entry, id)), 8)));
+	if (entry.kind <= BLT_RUN)
+		return decide(entry, id, blt_load64(blt_read(set, deciding_word(entry, id), 8)));
+	items = blt_items(entry, blt_read(set, entry.start, entry.end - entry.start + BLT_LIST_SLACK));
+	return item_has(&items, blt_find_item(&items, 0, offset_in(entry, id)), offset_in(entry, id));
 }
 
 static bool
@@ -120,7 +86,7 @@ probe(BltValue *set, uint64_t key)
 		return false;
 	if (!is_one_bitmap(meta))
 		return probe_segments(set, id);
-	return blt_load64(blt_read(set, blt_word_offset(index), 8)) >> (id & 63) & 1;
+	return blt_load64(blt_read(set, set->meta_size + 8 * index, 8)) >> (id & 63) & 1;
 }
 
 /* All bytes are asked for before any is read, so that their cache misses overlap. */
@@ -128,9 +94,9 @@ static void
 probe_bitmap_batch(const BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
-	const uint8_t *bytes = set->bytes + blt_word_offset(0);
+	const uint8_t *bytes = set->bytes + set->meta_size;
 	uint64_t first_id = (uint64_t) meta.min & ~UINT64_C(63);
-	uint64_t bits = (uint64_t) meta.words * 64;
+	uint64_t bits = meta.data_size * 8;
 
 	for (size_t i = 0; i < count; i++)
 	{
@@ -169,7 +135,7 @@ find_entries(const uint8_t *directory, size_t segments, const uint64_t *keys, si
 			for (size_t lane = 0; lane < LANES; lane++)
 			{
 				const uint8_t *middle = at[lane] + left / 2 * BLT_ENTRY_BYTES;
-				int64_t first = (int64_t) blt_load64(middle + BLT_INDEX_BYTES);
+				int64_t first = (int64_t) blt_load64(middle + BLT_START_BYTES);
 
 				at[lane] = first <= last_of_word[lane] ? middle : at[lane];
 			}
@@ -180,31 +146,73 @@ find_entries(const uint8_t *directory, size_t segments, const uint64_t *keys, si
 	}
 }
 
+/* The search of one list, which narrows its items down to one. */
+typedef struct Search
+{
+	BltItems items;
+	uint64_t offset;
+	bool *found;
+} Search;
+
+/* These go in step too, and each asks for its next item a round ahead. */
+static void
+search_lists(Search *searches, size_t count, size_t longest)
+{
+	for (; longest > 1; longest -= longest / 2)
+		for (Search *search = searches; search < searches + count; search++)
+		{
+			BltItems *items = &search->items;
+			size_t half = items->count / 2;
+
+			items->bytes +=
+				half * items->stride & -(size_t) (blt_item_offset(items, half) <= search->offset);
+			items->count -= half;
+			__builtin_prefetch(items->bytes + (size_t) (items->count / 2) * items->stride);
+		}
+	for (Search *search = searches; search < searches + count; search++)
+		*search->found = item_has(&search->items, 0, search->offset);
+}
+
 static void
 probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
 	const uint8_t *body = set->bytes;
 	const uint8_t *entries[BLT_BATCH];
-	uint32_t words[BLT_BATCH];
+	Search searches[BLT_BATCH];
+	size_t search_count = 0;
+	size_t longest = 0;
 
-	find_entries(body + blt_word_offset(meta.words), meta.segments, keys, count, entries);
+	find_entries(body + blt_directory_offset(meta), meta.segments, keys, count, entries);
 	for (size_t i = 0; i < count; i++)
 	{
-		BltEntry entry = blt_entry(entries[i], 0);
+		BltEntry entry = blt_entry(meta, entries[i], 0);
+		BltItems items;
 
-		if (!blt_entry_in_bounds(entry, meta.words))
+		if (!blt_entry_is_sound(meta, entry))
 		{
 			set->fault = BLT_BAD_DIRECTORY;
 			memset(found, 0, count * sizeof(*found));
 			return;
 		}
-		words[i] = deciding_word(entry, (int64_t) keys[i]);
-		__builtin_prefetch(body + blt_word_offset(words[i]));
+		if (entry.kind <= BLT_RUN)
+		{
+			__builtin_prefetch(body + deciding_word(entry, (int64_t) keys[i]));
+			continue;
+		}
+		items = blt_items(entry, body + entry.start);
+		longest = items.count > longest ? items.count : longest;
+		searches[search_count++] = (Search){items, offset_in(entry, (int64_t) keys[i]), &found[i]};
 	}
-	for (size_t i = 0; i < count; i++)
-		found[i] = decide(blt_entry(entries[i], 0), (int64_t) keys[i],
-						  blt_load64(body + blt_word_offset(words[i])));
+	search_lists(searches, search_count, longest);
+	for (size_t i = 0; search_count < count && i < count; i++)
+	{
+		BltEntry entry = blt_entry(meta, entries[i], 0);
+		int64_t id = (int64_t) keys[i];
+
+		if (entry.kind <= BLT_RUN)
+			found[i] = decide(entry, id, blt_load64(body + deciding_word(entry, id)));
+	}
 }
 
 static void
@@ -220,19 +228,22 @@ probe_batch(BltValue *set, const uint64_t *keys, size_t count, bool *found)
 		probe_segments_batch(set, keys, count, found);
 }
 
+static bool
+is_format2(const uint8_t *body)
+{
+	return blt_load32(body) & BLT_IS_FORMAT2;
+}
+
 static uint64_t
 meta_size(const uint8_t *body)
 {
-	(void) body;
-	return BLT_BITSET_META_BYTES;
+	return blt_data_offset(is_format2(body));
 }
 
 static void
 read_stats(const BltValue *set, BltStats *stats)
 {
-	BltBitsetMeta meta = blt_bitset_meta(set);
-
-	*stats = (BltStats){.cardinality = meta.segments > 0 ? (double) (meta.cardinality - 1) + 1 : 0};
+	*stats = (BltStats){.cardinality = blt_count_as_double(blt_bitset_count(set))};
 }
 
 const BltReader blt_bitset_reader = {
@@ -240,6 +251,7 @@ const BltReader blt_bitset_reader = {
 	.type = BLT_TYPE_BITSET,
 	.exact = true,
 	.meta_size = meta_size,
+	.in_stored_format = is_format2,
 	.check_meta = blt_bitset_check_meta,
 	.check_body = blt_bitset_check_body,
 	.probe = probe,

@@ -1,4 +1,7 @@
-/* The body of a bitset past its metadata: the words, the directory, and a cursor over both. */
+/*
+ * The body of a bitset past its metadata: the segments' data, their directory, and in format 2 the
+ * marks. Format 1 is the case with no lists and no marks, whose directory counts in words.
+ */
 #ifndef BLT_BITSET_SEGMENTS_H
 #define BLT_BITSET_SEGMENTS_H
 
@@ -9,22 +12,54 @@
 #define BLT_END_WORD (INT64_C(1) << 57)
 
 /*
- * The two rules that make the encoding canonical. Fewer segments mean faster probes, so a segment
- * takes in as many empty words as 24 bytes a member allow, and a run is only cut out where that
- * saves a good deal more than its entries cost.
+ * The two rules that make format 1 canonical. Fewer segments mean faster probes, so a bitmap takes
+ * in as many empty words as 24 bytes a member allow, and a run is only cut out where that saves a
+ * good deal more than its entries cost.
  */
 #define BLT_MAX_GAP_WORDS 2
 #define BLT_MIN_RUN_WORDS 16
 
 /*
- * An entry is the index of the segment's first stored word, and its first id. The index in the
- * next entry ends the segment, so the directory closes with one index more.
+ * An entry is where the segment's data starts, and its first id. The start in the next entry ends
+ * the segment, so the directory closes with one start more.
  */
-#define BLT_INDEX_BYTES 4
+#define BLT_START_BYTES 4
 #define BLT_ENTRY_BYTES 12
-#define BLT_RUN_FLAG 1 /* in the low bits of the first id, which is a multiple of 64 */
+
+/*
+ * A segment's kind is in the low bits of its first id, which is a multiple of 64. That of a list is
+ * the width of its offsets, from 2 to 8 bytes, plus BLT_WITH_LENGTHS if each begins a range.
+ */
+#define BLT_BITMAP 0
+#define BLT_RUN 1
+#define BLT_WITH_LENGTHS 16
+#define BLT_LENGTH_BYTES 2
+#define BLT_MAX_LIST_BYTES 8192
+
+/* An item is read with whole loads, up to this far past a list's end. The directory is longer. */
+#define BLT_LIST_SLACK 10
+
+/* A mark is the first id of a chunk, and the number of members before that. */
+#define BLT_MARK_BYTES 16
+
+/* The entries in one slice of a directory: about a TOAST chunk. */
+#define BLT_SLICE_ENTRIES 160
 
 #define BLT_BAD_DIRECTORY "its directory of segments is inconsistent"
+#define BLT_BAD_LIST "a list of members is out of order"
+#define BLT_BAD_COUNT "its count of members is wrong"
+
+BLT_INLINE int64_t
+blt_lesser(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+BLT_INLINE int64_t
+blt_greater(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
 
 BLT_INLINE int64_t
 blt_word_of(int64_t id)
@@ -38,44 +73,63 @@ blt_bit_of(int64_t id)
 	return UINT64_C(1) << (id & 63);
 }
 
-/* Of a stored word. The directory begins where a word past the last would. */
 BLT_INLINE uint64_t
-blt_word_offset(uint64_t index)
+blt_data_offset(bool is_format2)
 {
-	return BLT_BITSET_META_BYTES + 8 * index;
+	return is_format2 ? BLT_FORMAT2_META_BYTES : BLT_FORMAT1_META_BYTES;
 }
 
 BLT_INLINE uint64_t
-blt_bitset_body_size(uint64_t segments, uint64_t words)
+blt_directory_offset(BltBitsetMeta meta)
 {
-	return blt_word_offset(words) + BLT_ENTRY_BYTES * segments + BLT_INDEX_BYTES;
+	return blt_data_offset(meta.is_format2) + meta.data_size;
+}
+
+/* The size of a body up to its marks. */
+BLT_INLINE uint64_t
+blt_unmarked_size(bool is_format2, uint64_t segments, uint64_t data_size)
+{
+	return blt_data_offset(is_format2) + data_size + BLT_ENTRY_BYTES * segments + BLT_START_BYTES;
 }
 
 typedef struct BltEntry
 {
 	int64_t first_word;
-	uint32_t start; /* its stored words are start to end - 1 */
-	uint32_t end;
-	uint8_t flags;
+	uint64_t start; /* its data is the body's bytes from start to end - 1 */
+	uint64_t end;
+	uint8_t kind;
 } BltEntry;
 
-BLT_INLINE BltEntry
-blt_entry(const uint8_t *directory, size_t segment)
+BLT_INLINE int64_t
+blt_entry_word(const uint8_t *directory, size_t segment)
 {
-	const uint8_t *at = directory + segment * BLT_ENTRY_BYTES;
-	uint64_t first = blt_load64(at + BLT_INDEX_BYTES);
-
-	return (BltEntry){.first_word = blt_word_of((int64_t) first),
-					  .start = blt_load32(at),
-					  .end = blt_load32(at + BLT_ENTRY_BYTES),
-					  .flags = first & 63};
+	return blt_word_of(
+		(int64_t) blt_load64(directory + segment * BLT_ENTRY_BYTES + BLT_START_BYTES));
 }
 
-/* Do the entry's words lie within those that the set stores? */
-BLT_INLINE bool
-blt_entry_in_bounds(BltEntry entry, uint32_t words)
+BLT_INLINE BltEntry
+blt_entry(BltBitsetMeta meta, const uint8_t *directory, size_t segment)
 {
-	return (entry.start < entry.end) & (entry.end <= words);
+	const uint8_t *at = directory + segment * BLT_ENTRY_BYTES;
+	uint64_t data = blt_data_offset(meta.is_format2);
+	int unit = meta.is_format2 ? 0 : 3;
+
+	return (BltEntry){.first_word = blt_entry_word(at, 0),
+					  .start = data + ((uint64_t) blt_load32(at) << unit),
+					  .end = data + ((uint64_t) blt_load32(at + BLT_ENTRY_BYTES) << unit),
+					  .kind = at[BLT_START_BYTES] & 63};
+}
+
+/* Is the entry of a known kind, with data among the set's? */
+BLT_INLINE bool
+blt_entry_is_sound(BltBitsetMeta meta, BltEntry entry)
+{
+	const uint64_t widths = 0x1FC;
+	uint64_t kinds =
+		1 << BLT_BITMAP | 1 << BLT_RUN | (meta.has_lists ? widths | widths << BLT_WITH_LENGTHS : 0);
+
+	return (entry.start < entry.end) & (entry.end <= blt_directory_offset(meta)) &
+		   (kinds >> entry.kind);
 }
 
 /* The last of "count" entries that begins at or before the word; failing that, the first. */
@@ -88,69 +142,64 @@ blt_find_entry(const uint8_t *directory, size_t count, int64_t word)
 	{
 		size_t middle = found + count / 2;
 
-		found = blt_entry(directory, middle).first_word <= word ? middle : found;
+		found = blt_entry_word(directory, middle) <= word ? middle : found;
 	}
 	return found;
 }
 
-/* Stands on one segment. Past the last, or at damage, "first" and "end" are BLT_END_WORD. */
-typedef struct BltSegmentCursor
+/* The same in a set that is read by slices, is not empty, and has members beyond the word. */
+extern size_t blt_find_entry_by_slices(BltValue *set, int64_t word, BltEntry *entry);
+
+/* The items of a list: each an offset from the segment's first id, and perhaps a length less 1. */
+typedef struct BltItems
 {
-	int64_t first; /* it covers the words from first to end - 1 */
-	int64_t end;
-	const uint8_t *words; /* NULL for a run */
+	const uint8_t *bytes;
+	uint64_t offset_mask;
+	uint32_t count;
+	uint16_t length_mask;
+	uint8_t width;
+	uint8_t stride;
+} BltItems;
 
-	BltValue *set;
-	const uint8_t *directory;
-	uint32_t next;
-	uint32_t segment_count;
-	uint32_t word_count;
-} BltSegmentCursor;
-
-/* Whatever the body holds, the segments that a cursor shows are in bounds, apart and ascending. */
-BLT_INLINE void
-blt_next_segment(BltSegmentCursor *cursor)
+BLT_INLINE BltItems
+blt_items(BltEntry entry, const uint8_t *bytes)
 {
-	if (cursor->next < cursor->segment_count)
-	{
-		BltEntry entry = blt_entry(cursor->directory, cursor->next++);
+	uint8_t width = entry.kind % BLT_WITH_LENGTHS;
+	bool with_lengths = entry.kind & BLT_WITH_LENGTHS;
+	uint8_t stride = width + with_lengths * BLT_LENGTH_BYTES;
 
-		if (blt_entry_in_bounds(entry, cursor->word_count) && entry.first_word >= cursor->end)
-		{
-			const uint8_t *stored = cursor->set->bytes + blt_word_offset(entry.start);
-			bool is_run = entry.flags & BLT_RUN_FLAG;
-			uint64_t length = is_run ? blt_load64(stored) : entry.end - entry.start;
-
-			if (length - 1 < (uint64_t) (BLT_END_WORD - entry.first_word))
-			{
-				cursor->first = entry.first_word;
-				cursor->end = entry.first_word + (int64_t) length;
-				cursor->words = is_run ? NULL : stored;
-				return;
-			}
-		}
-		cursor->set->fault = BLT_BAD_DIRECTORY;
-		cursor->next = cursor->segment_count;
-	}
-	cursor->first = cursor->end = BLT_END_WORD;
+	return (BltItems){.bytes = bytes,
+					  .offset_mask = UINT64_MAX >> (64 - 8 * width),
+					  .count = (uint32_t) (entry.end - entry.start) / stride,
+					  .length_mask = with_lengths ? UINT16_MAX : 0,
+					  .width = width,
+					  .stride = stride};
 }
 
-BLT_INLINE BltSegmentCursor
-blt_first_segment(BltValue *set)
+BLT_INLINE uint64_t
+blt_item_offset(const BltItems *items, size_t item)
 {
-	BltBitsetMeta meta = blt_bitset_meta(set);
-	BltSegmentCursor cursor = {.end = BLT_FIRST_WORD,
-							   .set = set,
-							   .directory = set->bytes + blt_word_offset(meta.words),
-							   .segment_count = meta.segments,
-							   .word_count = meta.words};
-
-	blt_next_segment(&cursor);
-	return cursor;
+	return blt_load64(items->bytes + item * items->stride) & items->offset_mask;
 }
 
-/* Reads the least and greatest member into the metadata, from a sound body that is not empty. */
-extern void blt_bitset_find_bounds(const uint8_t *body, BltBitsetMeta *meta);
+/* How many ids follow the item's first. */
+BLT_INLINE uint16_t
+blt_item_extent(const BltItems *items, size_t item)
+{
+	return blt_load16(items->bytes + item * items->stride + items->width) & items->length_mask;
+}
+
+/* The last item from "found" on that begins at or before the offset; failing that, "found". */
+BLT_INLINE size_t
+blt_find_item(const BltItems *items, size_t found, uint64_t offset)
+{
+	for (size_t left = items->count - found; left > 1; left -= left / 2)
+		found = blt_item_offset(items, found + left / 2) <= offset ? found + left / 2 : found;
+	return found;
+}
+
+/* The metadata that the set has, or would have, in format 1; and the size of that body. */
+extern uint64_t blt_bitset_format1_meta(const BltValue *set, uint8_t *meta);
 
 extern const char *blt_bitset_check_meta(const BltValue *set);
 extern const char *blt_bitset_check_body(const BltValue *set);

@@ -25,4 +25,11 @@ blt_stats_length(uint64_t words)
 	return words < BLT_STATS_WORDS ? words : BLT_STATS_WORDS;
 }
 
+/* The lowest stretch of ones in a mask. */
+BLT_INLINE uint64_t
+blt_lowest_stretch(uint64_t mask)
+{
+	return mask & ~(mask + (mask & -mask));
+}
+
 #endif

@@ -1,349 +1,320 @@
 /*
- * While a body is written, its words grow up from the metadata and its directory grows down from
- * the end of the buffer. Finishing turns the directory round and closes the space between.
+ * Chooses each chunk's form by its size: words, a list of its own, or a part of a list that spans
+ * chunks. Beside the body it counts the set's format 1, which gives the order of sets and the
+ * limit.
  */
 #include "core/bitset/writer.h"
 
-#include "core/bitset/word_stats.h"
+/* Bytes between marks, at least. */
+#define MARK_SPACING 4096
 
-#define NO_BITMAP (2 * BLT_FIRST_WORD) /* too far from any word to be continued */
+/* Up to so many full chunks in a row take less as ranges in a list than as a run. */
+#define FEW_FULL_CHUNKS 4
 
-/* Steps of a few nanoseconds each between yields. */
-#define YIELD_STEPS 65536
+/* The chunks that a wide list is expected to span, in guessing the width of its offsets. */
+#define EXPECTED_CHUNKS 32
 
-_Static_assert(BLT_MAX_GAP_WORDS == 2, "bridge_gaps spells out the gaps");
-_Static_assert(BLT_MIN_RUN_WORDS == 16, "possible_runs doubles up to the length");
-
-static uint64_t
-smaller(uint64_t a, uint64_t b)
+static size_t
+width_of(uint64_t offset)
 {
-	return a < b ? a : b;
+	return offset <= UINT16_MAX ? BLT_ID_BYTES : (size_t) (71 - __builtin_clzll(offset)) / 8;
+}
+
+static size_t
+list_size(size_t width, size_t members, size_t ranges)
+{
+	return blt_lesser((int64_t) (members * width), (int64_t) (ranges * (width + BLT_LENGTH_BYTES)));
+}
+
+static uint8_t *
+add_list(BltWriter *writer, int64_t key, size_t width, bool with_lengths, size_t size)
+{
+	writer->meta.has_lists = true;
+	return blt_segments_add_list(&writer->body, key, (int) width + with_lengths * BLT_WITH_LENGTHS,
+								 size);
 }
 
 static void
-take_room(BltBuffer *out, uint64_t size)
+write_thin_chunks(BltWriter *writer)
 {
-	size = smaller(size, out->limit);
-	if (size > out->room)
-		out->enlarge(out, size);
-	out->size = size;
+	uint8_t items[BLT_WIDE_LIST_ITEMS * (8 + BLT_LENGTH_BYTES) + 8];
+	int64_t key = blt_key_of(writer->thin_lows[0]);
+	uint64_t first_id = (uint64_t) key * BLT_CHUNK_IDS;
+	size_t width = width_of((uint64_t) writer->thin_lows[writer->thin_count - 1] - first_id);
+	size_t size = list_size(width, writer->thin_members, writer->thin_count);
+	bool with_lengths = size < writer->thin_members * width;
+	uint8_t *at = items;
+
+	for (size_t i = 0; i < writer->thin_count; i++)
+	{
+		uint64_t offset = (uint64_t) writer->thin_lows[i] - first_id;
+		uint64_t extent = writer->thin_extents[i];
+
+		if (with_lengths)
+		{
+			blt_store64(at, offset);
+			blt_store16(at + width, extent);
+			at += width + BLT_LENGTH_BYTES;
+		}
+		else
+			for (uint64_t step = 0; step <= extent; step++, at += width)
+				blt_store64(at, offset + step);
+	}
+	at = add_list(writer, key, width, with_lengths, size);
+	if (at != NULL)
+		memcpy(at, items, size);
+	writer->thin_count = writer->thin_members = 0;
 }
 
-/* Past the limit the writer goes on to measure, so that the refusal can give the size. */
+BLT_INLINE void
+end_thin_chunks(BltWriter *writer)
+{
+	if (writer->thin_count > 0)
+		write_thin_chunks(writer);
+}
+
 static void
-grow(BltBitsetWriter *writer, uint64_t needed)
+hold_thin_chunk(BltWriter *writer, const BltChunk *list, const BltListStats *stats)
+{
+	uint32_t next = BLT_CHUNK_IDS; /* the id that would continue the last range */
+
+	if (writer->thin_count + stats->ranges > BLT_WIDE_LIST_ITEMS)
+		write_thin_chunks(writer);
+	for (size_t i = 0; i < list->count; i++)
+	{
+		BltRange item = blt_chunk_item(list, i);
+
+		if (item.low == next)
+			writer->thin_extents[writer->thin_count - 1]++;
+		else
+		{
+			writer->thin_lows[writer->thin_count] = list->key * BLT_CHUNK_IDS + item.low;
+			writer->thin_extents[writer->thin_count++] = item.high - item.low;
+		}
+		next = item.high + 1;
+	}
+	writer->thin_members += stats->members;
+}
+
+static void
+add_mark(BltWriter *writer, int64_t key, uint64_t size)
+{
+	if (writer->mark_count == BLT_MAX_MARKS)
+	{
+		writer->mark_count /= 2;
+		writer->mark_spacing *= 2;
+		for (size_t i = 0; i < writer->mark_count; i++)
+			memcpy(writer->marks[i], writer->marks[2 * i + 1], BLT_MARK_BYTES);
+	}
+	blt_store64(writer->marks[writer->mark_count], (uint64_t) key * BLT_CHUNK_IDS);
+	blt_store64(writer->marks[writer->mark_count++] + 8, writer->meta.cardinality);
+	writer->marked_size = size;
+}
+
+/* Enters a chunk that is about to be stored in the metadata and the marks. */
+BLT_INLINE void
+account_for(BltWriter *writer, const BltChunk *chunk, BltRange bounds, uint64_t members)
+{
+	uint64_t size = writer->body.data_size + BLT_ENTRY_BYTES * writer->body.segments;
+
+	if (size - writer->marked_size >= writer->mark_spacing)
+		add_mark(writer, chunk->key, size);
+	if (writer->is_empty)
+		writer->meta.min = chunk->key * BLT_CHUNK_IDS + bounds.low;
+	writer->is_empty = false;
+	writer->meta.max = (chunk->end - 1) * BLT_CHUNK_IDS + bounds.high;
+	writer->meta.cardinality += members;
+
+	/* A set that will be refused needs no more memory. */
+	if (writer->format1.data_size > writer->out->limit)
+		writer->body.out = NULL;
+}
+
+static void
+store_words(BltWriter *writer, const BltChunk *chunk, const BltWordStats *blocks, uint64_t members)
+{
+	account_for(writer, chunk,
+				chunk->form == BLT_CHUNK_FULL ? (BltRange){0, UINT16_MAX} : blt_chunk_bounds(chunk),
+				members);
+	end_thin_chunks(writer);
+	blt_segments_put_words(&writer->body, chunk, blocks);
+	blt_segments_put_words(&writer->format1, chunk, blocks);
+}
+
+static void
+store_list_as_words(BltWriter *writer, const BltChunk *list, BltRange bounds)
+{
+	BltWordStats blocks[BLT_CHUNK_BLOCKS];
+	BltChunk words =
+		blt_chunk_as_words(list, bounds.low / 64, bounds.high / 64 + 1, writer->rooms[1]);
+
+	store_words(writer, &words, blocks, blt_block_stats(&words, blocks));
+}
+
+static void
+store_short_list(BltWriter *writer, const BltChunk *list, const BltListStats *stats, size_t size)
+{
+	bool with_lengths = size < BLT_ID_BYTES * (size_t) stats->members;
+	BltChunk stored = with_lengths ? blt_chunk_as_ranges(list, writer->rooms[1])
+								   : blt_chunk_as_ids(list, writer->rooms[1]);
+	uint8_t *place;
+
+	end_thin_chunks(writer);
+	place = add_list(writer, list->key, BLT_ID_BYTES, with_lengths, size);
+	if (place != NULL)
+		memcpy(place, stored.data, size);
+}
+
+/* The width that offsets would have in a list of chunks as far apart as this one and the last. */
+static size_t
+expected_width(const BltWriter *writer, int64_t key)
+{
+	uint64_t gap = writer->is_empty ? 1 : (uint64_t) (key - blt_key_of(writer->meta.max));
+
+	return blt_lesser((int64_t) width_of(gap * EXPECTED_CHUNKS * 256) + 1, 8);
+}
+
+static void
+store_list(BltWriter *writer, const BltChunk *list, const BltListStats *stats)
+{
+	BltRange bounds = {blt_chunk_item(list, 0).low, blt_chunk_item(list, list->count - 1).high};
+	size_t as_words = 8 * (size_t) stats->words + BLT_ENTRY_BYTES * (size_t) stats->bitmaps;
+	size_t as_short = list_size(BLT_ID_BYTES, stats->members, stats->ranges);
+	size_t as_wide = list_size(expected_width(writer, list->key), stats->members, stats->ranges);
+
+	if (as_short > BLT_MAX_LIST_BYTES ||
+		(as_words < as_short + BLT_ENTRY_BYTES && as_words < as_wide))
+	{
+		store_list_as_words(writer, list, bounds);
+		return;
+	}
+	account_for(writer, list, bounds, stats->members);
+	blt_segments_measure_list(&writer->format1, list, stats);
+	if (as_wide <= as_short + BLT_ENTRY_BYTES)
+		hold_thin_chunk(writer, list, stats);
+	else
+		store_short_list(writer, list, stats, as_short);
+}
+
+static void
+store_full_chunks(BltWriter *writer)
+{
+	BltChunk *full = &writer->full;
+
+	if (full->end - full->key > FEW_FULL_CHUNKS)
+		store_words(writer, full, NULL, blt_chunk_members(full));
+	else
+		for (int64_t key = full->key; key < full->end; key++)
+		{
+			BltChunk whole = blt_whole_range_chunk(key);
+			BltListStats stats = blt_list_stats(&whole);
+
+			store_list(writer, &whole, &stats);
+		}
+	full->key = full->end;
+}
+
+/* Holds back a chunk that is full, and returns true. Otherwise stores those that were held. */
+BLT_INLINE bool
+hold_if_full(BltWriter *writer, const BltChunk *chunk, uint32_t members)
+{
+	BltChunk *full = &writer->full;
+	bool is_full = members == BLT_CHUNK_IDS;
+
+	if (full->key < full->end && !(is_full && chunk->key == full->end))
+		store_full_chunks(writer);
+	if (is_full)
+		*full = blt_full_chunks(full->key < full->end ? full->key : chunk->key, chunk->end);
+	return is_full;
+}
+
+static bool
+put_list(BltWriter *writer, const BltChunk *list)
+{
+	BltListStats stats = blt_list_stats(list);
+
+	if (!stats.out_of_order && !hold_if_full(writer, list, stats.members))
+		store_list(writer, list, &stats);
+	return !stats.out_of_order;
+}
+
+static void
+put_words(BltWriter *writer, const BltChunk *chunk)
+{
+	BltWordStats blocks[BLT_CHUNK_BLOCKS];
+	uint32_t members = blt_block_stats(chunk, blocks);
+	uint32_t break_even;
+	BltChunk list;
+
+	if (members == 0 || hold_if_full(writer, chunk, members))
+		return;
+	break_even = blt_lesser(blt_size_as_words(chunk, blocks), BLT_MAX_LIST_BYTES);
+	if (members * BLT_ID_BYTES < break_even)
+		list = blt_chunk_as_ids(chunk, writer->rooms[0]);
+	else if (blt_chunk_count_ranges(chunk, break_even / BLT_RANGE_BYTES) * BLT_RANGE_BYTES <
+			 break_even)
+		list = blt_chunk_as_ranges(chunk, writer->rooms[0]);
+	else
+	{
+		store_words(writer, chunk, blocks, members);
+		return;
+	}
+	put_list(writer, &list);
+}
+
+void
+blt_writer_begin(BltWriter *writer, BltBuffer *out, uint64_t expected_size)
+{
+	writer->out = out;
+	writer->meta = (BltBitsetMeta){0};
+	writer->is_empty = true;
+	writer->full = blt_full_chunks(0, 0);
+	writer->thin_count = writer->thin_members = writer->mark_count = 0;
+	writer->mark_spacing = MARK_SPACING;
+	writer->marked_size = 0;
+	blt_segments_begin(&writer->body, true, out, expected_size);
+	blt_segments_begin(&writer->format1, false, NULL, 0);
+}
+
+bool
+blt_writer_put(BltWriter *writer, const BltChunk *chunk)
+{
+	if (chunk->form == BLT_CHUNK_FULL)
+		hold_if_full(writer, chunk, BLT_CHUNK_IDS);
+	else if (chunk->form == BLT_CHUNK_OF_WORDS)
+		put_words(writer, chunk);
+	else if (chunk->count > 0)
+		return put_list(writer, chunk);
+	return true;
+}
+
+BltStatus
+blt_writer_finish(BltWriter *writer)
 {
 	BltBuffer *out = writer->out;
-	size_t directory_size = writer->segments * BLT_ENTRY_BYTES;
-	size_t old_size = out->size;
+	uint64_t format1_size;
+	size_t marks_size;
 
-	if (needed > out->limit)
+	store_full_chunks(writer);
+	format1_size = blt_segments_close(&writer->format1);
+	marks_size = BLT_MARK_BYTES * (size_t) writer->mark_count;
+	if (format1_size > out->limit)
 	{
-		writer->out = NULL;
-		return;
-	}
-	take_room(out, needed + needed / 2);
-	memmove(out->bytes + out->size - directory_size, out->bytes + old_size - directory_size,
-			directory_size);
-}
-
-/* Adds stored words, under a new entry if asked. Returns their place, or NULL if measuring. */
-BLT_INLINE uint8_t *
-append(BltBitsetWriter *writer, bool new_segment, uint64_t first_id, size_t count)
-{
-	uint64_t start = writer->words;
-	uint64_t needed = blt_bitset_body_size(writer->segments + new_segment, start + count);
-	BltBuffer *out;
-
-	if (writer->out != NULL && needed > writer->out->size)
-		grow(writer, needed);
-	writer->segments += new_segment;
-	writer->words += count;
-	out = writer->out;
-	if (out == NULL)
-		return NULL;
-	if (new_segment)
-	{
-		uint8_t *entry = out->bytes + out->size - writer->segments * BLT_ENTRY_BYTES;
-
-		blt_store32(entry, (uint32_t) start);
-		blt_store64(entry + BLT_INDEX_BYTES, first_id);
-	}
-	return out->bytes + blt_word_offset(start);
-}
-
-/* The same for words of a bitmap, which continue the last one if it ends near enough. */
-BLT_INLINE uint8_t *
-append_bitmap(BltBitsetWriter *writer, int64_t first, size_t count)
-{
-	bool apart = first - writer->bitmap_end > BLT_MAX_GAP_WORDS;
-	size_t gap = apart ? 0 : first - writer->bitmap_end;
-	uint8_t *place = append(writer, apart, (uint64_t) first * 64, gap + count);
-
-	writer->bitmap_end = first + (int64_t) count;
-	if (place == NULL)
-		return NULL;
-
-	/* Both stores are within the new words, and cost less than a branch on the gap. */
-	blt_store64(place, 0);
-	blt_store64(place + 8 * (gap / 2), 0);
-	return place + 8 * gap;
-}
-
-static void
-release_full_words(BltBitsetWriter *writer)
-{
-	uint64_t count = writer->full_end - writer->full_first;
-	uint8_t *place;
-
-	if (count >= BLT_MIN_RUN_WORDS)
-	{
-		place = append(writer, true, (uint64_t) writer->full_first * 64 + BLT_RUN_FLAG, 1);
-		writer->bitmap_end = NO_BITMAP;
-		if (place != NULL)
-			blt_store64(place, count);
-	}
-	else if (count > 0)
-	{
-		place = append_bitmap(writer, writer->full_first, count);
-		if (place != NULL)
-			memset(place, 0xFF, 8 * count);
-	}
-	writer->full_first = writer->full_end;
-}
-
-static void
-hold_full_words(BltBitsetWriter *writer, int64_t first, int64_t end)
-{
-	if (first != writer->full_end)
-	{
-		release_full_words(writer);
-		writer->full_first = first;
-	}
-	writer->full_end = end;
-}
-
-/* Words that begin and end with members, and hold no long gap and no part of a run. */
-BLT_INLINE void
-put_bitmap(BltBitsetWriter *writer, int64_t first, const uint8_t *words, size_t count)
-{
-	uint8_t *place;
-
-	if (writer->full_first < writer->full_end)
-		release_full_words(writer);
-	place = append_bitmap(writer, first, count);
-	if (place != NULL)
-		memcpy(place, words, 8 * count);
-}
-
-BLT_INLINE void
-put_word(BltBitsetWriter *writer, int64_t word, uint64_t bits)
-{
-	uint8_t bytes[8];
-
-	blt_store64(bytes, bits);
-	writer->cardinality += __builtin_popcountll(bits);
-	if (bits == UINT64_MAX)
-		hold_full_words(writer, word, word + 1);
-	else if (bits != 0)
-		put_bitmap(writer, word, bytes, 1);
-}
-
-/* The lowest stretch of ones in a mask. */
-BLT_INLINE uint64_t
-lowest_stretch(uint64_t mask)
-{
-	return mask & ~(mask + (mask & -mask));
-}
-
-/* Of a block's full words, those that make a run or, being at an edge, may be part of one. */
-BLT_INLINE uint64_t
-possible_runs(uint64_t full, size_t count)
-{
-	uint64_t others = ~full & (UINT64_MAX >> (64 - count));
-	uint64_t runs = full;
-
-	if (full == 0 || others == 0)
-		return full;
-	for (int reach = 1; reach < BLT_MIN_RUN_WORDS; reach *= 2)
-		runs &= runs >> reach;
-	for (int reach = 1; reach < BLT_MIN_RUN_WORDS; reach *= 2)
-		runs |= runs << reach;
-	return runs | (full & ~(full + 1)) | (full & ~(UINT64_MAX >> __builtin_clzll(others)));
-}
-
-/* Sets the one or two zeros that stand between ones. */
-BLT_INLINE uint64_t
-bridge_gaps(uint64_t mask)
-{
-	return mask | (mask << 1 & (mask >> 1 | mask >> 2)) | (mask << 2 & mask >> 1);
-}
-
-void
-blt_writer_begin(BltBitsetWriter *writer, BltBuffer *out, uint64_t expected_size)
-{
-	uint64_t empty_size = blt_bitset_body_size(0, 0);
-
-	*writer = (BltBitsetWriter){.out = out, .bitmap_end = NO_BITMAP};
-	if (out != NULL)
-		take_room(out, expected_size > empty_size ? expected_size : empty_size);
-}
-
-void
-blt_writer_put_full(BltBitsetWriter *writer, int64_t first, int64_t end)
-{
-	writer->cardinality += (uint64_t) (end - first) * 64;
-	hold_full_words(writer, first, end);
-}
-
-void
-blt_writer_put_block(BltBitsetWriter *writer, int64_t first, const uint8_t *words, size_t count)
-{
-	BltWordStats stats;
-	uint64_t runs;
-	uint64_t bitmaps;
-
-	if (count == 1)
-	{
-		put_word(writer, first, blt_load64(words));
-		return;
-	}
-
-	stats = blt_word_stats(words, count);
-	writer->cardinality += stats.members;
-	if ((stats.empty | stats.full) == 0)
-	{
-		put_bitmap(writer, first, words, count);
-		return;
-	}
-
-	runs = possible_runs(stats.full, count);
-	bitmaps = bridge_gaps(~(stats.empty | runs) & (UINT64_MAX >> (64 - count)));
-	while ((runs | bitmaps) != 0)
-	{
-		int from = __builtin_ctzll(runs | bitmaps);
-		bool is_full = runs >> from & 1;
-		uint64_t stretch = lowest_stretch(is_full ? runs : bitmaps);
-		int to = 64 - __builtin_clzll(stretch);
-
-		if (is_full)
-			hold_full_words(writer, first + from, first + to);
-		else
-			put_bitmap(writer, first + from, words + 8 * from, to - from);
-		runs &= ~stretch;
-		bitmaps &= ~stretch;
-	}
-}
-
-uint64_t
-blt_writer_close(BltBitsetWriter *writer)
-{
-	release_full_words(writer);
-	return blt_bitset_body_size(writer->segments, writer->words);
-}
-
-static void
-reverse_entries(uint8_t *entries, size_t count)
-{
-	for (size_t i = 0; i < count / 2; i++)
-	{
-		uint8_t *low = entries + i * BLT_ENTRY_BYTES;
-		uint8_t *high = entries + (count - 1 - i) * BLT_ENTRY_BYTES;
-		uint8_t held[BLT_ENTRY_BYTES];
-
-		memcpy(held, low, BLT_ENTRY_BYTES);
-		memcpy(low, high, BLT_ENTRY_BYTES);
-		memcpy(high, held, BLT_ENTRY_BYTES);
-	}
-}
-
-BltStatus
-blt_writer_finish(BltBitsetWriter *writer, BltBuffer *out)
-{
-	uint64_t size = blt_writer_close(writer);
-	size_t directory_size = writer->segments * BLT_ENTRY_BYTES;
-	BltBitsetMeta meta = {.segments = (uint32_t) writer->segments,
-						  .words = (uint32_t) writer->words,
-						  .cardinality = writer->cardinality};
-	uint8_t *directory;
-
-	if (size > out->limit)
-	{
-		out->refused = size;
+		out->refused = format1_size;
 		return BLT_TOO_BIG;
 	}
-	directory = out->bytes + blt_word_offset(meta.words);
-	memmove(directory, out->bytes + out->size - directory_size, directory_size);
-	blt_yield();
-	reverse_entries(directory, meta.segments);
-	blt_store32(directory + directory_size, meta.words);
-	out->size = size;
+	end_thin_chunks(writer);
+	if (blt_segments_finish(&writer->body, out, marks_size) != BLT_OK)
+		return BLT_TOO_BIG;
 
-	if (meta.segments > 0)
-		blt_bitset_find_bounds(out->bytes, &meta);
-	blt_store32(out->bytes, meta.segments);
-	blt_store32(out->bytes + 4, meta.words);
-	blt_store64(out->bytes + 8, meta.cardinality);
-	blt_store64(out->bytes + 16, (uint64_t) meta.min);
-	blt_store64(out->bytes + 24, (uint64_t) meta.max);
+	blt_store32(out->bytes, (uint32_t) writer->body.segments | BLT_IS_FORMAT2 |
+								(writer->meta.has_lists ? BLT_HAS_LISTS : 0));
+	blt_store32(out->bytes + 4, (uint32_t) writer->body.data_size);
+	blt_store64(out->bytes + 8, writer->meta.cardinality);
+	blt_store64(out->bytes + 16, (uint64_t) writer->meta.min);
+	blt_store64(out->bytes + 24, (uint64_t) writer->meta.max);
+	blt_store32(out->bytes + 32, (uint32_t) writer->format1.segments);
+	blt_store32(out->bytes + 36, (uint32_t) (writer->format1.data_size / 8));
+	memcpy(out->bytes + out->size - marks_size, writer->marks, marks_size);
 	return BLT_OK;
-}
-
-BltStatus
-blt_bitset_from_range(int64_t low, int64_t high, BltBuffer *out)
-{
-	int64_t first = blt_word_of(low);
-	int64_t last = blt_word_of(high);
-	uint64_t from_low = UINT64_MAX << (low & 63);
-	uint64_t up_to_high = UINT64_MAX >> (63 - (high & 63));
-	BltBitsetWriter writer;
-
-	blt_writer_begin(&writer, out, blt_bitset_body_size(3, 3));
-	if (first == last)
-		put_word(&writer, first, from_low & up_to_high);
-	else if (first < last)
-	{
-		put_word(&writer, first, from_low);
-		blt_writer_put_full(&writer, first + 1, last);
-		put_word(&writer, last, up_to_high);
-	}
-	return blt_writer_finish(&writer, out);
-}
-
-BltStatus
-blt_bitset_from_sorted(const int64_t *ids, size_t count, BltBuffer *out)
-{
-	uint64_t span_size = count > 0 ? blt_bitset_size_of_span(ids[0] & ~63, ids[count - 1]) : 0;
-	uint64_t bits = 0;
-	BltBitsetWriter writer;
-
-	blt_writer_begin(&writer, out, smaller(span_size, blt_bitset_body_size(count, count)));
-	for (size_t i = 0; i < count; i++)
-	{
-		bits |= blt_bit_of(ids[i]);
-		if (i + 1 == count || blt_word_of(ids[i + 1]) != blt_word_of(ids[i]))
-		{
-			put_word(&writer, blt_word_of(ids[i]), bits);
-			bits = 0;
-		}
-		if ((i + 1) % YIELD_STEPS == 0)
-			blt_yield();
-	}
-	return blt_writer_finish(&writer, out);
-}
-
-BltStatus
-blt_bitset_from_bitmap(int64_t first_word, const uint8_t *words, size_t count, BltBuffer *out)
-{
-	BltBitsetWriter writer;
-
-	blt_writer_begin(&writer, out, blt_bitset_body_size(1, count));
-	for (size_t done = 0; done < count; done += BLT_STATS_WORDS)
-	{
-		if (done % YIELD_STEPS == 0)
-			blt_yield();
-		blt_writer_put_block(&writer, first_word + (int64_t) done, words + 8 * done,
-							 blt_stats_length(count - done));
-	}
-	return blt_writer_finish(&writer, out);
 }

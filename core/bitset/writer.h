@@ -1,51 +1,55 @@
-/*
- * The one encoder of bitsets. It takes words in ascending order, cut up in any way, and writes
- * the canonical body.
- */
+/* Makes a set in format 2 from its chunks, ascending. Each is stored in its smallest form. */
 #ifndef BLT_BITSET_WRITER_H
 #define BLT_BITSET_WRITER_H
 
-#include "core/bitset/segments.h"
+#include "core/bitset/segment_writer.h"
 
-typedef struct BltBitsetWriter
+/* A list that spans chunks shares one entry among so many items. More would need wider offsets. */
+#define BLT_WIDE_LIST_ITEMS 128
+
+#define BLT_MAX_MARKS 4096
+
+typedef struct BltWriter
 {
-	BltBuffer *out; /* NULL while it only measures */
-	uint64_t segments;
-	uint64_t words;
-	uint64_t cardinality;
-	int64_t bitmap_end; /* the word after the last segment, if that is a bitmap */
+	BltBuffer *out;
+	BltSegmentWriter body;
+	BltSegmentWriter format1; /* only measures */
+	BltBitsetMeta meta;		  /* its flags, count and bounds so far */
+	bool is_empty;
 
-	/* The latest full words, held back until it is known whether they make a run. */
-	int64_t full_first;
-	int64_t full_end;
-} BltBitsetWriter;
+	/* The latest full chunks, held back until it is known how many there are. */
+	BltChunk full;
 
-/* Room for the expected size is taken at once. With no buffer, the writer only measures. */
-extern void blt_writer_begin(BltBitsetWriter *writer, BltBuffer *out, uint64_t expected_size);
+	/* The ranges of the latest chunks that were too thin for an entry of their own. */
+	uint32_t thin_count;
+	uint32_t thin_members;
+	int64_t thin_lows[BLT_WIDE_LIST_ITEMS];
+	uint16_t thin_extents[BLT_WIDE_LIST_ITEMS];
 
-extern void blt_writer_put_full(BltBitsetWriter *writer, int64_t first, int64_t end);
+	/* When there is no room for another mark, every second one goes and the spacing doubles. */
+	uint32_t mark_count;
+	uint64_t mark_spacing;
+	uint64_t marked_size;
+	uint8_t marks[BLT_MAX_MARKS][BLT_MARK_BYTES];
 
-/* From 1 to BLT_STATS_WORDS little-endian words. */
-extern void blt_writer_put_block(BltBitsetWriter *writer, int64_t first, const uint8_t *words,
-								 size_t count);
+	uint8_t rooms[2][BLT_CHUNK_BYTES + BLT_CHUNK_SLACK];
+} BltWriter;
 
-/* Ends the input, and gives the size of the body. */
-extern uint64_t blt_writer_close(BltBitsetWriter *writer);
+/* Room for the expected size is taken at once. */
+extern void blt_writer_begin(BltWriter *writer, BltBuffer *out, uint64_t expected_size);
 
-/* Closes, and completes the body in the buffer that the writer began with. */
-extern BltStatus blt_writer_finish(BltBitsetWriter *writer, BltBuffer *out);
+/* The chunk may be empty, or a list of any length. A list out of order is left out: false. */
+extern bool blt_writer_put(BltWriter *writer, const BltChunk *chunk);
 
-static inline bool
-blt_writer_has_members(const BltBitsetWriter *writer)
+extern BltStatus blt_writer_finish(BltWriter *writer);
+
+/* About the most that a set within these ids takes: a bitmap, and its marks. */
+static inline int64_t
+blt_size_of_span(int64_t min, int64_t max)
 {
-	return writer->segments > 0 || writer->full_first < writer->full_end;
-}
+	int64_t words = blt_greater(blt_word_of(max) - blt_word_of(min) + 1, 0);
 
-/* No set that lies within these ids is larger: cutting out a gap or a run always saves room. */
-static inline uint64_t
-blt_bitset_size_of_span(int64_t min, int64_t max)
-{
-	return blt_bitset_body_size(1, max < min ? 0 : blt_word_of(max) - blt_word_of(min) + 1);
+	return (int64_t) blt_unmarked_size(true, 1, 8 * words + words / 32);
 }
 
 #endif

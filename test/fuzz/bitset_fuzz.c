@@ -1,4 +1,4 @@
-/* Any bytes as the body of a bitset, under a good header and checksum. */
+/* Any bytes as the body of a bitset in either format, under a good header and checksum. */
 #include <stdlib.h>
 
 #include "test/unit/bitset_model.h"
@@ -20,6 +20,8 @@ try_body(const uint8_t *bytes, size_t size)
 
 	blt_write_header(outside, &blt_bitset_reader, &numbers);
 	memcpy(outside + BLT_HEADER_BYTES, bytes, size);
+	if (size >= BLT_MIN_BODY_BYTES)
+		blt_write_version(outside, &blt_bitset_reader, bytes);
 	blt_store64(outside + stored_size, blt_checksum(outside, stored_size));
 
 	/* The checks then read the caller's exact allocation, so that ASan sees any step outside. */

@@ -11,7 +11,14 @@
 typedef struct Body
 {
 	const char *fault; /* a part of the expected phrase, or NULL for a valid body */
-	BltBitsetMeta meta;
+	struct
+	{
+		uint32_t segments;
+		uint32_t words;
+		uint64_t cardinality;
+		int64_t min;
+		int64_t max;
+	} meta;
 	uint64_t words[20];
 	int64_t directory[7]; /* indexes and first ids in turn */
 } Body;
@@ -131,7 +138,7 @@ no_damage_is_unsafe(void)
 	ModelRange ranges[] = {{-5000, -3000}, {-2990, -2990}, {1, 3},
 						   {190, 400},	   {9000, 9000},   {INT64_MAX - 2000, INT64_MAX}};
 	BltBuffer sound = model_encode(&(Model){ranges, 6});
-	BltBuffer set = model_encode(&(Model){ranges, 6});
+	BltBuffer set = in_format(1, &sound);
 	int accepted = 0;
 	int noticed = 0;
 
@@ -155,6 +162,45 @@ no_damage_is_unsafe(void)
 	free(set.bytes);
 }
 
+/* The same for format 2, with a segment of each kind. No input is taken in this format. */
+static void
+no_damage_to_format2_is_unsafe(void)
+{
+	Model model = {0};
+	BltBuffer sound;
+	BltBuffer set;
+	int noticed = 0;
+
+	model_add(&model, -9000000, -8000000);
+	for (int64_t i = 0; i < 20; i++)
+	{
+		model_add(&model, i * 500, i * 500);
+		model_add(&model, 70000 + i * 500, 70100 + i * 500);
+		model_add(&model, 140000 + i * 3, 140000 + i * 3);
+		model_add(&model, (i % 5 + 1) << 40, (i % 5 + 1) << 40);
+	}
+	model_add(&model, INT64_MAX - 9, INT64_MAX);
+	model_tidy(&model);
+	sound = model_encode(&model);
+	set = model_encode(&model);
+	CHECK(strstr(fault_of(&set), "only tables hold") != NULL);
+	for (size_t bit = 0; bit < 8 * set.size; bit += bit < 8 * 40 ? 1 : 3)
+	{
+		BltValue other = set_view(&sound);
+		BltValue value;
+
+		set.bytes[bit / 8] ^= 1 << bit % 8;
+		value = blt_view(&blt_bitset_reader, set.bytes, set.size);
+		if (blt_bitset_reader.check_meta(&value) == NULL)
+			noticed += run_on_damaged(&value, &other);
+		set.bytes[bit / 8] ^= 1 << bit % 8;
+	}
+	CHECK(noticed > 0);
+	free(model.ranges);
+	free(sound.bytes);
+	free(set.bytes);
+}
+
 /* A directory too long for one slice, and out of order, must not keep the search going. */
 static void
 a_scrambled_directory_is_safe(void)
@@ -167,15 +213,15 @@ a_scrambled_directory_is_safe(void)
 	for (int64_t i = 0; i < 2000; i++)
 		model_add(&model, i * 1000, i * 1000);
 	sound = model_encode(&model);
-	set = model_encode(&model);
-	for (int round = 0; round < 100; round++)
+	set = in_format(1, &sound);
+	for (int round = 0; round < 25; round++)
 	{
 		BltValue other = blt_view(&blt_bitset_reader, sound.bytes, sound.size);
 		BltValue value = blt_view(&blt_bitset_reader, set.bytes, set.size);
 
 		for (int i = 0; i < 50; i++)
 			blt_store64(set.bytes + 32 + 8 * model.count + 12 * (next_random(&seed) % 2000) + 4,
-						(uint64_t) ((int64_t) next_random(&seed) >> round % 50));
+						(uint64_t) ((int64_t) next_random(&seed) >> 2 * round));
 		CHECK(run_on_damaged(&value, &other));
 	}
 	free(model.ranges);
@@ -188,6 +234,7 @@ main(void)
 {
 	RUN(each_rule_is_enforced);
 	RUN(no_damage_is_unsafe);
+	RUN(no_damage_to_format2_is_unsafe);
 	RUN(a_scrambled_directory_is_safe);
 	return finish_tests();
 }

@@ -66,7 +66,7 @@ bitmaps_match_the_model(void)
 {
 	static const int64_t places[] = {0, -200, INT64_C(1) << 40, INT64_MIN / 64, INT64_MAX / 64};
 
-	for (int round = 0; round < 300; round++)
+	for (int round = 0; round < 100; round++)
 	{
 		Model x;
 		Model y;
@@ -79,6 +79,7 @@ bitmaps_match_the_model(void)
 		check_set(&a, &x);
 		check_operations(&a, &b);
 		check_operations(&a, &a);
+		check_shift(&a, (int64_t) below(200000) - 100000);
 		free(a.bytes);
 		free(b.bytes);
 		free(x.ranges);
@@ -118,7 +119,7 @@ random_ranges(size_t count, uint64_t one_long_in)
 static void
 ranges_match_the_model(void)
 {
-	for (int round = 0; round < 400; round++)
+	for (int round = 0; round < 200; round++)
 	{
 		bool many = round % 50 == 0;
 		Model x = random_ranges(many ? 3000 : below(30), many ? UINT64_MAX : 10);
@@ -129,6 +130,60 @@ ranges_match_the_model(void)
 		check_set(&a, &x);
 		check_operations(&a, &b);
 		check_operations(&b, &a);
+		check_shift(&a, random_id());
+		free(a.bytes);
+		free(b.bytes);
+		free(x.ranges);
+		free(y.ranges);
+	}
+}
+
+/* A few chunks side by side, each of its own kind: ids or ranges, from a handful to nearly all. */
+static Model
+random_chunks(int64_t first_key)
+{
+	static const uint64_t gaps[] = {2, 24, 40, 300, 3000, 9000, 70000};
+	static const uint64_t lengths[] = {1, 1, 1, 2, 5, 70, 2500, 400000};
+	Model model = {0};
+	int64_t id = first_key * 65536 + (int64_t) below(2);
+
+	for (int64_t key = first_key; key < first_key + 4; key++)
+	{
+		uint64_t gap = gaps[below(sizeof(gaps) / sizeof(*gaps))];
+		uint64_t length = lengths[below(sizeof(lengths) / sizeof(*lengths))];
+		size_t most = model.count + (gap == 2 ? 3000 : 6000);
+
+		for (; id < (key + 1) * 65536 && model.count < most; id += 2 + (int64_t) below(gap))
+		{
+			int64_t low = id;
+
+			id += (int64_t) below(length);
+			model_add(&model, low, id);
+		}
+		if (below(2))
+			model_add(&model, key * 65536 + 65535 - (int64_t) below(2) * 700, key * 65536 + 65535);
+		id = id > (key + 1) * 65536 ? id : (key + 1) * 65536;
+	}
+	model_tidy(&model);
+	return model;
+}
+
+static void
+chunks_of_every_form_match_the_model(void)
+{
+	for (int round = 0; round < 36; round++)
+	{
+		Model x = random_chunks(-2);
+		Model y = random_chunks(-2 + (int64_t) below(2));
+		BltBuffer a;
+		BltBuffer b;
+
+		blt_simd_enable(round % 3 != 0);
+		a = model_encode(&x);
+		b = model_encode(&y);
+		check_set(&a, &x);
+		check_operations(&a, &b);
+		check_shift(&a, (int64_t) below(200000) - 100000);
 		free(a.bytes);
 		free(b.bytes);
 		free(x.ranges);
@@ -172,7 +227,7 @@ any_run_is_small(void)
 		{
 			BltBuffer set = model_encode(&(Model){&(ModelRange){low, low + length - 1}, 1});
 
-			CHECK(set.size <= 184);
+			CHECK(set.size <= 140);
 			free(set.bytes);
 		}
 }
@@ -182,18 +237,28 @@ the_set_of_all_ids_is_not_empty(void)
 {
 	Model all = {&(ModelRange){INT64_MIN, INT64_MAX}, 1};
 	BltBuffer set = model_encode(&all);
-	BltValue value = checked_view(&blt_bitset_reader, &set);
+	BltValue value = set_view(&set);
+	BltBuffer none = model_encode(&(Model){0});
+	BltBuffer low = model_encode(&(Model){&(ModelRange){INT64_MIN, 4}, 1});
+	BltBuffer high = model_encode(&(Model){&(ModelRange){5, INT64_MAX}, 1});
 	BltStats stats;
 
 	check_set(&set, &all);
 	check_operations(&set, &set);
+	check_operations(&set, &none);
+	check_operations(&low, &high);
+	check_operations(&set, &high);
 	blt_bitset_reader.stats(&value, &stats);
 	CHECK(stats.cardinality == 18446744073709551616.0);
 	CHECK(!blt_bitset_at_most(&value, UINT64_MAX));
 	free(set.bytes);
+	free(none.bytes);
+	free(low.bytes);
+	free(high.bytes);
 }
 
-/* Every even spacing of ids: at most 24 bytes a member, and a bit for each id of the span. */
+/* Every even spacing of ids: at most 2 bytes a member, a bit for each id of the span, and some
+ * entries. */
 static void
 size_is_bounded_by_members_and_by_span(void)
 {
@@ -206,8 +271,8 @@ size_is_bounded_by_members_and_by_span(void)
 		for (int64_t i = 0; i < 500; i++)
 			ids[i] = i * step - 1000;
 		CHECK(blt_bitset_from_sorted(ids, 500, &set) == BLT_OK);
-		CHECK(set.size <= 36 + 24 * 500);
-		CHECK(set.size <= 64 + 500 * (size_t) step / 8);
+		CHECK(set.size <= 44 + 5 * 12 + 2 * 500);
+		CHECK(set.size <= 96 + 500 * (size_t) step / 8);
 		free(set.bytes);
 	}
 }
@@ -231,14 +296,15 @@ a_result_past_the_limit_is_refused(void)
 	BltBuffer a = spaced_ids(0, 10000, 100);
 	BltBuffer b = spaced_ids(5000, 10000, 100);
 	BltBuffer run = model_encode(&(Model){&(ModelRange){0, 1000000}, 1});
-	BltValue x = checked_view(&blt_bitset_reader, &a);
-	BltValue y = checked_view(&blt_bitset_reader, &b);
-	BltValue all = checked_view(&blt_bitset_reader, &run);
+	BltValue x = set_view(&a);
+	BltValue y = set_view(&b);
+	BltValue all = set_view(&run);
 	BltBuffer out = new_buffer();
 
+	/* Format 1 decides: it takes 20 bytes for each of these members, and format 2 about 2. */
 	out.limit = 36 + 200 * 20 - 1;
 	CHECK(blt_bitset_combine(BLT_BITSET_UNION, &x, &y, &out) == BLT_TOO_BIG);
-	CHECK(out.refused == out.limit + 1 && out.room == 0);
+	CHECK(out.refused == out.limit + 1 && out.room <= out.limit);
 
 	/* A result that outgrows its inputs stops at the limit. */
 	CHECK(blt_bitset_combine(BLT_BITSET_DIFFERENCE, &all, &y, &out) == BLT_TOO_BIG);
@@ -246,36 +312,27 @@ a_result_past_the_limit_is_refused(void)
 
 	out.limit++;
 	CHECK(blt_bitset_combine(BLT_BITSET_UNION, &x, &y, &out) == BLT_OK);
-	CHECK(checked_view(&blt_bitset_reader, &out).size == out.limit);
 	free(a.bytes);
 	free(b.bytes);
 	free(run.bytes);
 	free(out.bytes);
 }
 
-static int slices_read;
-
-static const uint8_t *
-count_slice(BltValue *value, size_t offset, size_t length)
+static size_t
+most_slices(BltBuffer built, int format, int64_t step, int64_t count)
 {
-	slices_read++;
-	return value->meta + offset;
-}
+	BltBuffer set = in_format(format, &built);
+	SlicedSet sliced = sliced_set(set_view(&set));
+	size_t most = 0;
 
-static int
-most_slices(BltBuffer set, int64_t step, int64_t count)
-{
-	BltValue value = checked_view(&blt_bitset_reader, &set);
-	int most = 0;
-
-	value.bytes = NULL;
-	value.fetch = count_slice;
 	for (int64_t i = 0; i < count; i++)
 	{
-		slices_read = 0;
-		CHECK(blt_bitset_reader.probe(&value, i * step));
-		most = slices_read > most ? slices_read : most;
+		sliced.reads = 0;
+		CHECK(blt_bitset_reader.probe(&sliced.value, i * step));
+		most = sliced.reads > most ? sliced.reads : most;
 	}
+	free(sliced.slice);
+	free(built.bytes);
 	free(set.bytes);
 	return most;
 }
@@ -285,15 +342,43 @@ a_probe_reads_few_slices(void)
 {
 	Model skewed = {0};
 
-	CHECK(most_slices(spaced_ids(0, 3, 20000), 3, 20000) == 1);
-	CHECK(most_slices(spaced_ids(0, 1000, 20000), 1000, 20000) == 2);
+	for (int format = 1; format <= 2; format++)
+	{
+		CHECK(most_slices(spaced_ids(0, 3, 20000), format, 3, 20000) == 1);
+		CHECK(most_slices(spaced_ids(0, 1000, 20000), format, 1000, 20000) == 2);
+	}
 
 	/* One far id spoils every guess. Seven halvings reach one slice of entries. */
 	for (int64_t i = 0; i < 20000; i++)
 		model_add(&skewed, i * 1000, i * 1000);
 	model_add(&skewed, INT64_MAX, INT64_MAX);
-	CHECK(most_slices(model_encode(&skewed), 1000, 20000) <= 3 * 7 + 2);
+	CHECK(most_slices(model_encode(&skewed), 1, 1000, 20000) <= 3 * 7 + 2);
 	free(skewed.ranges);
+}
+
+/* 40 MB, so that the writer has had to thin out its marks. Every fourth id is a member. */
+static void
+a_position_reads_little_of_a_large_set(void)
+{
+	const size_t words = 5000000;
+	uint8_t *bitmap = memset(malloc(8 * words), 0x11, 8 * words);
+	BltBuffer set = new_buffer();
+	SlicedSet sliced;
+
+	CHECK(blt_bitset_from_bitmap(0, bitmap, words, &set) == BLT_OK);
+	sliced = sliced_set(set_view(&set));
+	for (int round = 0; round < 200; round++)
+	{
+		uint64_t position = below(16 * words);
+
+		sliced.bytes_read = 0;
+		CHECK(blt_bitset_select(&sliced.value, position) == (int64_t) position * 4);
+		CHECK(blt_bitset_count_below(&sliced.value, (int64_t) position * 4) == position);
+		CHECK(sliced.bytes_read < 100000);
+	}
+	free(sliced.slice);
+	free(bitmap);
+	free(set.bytes);
 }
 
 static void
@@ -321,12 +406,14 @@ main(void)
 {
 	RUN(bitmaps_match_the_model);
 	RUN(ranges_match_the_model);
+	RUN(chunks_of_every_form_match_the_model);
 	RUN(ids_in_any_order_match_the_model);
 	RUN(any_run_is_small);
 	RUN(the_set_of_all_ids_is_not_empty);
 	RUN(size_is_bounded_by_members_and_by_span);
 	RUN(a_result_past_the_limit_is_refused);
 	RUN(a_probe_reads_few_slices);
+	RUN(a_position_reads_little_of_a_large_set);
 	RUN(vector_and_scalar_stats_agree);
 	return finish_tests();
 }

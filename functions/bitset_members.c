@@ -80,7 +80,7 @@ blt_bitset_member_rows(PG_FUNCTION_ARGS)
 		caller = MemoryContextSwitchTo(call->multi_call_memory_ctx);
 		call->user_fctx = rows = palloc(sizeof(*rows));
 		blt_open_whole(&blt_bitset_reader, PG_GETARG_DATUM(0), &rows->set);
-		rows->members = blt_bitset_members(&rows->set);
+		blt_members_open(&rows->members, &rows->set, PG_INT64_MIN);
 		MemoryContextSwitchTo(caller);
 	}
 	call = SRF_PERCALL_SETUP();
@@ -152,7 +152,7 @@ blt_bitset_to_array(PG_FUNCTION_ARGS)
 		PG_RETURN_ARRAYTYPE_P(construct_empty_array(INT8OID));
 
 	blt_open_whole(&blt_bitset_reader, PG_GETARG_DATUM(0), &set);
-	members = blt_bitset_members(&set);
+	blt_members_open(&members, &set, PG_INT64_MIN);
 	array = new_bigint_array(size / sizeof(int64));
 	for (size_t done = 0; done < size; done += BLT_YIELD_BYTES)
 		found += blt_next_members(&members, (int64_t *) (ARR_DATA_PTR(array) + done),

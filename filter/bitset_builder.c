@@ -1,12 +1,16 @@
+/*
+ * Ids wait in a list, which is sorted into a set when it is full, or go into a plain bitmap where
+ * they are dense. Finished sets lie on a stack, and those of like size are merged.
+ */
 #include "postgres.h"
+
+#include "filter/bitset_builder.h"
 
 #include "miscadmin.h"
 
-#include "bitset_builder.h"
 #include "compat/server.h"
 #include "core/bitset/members.h"
-#include "storage/result.h"
-#include "storage/stored.h"
+#include "storage/bitset_datum.h"
 
 /*
  * The list of waiting ids may take as much memory as the finished sets, so that sorting and merging
@@ -32,66 +36,6 @@ typedef struct BltSetLevel
 	Datum set;
 } BltSetLevel;
 
-static void
-begin_result(BltResult *result)
-{
-	static const BltFamily numbers = {.kind = BLT_KIND_NUMBER};
-
-	blt_result_init(result, &blt_bitset_reader, &numbers);
-}
-
-static Datum
-end_result(BltResult *result, BltStatus status)
-{
-	blt_result_check(result, status,
-					 "Keep one set for each range of ids, or use a bloom for scattered ids.");
-	return blt_result_datum(result);
-}
-
-static Datum
-copied_datum(const BltValue *set)
-{
-	BltResult result;
-	BltStatus status;
-
-	begin_result(&result);
-	status = blt_resize(&result.body, set->size);
-	if (status == BLT_OK)
-		blt_copy(result.body.bytes, set->bytes, set->size);
-	return end_result(&result, status);
-}
-
-Datum
-blt_range_datum(int64 low, int64 high)
-{
-	BltResult result;
-
-	begin_result(&result);
-	return end_result(&result, blt_bitset_from_range(low, high, &result.body));
-}
-
-Datum
-blt_combined_datum(BltBitsetOp op, BltValue *a, BltValue *b)
-{
-	BltResult result;
-	BltStatus status;
-
-	begin_result(&result);
-	status = blt_bitset_combine(op, a, b, &result.body);
-	blt_check_stored(&blt_bitset_reader, a->fault);
-	blt_check_stored(&blt_bitset_reader, b->fault);
-	return end_result(&result, status);
-}
-
-BltValue
-blt_built_set(Datum datum)
-{
-	BltValue set;
-
-	blt_open_whole(&blt_bitset_reader, datum, &set);
-	return set;
-}
-
 static Size
 set_size(Datum set)
 {
@@ -105,7 +49,7 @@ static Datum
 merge_with_top(BltSetBuilder *builder, BltValue *set)
 {
 	BltSetLevel *top = builder->top;
-	BltValue top_set = blt_built_set(top->set);
+	BltValue top_set = blt_whole_set(top->set);
 	Datum merged = blt_combined_datum(builder->op, &top_set, set);
 
 	builder->top = top->below;
@@ -128,7 +72,7 @@ push(BltSetBuilder *builder, Datum set, bool all)
 
 	while (top_is_within(builder, all ? SIZE_MAX : set_size(set)))
 	{
-		BltValue view = blt_built_set(set);
+		BltValue view = blt_whole_set(set);
 		Datum merged = merge_with_top(builder, &view);
 
 		pfree(DatumGetPointer(set));
@@ -168,12 +112,12 @@ close_window(BltSetBuilder *builder)
 
 	if (builder->window == NULL)
 		return;
-	begin_result(&result);
+	blt_begin_set(&result);
 	status = blt_bitset_from_bitmap(builder->window_first, builder->window, builder->window_words,
 									&result.body);
 	pfree(builder->window);
 	builder->window = NULL;
-	push(builder, end_result(&result, status), false);
+	push(builder, blt_end_set(&result, status), false);
 }
 
 /*
@@ -215,8 +159,8 @@ sorted_ids_datum(const BltSetBuilder *builder)
 {
 	BltResult result;
 
-	begin_result(&result);
-	return end_result(&result, blt_bitset_from_sorted(builder->ids, builder->count, &result.body));
+	blt_begin_set(&result);
+	return blt_end_set(&result, blt_bitset_from_sorted(builder->ids, builder->count, &result.body));
 }
 
 /* Ids that come in order need no window: they have no sort to be spared. */
@@ -228,7 +172,7 @@ spill_ids(BltSetBuilder *builder, bool more_to_come)
 
 	if (needed_sort && more_to_come)
 	{
-		BltValue view = blt_built_set(set);
+		BltValue view = blt_whole_set(set);
 
 		consider_window(builder, blt_bitset_meta(&view).cardinality);
 	}
@@ -323,7 +267,7 @@ blt_set_builder_merge(BltSetBuilder *builder, BltValue *set)
 	MemoryContext caller = MemoryContextSwitchTo(builder->context);
 
 	push(builder,
-		 top_is_within(builder, set->size) ? merge_with_top(builder, set) : copied_datum(set),
+		 top_is_within(builder, set->size) ? merge_with_top(builder, set) : blt_copied_datum(set),
 		 false);
 	MemoryContextSwitchTo(caller);
 }
@@ -341,11 +285,11 @@ blt_set_builder_add_set(BltSetBuilder *builder, BltValue *set)
 		blt_set_builder_merge(builder, set);
 		return;
 	}
-	members = blt_bitset_members(set);
+	blt_members_open(&members, set, PG_INT64_MIN);
 	while ((count = blt_next_members(&members, ids, lengthof(ids))) > 0)
 		for (size_t i = 0; i < count; i++)
 			blt_set_builder_add(builder, ids[i]);
-	blt_check_stored(&blt_bitset_reader, set->fault);
+	blt_check_set(set);
 }
 
 BltValue
@@ -355,7 +299,7 @@ blt_set_builder_view(BltSetBuilder *builder)
 
 	settle(builder);
 	MemoryContextSwitchTo(caller);
-	return blt_built_set(builder->top->set);
+	return blt_whole_set(builder->top->set);
 }
 
 Datum
@@ -370,5 +314,5 @@ blt_set_builder_result(BltSetBuilder *builder)
 		return sorted_ids_datum(builder);
 	}
 	set = blt_set_builder_view(builder);
-	return copied_datum(&set);
+	return blt_copied_datum(&set);
 }

@@ -2,8 +2,8 @@
  * Gathers ids, ranges and sets, in any order, into one bitset. Its memory follows the size of that
  * set, not the amount of input.
  */
-#ifndef BLT_BITSET_BUILDER_H
-#define BLT_BITSET_BUILDER_H
+#ifndef BLT_FILTER_BITSET_BUILDER_H
+#define BLT_FILTER_BITSET_BUILDER_H
 
 #include "core/bitset/bitset.h"
 
@@ -51,12 +51,5 @@ extern BltValue blt_set_builder_view(BltSetBuilder *builder);
 
 /* The same as a Datum in the current memory context. The builder can go on. */
 extern Datum blt_set_builder_result(BltSetBuilder *builder);
-
-/* These give a new Datum in the current memory context, or raise. */
-extern Datum blt_range_datum(int64 low, int64 high);
-extern Datum blt_combined_datum(BltBitsetOp op, BltValue *a, BltValue *b);
-
-/* A view of a Datum that was just built. */
-extern BltValue blt_built_set(Datum datum);
 
 #endif

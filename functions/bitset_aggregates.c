@@ -1,8 +1,9 @@
 /* bitset_agg, bitset_union_agg and bitset_intersection_agg. The state of each is a builder. */
 #include "postgres.h"
 
-#include "bitset_builder.h"
+#include "filter/bitset_builder.h"
 #include "functions/build.h"
+#include "storage/bitset_datum.h"
 #include "storage/stored.h"
 
 static BltSetBuilder *

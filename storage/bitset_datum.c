@@ -1,0 +1,224 @@
+/* Makes Datums of bitsets, and hides from output, order and hash that a set has two formats. */
+#include "postgres.h"
+
+#include "storage/bitset_datum.h"
+
+#include "compat/server.h"
+#include "storage/stored.h"
+
+/* Input up to this size is stored as it comes, as it was by 0.1.0. */
+#define SMALL_INPUT_BYTES 16384
+
+void
+blt_begin_set(BltResult *result)
+{
+	static const BltFamily numbers = {.kind = BLT_KIND_NUMBER};
+
+	blt_result_init(result, &blt_bitset_reader, &numbers);
+}
+
+Datum
+blt_end_set(BltResult *result, BltStatus status)
+{
+	blt_result_check(result, status,
+					 "Keep one set for each range of ids, or use a bloom for scattered ids.");
+	blt_write_version((uint8 *) result->varlena + VARHDRSZ, &blt_bitset_reader, result->body.bytes);
+	return blt_result_datum(result);
+}
+
+Datum
+blt_range_datum(int64 low, int64 high)
+{
+	BltResult result;
+
+	blt_begin_set(&result);
+	return blt_end_set(&result, blt_bitset_from_range(low, high, &result.body));
+}
+
+Datum
+blt_combined_datum(BltBitsetOp op, BltValue *a, BltValue *b)
+{
+	BltResult result;
+	BltStatus status;
+
+	blt_begin_set(&result);
+	status = blt_bitset_combine(op, a, b, &result.body);
+	blt_check_set(a);
+	blt_check_set(b);
+	return blt_end_set(&result, status);
+}
+
+Datum
+blt_copied_datum(const BltValue *set)
+{
+	BltResult result;
+
+	blt_result_copy(&result, &blt_bitset_reader, &set->family, set);
+	return blt_end_set(&result, BLT_OK);
+}
+
+BltValue
+blt_whole_set(Datum datum)
+{
+	BltValue set;
+
+	blt_open_whole(&blt_bitset_reader, datum, &set);
+	return set;
+}
+
+BltValue
+blt_set_metadata(Datum datum)
+{
+	BltValue set;
+
+	blt_open_meta(&blt_bitset_reader, datum, &set);
+	return set;
+}
+
+void
+blt_check_set(BltValue *set)
+{
+	const char *phrase = set->fault;
+
+	set->fault = NULL;
+	blt_check_stored(&blt_bitset_reader, phrase);
+}
+
+static void
+free_if_copy(struct varlena *value, Datum datum)
+{
+	if ((Pointer) value != DatumGetPointer(datum))
+		pfree(value);
+}
+
+static bool
+is_bitset(const struct varlena *value)
+{
+	return VARSIZE_ANY_EXHDR(value) >= BLT_HEADER_BYTES && *VARDATA_ANY(value) == BLT_TYPE_BITSET;
+}
+
+static bool
+is_format2(const struct varlena *value)
+{
+	return is_bitset(value) && blt_is_stored_format((const uint8 *) VARDATA_ANY(value));
+}
+
+/*
+ * Format 2 of a dense set is a little the longer, which must not keep a dump from being restored.
+ * So a set also stays as it came where that would pass the limit.
+ */
+Datum
+blt_in_stored_format(struct varlena *value)
+{
+	BltValue set;
+	BltResult result;
+
+	if (!is_bitset(value) || VARSIZE_ANY_EXHDR(value) <= SMALL_INPUT_BYTES)
+		return PointerGetDatum(value);
+	set = blt_whole_set(PointerGetDatum(value));
+	blt_begin_set(&result);
+	if (blt_bitset_to_format2(&set, &result.body) != BLT_OK)
+	{
+		pfree(result.varlena);
+		return PointerGetDatum(value);
+	}
+	pfree(value);
+	return blt_end_set(&result, BLT_OK);
+}
+
+struct varlena *
+blt_in_format1(Datum datum)
+{
+	struct varlena *value = PG_DETOAST_DATUM_PACKED(datum);
+	BltValue set;
+	BltResult result;
+	BltStatus status;
+
+	if (!is_format2(value))
+		return value;
+	set = blt_whole_set(PointerGetDatum(value));
+	blt_begin_set(&result);
+	status = blt_bitset_to_format1(&set, &result.body);
+	blt_check_set(&set);
+	free_if_copy(value, datum);
+	return (struct varlena *) DatumGetPointer(blt_end_set(&result, status));
+}
+
+/* Enough of a value to hold a bitset's metadata. */
+typedef struct Start
+{
+	struct varlena *bytes;
+	size_t size; /* of the whole value */
+} Start;
+
+static Start
+read_start(Datum datum)
+{
+	struct varlena *raw = (struct varlena *) DatumGetPointer(datum);
+
+	if (VARATT_IS_EXTERNAL(raw) || VARATT_IS_COMPRESSED(raw))
+		return (Start){PG_DETOAST_DATUM_SLICE(datum, 0, BLT_OPENING_BYTES + BLT_FORMAT2_META_BYTES),
+					   blt_stored_size(datum)};
+	return (Start){raw, VARSIZE_ANY_EXHDR(raw)};
+}
+
+static const uint8 *
+bytes_of_start(void *start, size_t length)
+{
+	return (const uint8 *) VARDATA_ANY(((Start *) start)->bytes);
+}
+
+/* The order of two values if their starts decide it; else 0. */
+static int
+compare_starts(Start *a, Start *b)
+{
+	BltValue x;
+	BltValue y;
+
+	if (!is_format2(a->bytes) && !is_format2(b->bytes))
+		return (a->size > b->size) - (a->size < b->size);
+	blt_open_meta_from(&blt_bitset_reader, bytes_of_start, a, a->size, &x);
+	blt_open_meta_from(&blt_bitset_reader, bytes_of_start, b, b->size, &y);
+	return blt_bitset_compare_metas(&x, &y);
+}
+
+/* Equal sets mostly have equal bytes, which spares turning them into format 1. */
+static int
+compare_whole(struct varlena *a, struct varlena *b)
+{
+	struct varlena *x;
+	struct varlena *y;
+	int order;
+
+	if (is_format2(a) && VARSIZE_ANY_EXHDR(a) == VARSIZE_ANY_EXHDR(b) &&
+		memcmp(VARDATA_ANY(a), VARDATA_ANY(b), VARSIZE_ANY_EXHDR(a)) == 0)
+		return 0;
+	x = blt_in_format1(PointerGetDatum(a));
+	y = blt_in_format1(PointerGetDatum(b));
+	Assert(VARSIZE_ANY_EXHDR(x) == VARSIZE_ANY_EXHDR(y));
+	order = memcmp(VARDATA_ANY(x), VARDATA_ANY(y), VARSIZE_ANY_EXHDR(x));
+	free_if_copy(x, PointerGetDatum(a));
+	free_if_copy(y, PointerGetDatum(b));
+	return order;
+}
+
+int
+blt_compare_values(Datum a, Datum b)
+{
+	Start a_start = read_start(a);
+	Start b_start = read_start(b);
+	int order = compare_starts(&a_start, &b_start);
+
+	free_if_copy(a_start.bytes, a);
+	free_if_copy(b_start.bytes, b);
+	if (order == 0)
+	{
+		struct varlena *x = PG_DETOAST_DATUM_PACKED(a);
+		struct varlena *y = PG_DETOAST_DATUM_PACKED(b);
+
+		order = compare_whole(x, y);
+		free_if_copy(x, a);
+		free_if_copy(y, b);
+	}
+	return (order > 0) - (order < 0);
+}
