@@ -10,6 +10,7 @@
 #include "planner/batch_path.h"
 #include "planner/join_rows.h"
 #include "planner/probe_call.h"
+#include "planner/runtime_filters.h"
 
 static bool enable_batch_scan = true;
 static set_rel_pathlist_hook_type next_scan_hook;
@@ -47,4 +48,5 @@ blt_planner_init(const BltProbeFunctions *const *types)
 	set_rel_pathlist_hook = on_scan_paths;
 	next_join_hook = set_join_pathlist_hook;
 	set_join_pathlist_hook = on_join_paths;
+	blt_runtime_filters_init();
 }

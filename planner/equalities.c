@@ -1,0 +1,177 @@
+/* Reads equalities from a join's conditions, and from those of a parameterized scan. */
+#include "postgres.h"
+
+#include "planner/equalities.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+
+#include "keys/join_key.h"
+#include "planner/key_expr.h"
+
+bool
+blt_operator_hashing(Oid equality, Oid type, Oid collation, BltKeyHashing *hashing)
+{
+	const Oid function = get_opcode(equality);
+
+	*hashing = (BltKeyHashing){.is_leakproof = true};
+	if (blt_compares_integers(function))
+		return true;
+	hashing->collation = collation;
+	hashing->is_leakproof = get_func_leakproof(function);
+	return func_strict(function) && op_hashjoinable(equality, type) &&
+		   get_op_hash_functions(equality, &hashing->functions[0], &hashing->functions[1]);
+}
+
+static bool
+is_binary_operator(const Node *clause)
+{
+	return IsA(clause, OpExpr) && list_length(((const OpExpr *) clause)->args) == 2;
+}
+
+/* "outer" and "inner" stand for the clause's arguments, of which the one at that index is outer. */
+static BltEquality *
+make_equality(const OpExpr *clause, int outer_index, Expr *outer, Expr *inner)
+{
+	BltKeyHashing hashing;
+	BltEquality *equality;
+	bool is_integer;
+
+	if (outer == NULL || inner == NULL ||
+		!blt_operator_hashing(clause->opno, exprType(linitial(clause->args)), clause->inputcollid,
+							  &hashing))
+		return NULL;
+	is_integer = !OidIsValid(hashing.functions[0]);
+	equality = palloc(sizeof(BltEquality));
+	equality->keys[BLT_OUTER] = blt_key_without_casts(outer, is_integer);
+	equality->keys[BLT_INNER] = blt_key_without_casts(inner, is_integer);
+	equality->hashing = hashing;
+	equality->hashing.functions[BLT_OUTER] = hashing.functions[outer_index];
+	equality->hashing.functions[BLT_INNER] = hashing.functions[1 - outer_index];
+	return equality;
+}
+
+static BltEquality *
+equality_of_clause(Node *clause)
+{
+	BltEquality *equality = NULL;
+
+	if (!is_binary_operator(clause) || contain_volatile_functions(clause))
+		return NULL;
+	for (int i = 0; i < 2 && equality == NULL; i++)
+	{
+		List *arguments = ((OpExpr *) clause)->args;
+
+		equality =
+			make_equality((OpExpr *) clause, i, blt_key_of_input(list_nth(arguments, i), OUTER_VAR),
+						  blt_key_of_input(list_nth(arguments, 1 - i), INNER_VAR));
+	}
+	return equality;
+}
+
+static List *
+append_equalities(List *equalities, List *clauses, bool are_computed_in_order)
+{
+	ListCell *cell;
+
+	foreach (cell, clauses)
+	{
+		BltEquality *equality = equality_of_clause(lfirst(cell));
+
+		if (equality == NULL)
+			are_computed_in_order = false;
+		else if (are_computed_in_order || (!blt_may_fail((Node *) equality->keys[BLT_OUTER]) &&
+										   !blt_may_fail((Node *) equality->keys[BLT_INNER])))
+			equalities = lappend(equalities, equality);
+	}
+	return equalities;
+}
+
+List *
+blt_join_equalities(const Join *join)
+{
+	List *equalities = NIL;
+
+	if (IsA(join, HashJoin))
+		equalities = append_equalities(NIL, ((const HashJoin *) join)->hashclauses, true);
+	else if (IsA(join, MergeJoin))
+		equalities = append_equalities(NIL, ((const MergeJoin *) join)->mergeclauses, false);
+	return append_equalities(equalities, join->joinqual, false);
+}
+
+/* Conditions that every row of the scan meets, in the same terms as its target list. */
+static List *
+scan_conditions(const Plan *scan)
+{
+	switch (nodeTag(scan))
+	{
+		case T_IndexScan:
+			return list_concat_copy(((const IndexScan *) scan)->indexqualorig, scan->qual);
+		case T_IndexOnlyScan:
+			return list_concat_copy(((const IndexOnlyScan *) scan)->indexqual, scan->qual);
+		case T_BitmapHeapScan:
+			return list_concat_copy(((const BitmapHeapScan *) scan)->bitmapqualorig, scan->qual);
+		default:
+			return NIL;
+	}
+}
+
+static Expr *
+outer_column_for(const NestLoop *join, Expr *argument)
+{
+	const Param *parameter = (Param *) blt_key_without_casts(argument, false);
+	ListCell *cell;
+
+	if (!IsA(parameter, Param) || parameter->paramkind != PARAM_EXEC)
+		return NULL;
+	foreach (cell, join->nestParams)
+		if (lfirst_node(NestLoopParam, cell)->paramno == parameter->paramid)
+			return blt_key_of_input((Expr *) lfirst_node(NestLoopParam, cell)->paramval, OUTER_VAR);
+	return NULL;
+}
+
+static Expr *
+output_column_for(const Plan *scan, Expr *argument)
+{
+	const Var *column = (Var *) blt_key_without_casts(argument, false);
+	ListCell *cell;
+
+	if (!IsA(column, Var))
+		return NULL;
+	foreach (cell, scan->targetlist)
+	{
+		TargetEntry *output = lfirst(cell);
+
+		if (IsA(output->expr, Var) && ((Var *) output->expr)->varattno == column->varattno)
+			return (Expr *) makeVarFromTargetEntry(OUTER_VAR, output);
+	}
+	return NULL;
+}
+
+List *
+blt_parameter_equalities(const NestLoop *join)
+{
+	const Plan *scan = innerPlan(join);
+	List *equalities = NIL;
+	ListCell *cell;
+
+	if (IsA(scan, Memoize))
+		scan = outerPlan(scan);
+	foreach (cell, scan_conditions(scan))
+	{
+		const OpExpr *clause = lfirst(cell);
+
+		for (int i = 0; i < 2 && is_binary_operator((const Node *) clause); i++)
+		{
+			BltEquality *equality =
+				make_equality(clause, i, outer_column_for(join, list_nth(clause->args, i)),
+							  output_column_for(scan, list_nth(clause->args, 1 - i)));
+
+			if (equality != NULL)
+				equalities = lappend(equalities, equality);
+		}
+	}
+	return equalities;
+}

@@ -1,0 +1,169 @@
+/* Carries a key's expression from a node to its children, and tells whether it can fail. */
+#include "postgres.h"
+
+#include "planner/key_expr.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+static Node *
+replace_outputs(Node *node, void *outputs)
+{
+	if (node == NULL)
+		return NULL;
+	if (!IsA(node, Var))
+		return expression_tree_mutator(node, replace_outputs, outputs);
+	Assert(((Var *) node)->varno == OUTER_VAR);
+	return (Node *) list_nth_node(TargetEntry, outputs, ((Var *) node)->varattno - 1)->expr;
+}
+
+Expr *
+blt_key_from_inputs(Expr *key, const Plan *node)
+{
+	return (Expr *) replace_outputs((Node *) key, node->targetlist);
+}
+
+typedef struct Input
+{
+	int varno;
+	bool is_read;
+} Input;
+
+static bool
+needs_more_than_input(Node *node, void *context)
+{
+	Input *input = context;
+
+	if (node == NULL)
+		return false;
+	switch (nodeTag(node))
+	{
+		case T_Var:
+			input->is_read = true;
+			return (int) ((Var *) node)->varno != input->varno || ((Var *) node)->varattno <= 0;
+		case T_Param:
+			return ((Param *) node)->paramkind != PARAM_EXTERN;
+		case T_Aggref:
+		case T_GroupingFunc:
+		case T_WindowFunc:
+		case T_SubPlan:
+			return true;
+		default:
+			return expression_tree_walker(node, needs_more_than_input, input);
+	}
+}
+
+static Node *
+make_vars_outer(Node *node, void *context)
+{
+	const Var *var = (Var *) node;
+
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_mutator(node, make_vars_outer, context);
+	return (Node *) makeVar(OUTER_VAR, var->varattno, var->vartype, var->vartypmod, var->varcollid,
+							0);
+}
+
+Expr *
+blt_key_of_input(Expr *key, int varno)
+{
+	Input input = {varno, false};
+
+	if (needs_more_than_input((Node *) key, &input) || !input.is_read ||
+		expression_returns_set((Node *) key))
+		return NULL;
+	return (Expr *) make_vars_outer((Node *) key, NULL);
+}
+
+static bool
+widens_integer(const Expr *key)
+{
+	const Oid function = IsA(key, FuncExpr) ? ((const FuncExpr *) key)->funcid : InvalidOid;
+
+	return function == F_INT4_INT2 || function == F_INT8_INT2 || function == F_INT8_INT4;
+}
+
+Expr *
+blt_key_without_casts(Expr *key, bool is_integer)
+{
+	for (;;)
+	{
+		if (IsA(key, RelabelType))
+			key = ((RelabelType *) key)->arg;
+		else if (is_integer && widens_integer(key))
+			key = linitial(((FuncExpr *) key)->args);
+		else
+			return key;
+	}
+}
+
+/* A leakproof function raises no error that depends on its arguments. Nor do these others. */
+static bool
+function_may_fail(Oid function, void *context)
+{
+	switch (function)
+	{
+		case F_LOWER_TEXT:
+		case F_UPPER_TEXT:
+		case F_BTRIM_TEXT:
+		case F_LTRIM_TEXT:
+		case F_RTRIM_TEXT:
+		case F_TEXT_BPCHAR:
+		case F_ENUM_EQ:
+		case F_NUMERIC_EQ:
+		case F_NUMERIC_NE:
+		case F_NUMERIC_LT:
+		case F_NUMERIC_LE:
+		case F_NUMERIC_GT:
+		case F_NUMERIC_GE:
+			return false;
+		default:
+			return !get_func_leakproof(function);
+	}
+}
+
+static bool
+find_failure(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	switch (nodeTag(node))
+	{
+		case T_Var:
+		case T_Const:
+		case T_Param:
+		case T_CaseTestExpr:
+		case T_Aggref:
+		case T_GroupingFunc:
+			return false;
+		case T_FuncExpr:
+		case T_OpExpr:
+		case T_DistinctExpr:
+		case T_NullIfExpr:
+		case T_ScalarArrayOpExpr:
+			if (check_functions_in_node(node, function_may_fail, NULL))
+				return true;
+			break;
+		case T_List:
+		case T_TargetEntry:
+		case T_RelabelType:
+		case T_BoolExpr:
+		case T_BooleanTest:
+		case T_NullTest:
+		case T_CaseExpr:
+		case T_CoalesceExpr:
+		case T_RowExpr:
+			break;
+		default:
+			return true;
+	}
+	return expression_tree_walker(node, find_failure, context);
+}
+
+bool
+blt_may_fail(Node *expression)
+{
+	return find_failure(expression, NULL);
+}

@@ -1,0 +1,12 @@
+/*
+ * Runtime filters in the planner. PostgreSQL plans as usual, and the finished plan is then given a
+ * builder under each chosen join, and probes where the join's keys can reach. The order and methods
+ * of its joins stay as they are.
+ */
+#ifndef BLT_RUNTIME_FILTERS_H
+#define BLT_RUNTIME_FILTERS_H
+
+/* Defines the settings, and installs the hooks of the planner and the executor. */
+extern void blt_runtime_filters_init(void);
+
+#endif
