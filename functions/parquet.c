@@ -142,7 +142,7 @@ blt_bloom_to_parquet(PG_FUNCTION_ARGS)
 	BltLayer layer = blt_layer(&value, 0);
 	bytea *output;
 
-	/* An aggregate over no rows has the default shape, whatever layout it was asked for. */
+	/* A filter with no family is empty, so one empty block can stand for any shape of it. */
 	if (value.family.kind != BLT_KIND_NONE)
 		check_family_exports(&value.family);
 	else if (fault != NULL)

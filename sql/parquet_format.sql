@@ -32,7 +32,10 @@ SELECT length(bytes), pg_column_size(bytes) < length(bytes) AS compressed,
 FROM stored;
 
 -- A filter with no family exports whatever its shape.
-SELECT bloom_to_parquet(bloom_agg(n, 0.01, NULL, 'parquet')) FROM generate_series(1, 0) n;
+SELECT bloom_to_parquet(bloom_empty()) = pg_temp.filter('1540' || :'choices' || '00', 32) AS one_block;
+SELECT bloom_to_parquet(bloom_agg(n, 0.01, NULL, 'parquet'))
+       = pg_temp.filter('158020' || :'choices' || '00', 2048) AS default_capacity
+FROM generate_series(1, 0) n;
 SELECT bloom_to_parquet(bloom_empty(0.01, 1000, layout => 'parquet'))
        = pg_temp.filter('158020' || :'choices' || '00', 2048) AS keeps_its_size;
 SELECT bloom_to_parquet(NULL) IS NULL AND bloom_from_parquet(NULL, 'int64') IS NULL
