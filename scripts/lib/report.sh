@@ -3,12 +3,20 @@
 
 passed=0
 failed=0
+skipped=0
 
-# check LABEL LOG COMMAND...: the command's output goes to LOG, whose end is shown if it fails.
+# check LABEL LOG COMMAND...: the command's output goes to LOG, whose end is shown if it fails. A TAP
+# test that prove reports as skipped does not count as passed.
 check() {
-	local label=$1 log=$2 started=$SECONDS
+	local label=$1 log=$2 started=$SECONDS reason
 	mkdir -p "${log%/*}"
 	if "${@:3}" &>"$log" </dev/null; then
+		reason=$(sed -n 's/^[^ ]*\.pl \.* skipped: //p' "$log")
+		if [[ $reason ]]; then
+			skipped=$((skipped + 1))
+			printf 'skipped %s: %s\n' "$label" "$reason"
+			return
+		fi
 		passed=$((passed + 1))
 		printf 'ok      %s (%d s)\n' "$label" $((SECONDS - started))
 	else
@@ -18,8 +26,9 @@ check() {
 	fi
 }
 
-# Prints the counts, and fails if a check failed or none ran.
+# Prints the counts, and fails if a check failed or there was none.
 summarize() {
+	((skipped == 0)) || echo "$skipped skipped"
 	echo "$passed passed, $failed failed"
-	((failed == 0 && passed > 0))
+	((failed == 0 && passed + skipped > 0))
 }
