@@ -26,5 +26,8 @@ FROM (VALUES
 	($$SELECT bloom_empty(key_type => ?) = bloom_empty(key_type => 'uuid')$$, 'varchar', 'uuid', 'regtype'),
 	('SELECT bloom_empty(0.01, ?) = bloom_empty(0.01, 100)', 'numeric', '100', 'bigint'),
 	($$SELECT bloom_shard(5, ?, 'bigint') = bloom_shard(5, 16, 'bigint')$$, 'bigint', '16', 'integer'),
-	($$SELECT bloom_shard(5, ?, 'bigint') = bloom_shard(5, 16, 'bigint')$$, 'numeric', '16', 'integer')
+	($$SELECT bloom_shard(5, ?, 'bigint') = bloom_shard(5, 16, 'bigint')$$, 'numeric', '16', 'integer'),
+	('SELECT bitset_range(1, 9) @> ?', 'numeric', '5', 'bigint'),
+	('SELECT bitset_range(1, 9) @> ?', 'varchar', '5', 'bigint'),
+	($$SELECT bloom_contains_each(bloom_build(ARRAY[5]), ?) = '{t}'$$, 'varchar', '{5}', 'bigint[]')
 ) v (statement, type, value, cast_to);
