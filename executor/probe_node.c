@@ -8,6 +8,8 @@
 #include "executor/pass_through.h"
 #include "executor/runtime_explain.h"
 
+#define ROWS_BETWEEN_ORDERINGS 2048
+
 static pg_noinline bool
 is_partition_ruled_out(BltProbeNode *node)
 {
@@ -21,6 +23,21 @@ is_partition_ruled_out(BltProbeNode *node)
 	}
 	node->may_skip_partition = is_undecided;
 	return false;
+}
+
+static pg_noinline void
+improve_order(BltProbeNode *node)
+{
+	for (int i = node->probe_count - 1; i > 0; i--)
+	{
+		BltRuntimeProbe *later = node->order[i];
+
+		if (later->base.pass_rate < node->order[i - 1]->base.pass_rate)
+		{
+			node->order[i] = node->order[i - 1];
+			node->order[i - 1] = later;
+		}
+	}
 }
 
 static TupleTableSlot *
@@ -37,8 +54,10 @@ execute_on_child(PlanState *state)
 
 		if (TupIsNull(row))
 			return row;
+		if (unlikely(++node->rows_read % ROWS_BETWEEN_ORDERINGS == 0))
+			improve_order(node);
 		while (passed < node->probe_count &&
-			   blt_probe_passes_row(&node->probes[passed], state->ps_ExprContext, row))
+			   blt_probe_passes_row(node->order[passed], state->ps_ExprContext, row))
 			passed++;
 		if (passed == node->probe_count)
 			return row;
@@ -71,6 +90,7 @@ begin(CustomScanState *state, EState *executor, int flags)
 	/* EvalPlanQual has a plan of its own for one row, in which nothing is filtered. */
 	node->probe_count = executor->es_epq_active == NULL ? blt_count_filter_plans(plan) : 0;
 	node->probes = palloc(node->probe_count * sizeof(BltRuntimeProbe));
+	node->order = palloc(node->probe_count * sizeof(BltRuntimeProbe *));
 	node->may_skip_partition = true;
 	if (outerPlan(plan) != NULL)
 		blt_pass_through_begin(state, flags, execute_on_child);
@@ -85,6 +105,7 @@ begin(CustomScanState *state, EState *executor, int flags)
 		const BltFilterPlan filter = blt_get_filter_plan(plan, i);
 
 		blt_probe_init(&node->probes[i], &filter, &state->ss);
+		node->order[i] = &node->probes[i];
 		if (node->pages != NULL)
 			blt_page_scan_add_filter(node->pages, &node->probes[i].base);
 	}

@@ -12,6 +12,7 @@ typedef struct Nodes
 {
 	List *sources; /* by id, with NULL for those that this plan lacks */
 	List *probe_nodes;
+	List *hash_joins;
 } Nodes;
 
 static ExecutorStart_hook_type next_hook;
@@ -51,14 +52,29 @@ find_nodes(PlanState *node, void *context)
 	note_builder(node, innerPlanState(node), nodes);
 	if (has_methods(node, &blt_probe_methods))
 		nodes->probe_nodes = lappend(nodes->probe_nodes, node);
+	if (IsA(node, HashJoinState))
+		nodes->hash_joins = lappend(nodes->hash_joins, node);
 	return planstate_tree_walker(node, find_nodes, nodes);
+}
+
+static void
+link_probe(BltRuntimeProbe *probe, const Nodes *nodes)
+{
+	ListCell *cell;
+
+	if (probe->plan.id < list_length(nodes->sources))
+		probe->source = list_nth(nodes->sources, probe->plan.id);
+	foreach (cell, probe->plan.awaited_joins != NIL ? nodes->hash_joins : NIL)
+		if (list_member_int(probe->plan.awaited_joins,
+							((PlanState *) lfirst(cell))->plan->plan_node_id))
+			probe->awaited_joins = lappend(probe->awaited_joins, lfirst(cell));
 }
 
 static void
 link_nodes(PlanState *top)
 {
 	MemoryContext caller = MemoryContextSwitchTo(top->state->es_query_cxt);
-	Nodes nodes = {NIL, NIL};
+	Nodes nodes = {NIL, NIL, NIL};
 	ListCell *cell;
 
 	find_nodes(top, &nodes);
@@ -67,8 +83,7 @@ link_nodes(PlanState *top)
 		BltProbeNode *node = lfirst(cell);
 
 		for (int i = 0; i < node->probe_count; i++)
-			if (node->probes[i].plan.id < list_length(nodes.sources))
-				node->probes[i].source = list_nth(nodes.sources, node->probes[i].plan.id);
+			link_probe(&node->probes[i], &nodes);
 	}
 	MemoryContextSwitchTo(caller);
 }

@@ -20,7 +20,8 @@ blt_is_parallel_scan(const CustomScan *probe)
 void
 blt_add_filter_plan(CustomScan *node, const BltFilterPlan *filter)
 {
-	List *numbers = list_make3_int(filter->id, filter->flags, filter->memory_share);
+	List *numbers = list_concat(list_make3_int(filter->id, filter->flags, filter->memory_share),
+								filter->awaited_joins);
 
 	if (node->custom_private == NIL)
 		blt_set_parallel_scan(node, false);
@@ -43,5 +44,6 @@ blt_get_filter_plan(const CustomScan *node, int index)
 						   .hash_functions = lsecond(parts),
 						   .collations = lthird(parts),
 						   .range = lfourth(parts),
-						   .values = llast(parts)};
+						   .values = llast(parts),
+						   .awaited_joins = list_copy_tail(numbers, 3)};
 }

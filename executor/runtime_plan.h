@@ -47,6 +47,9 @@ typedef struct BltFilterPlan
 	/* What a partition's bounds say of its keys, as keys/join_key.h gives them: bigint Consts. */
 	List *range;  /* the least and the greatest, or NIL */
 	List *values; /* every one, or NIL */
+
+	/* The plan_node_id of each hash join that must have a hash table before the probe is used. */
+	List *awaited_joins;
 } BltFilterPlan;
 
 extern void blt_add_filter_plan(CustomScan *node, const BltFilterPlan *filter);

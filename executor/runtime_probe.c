@@ -34,6 +34,17 @@ copied_filter(BltRuntimeProbe *probe)
 	return dsa_get_address(probe->request.area, copy);
 }
 
+static pg_noinline bool
+awaits_join(const BltRuntimeProbe *probe)
+{
+	ListCell *cell;
+
+	foreach (cell, probe->awaited_joins)
+		if (lfirst_node(HashJoinState, cell)->hj_HashTable == NULL)
+			return true;
+	return false;
+}
+
 static inline BltFilterState
 find_filter(BltRuntimeProbe *probe)
 {
@@ -43,7 +54,9 @@ find_filter(BltRuntimeProbe *probe)
 		probe->filter = probe->request.area != NULL ? copied_filter(probe) : NULL;
 	else
 	{
-		probe->filter = blt_source_filter(source);
+		probe->filter = unlikely(probe->awaited_joins != NIL) && awaits_join(probe)
+							? NULL
+							: blt_source_filter(source);
 		if (unlikely((probe->plan.flags & BLT_WHOLE_GROUPS) != 0))
 		{
 			source->missed_a_group |= probe->filter == NULL;
@@ -64,6 +77,7 @@ judge_sample(BltRuntimeProbe *probe)
 
 	probe->sample_tested = counts->tested;
 	probe->sample_removed = counts->removed;
+	probe->base.pass_rate = 1 - share;
 	counts->is_abandoned = share < probe->least_share;
 	if (counts->is_abandoned)
 		probe->rows_to_pass = probe->interval;

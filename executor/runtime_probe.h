@@ -41,6 +41,7 @@ typedef struct BltRuntimeProbe
 
 	BltFilterPlan plan;
 	BltRowKey key;
+	List *awaited_joins;   /* the HashJoinState of each of the plan's that is in this process */
 	BltKeyColumn *columns; /* if it probes pages */
 	bool has_checked_bounds;
 	bool rules_out_partition;

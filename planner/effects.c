@@ -3,9 +3,14 @@
 
 #include "planner/effects.h"
 
+#include "access/htup_details.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "planner/plan_tree.h"
 
@@ -27,6 +32,28 @@ search_subplan(int id, Search *search)
 	return search_plan(list_nth(search->subplans, id - 1), search);
 }
 
+/* An aggregate is marked immutable whatever the functions that it is made of. */
+static bool
+is_volatile_aggregate(Oid id)
+{
+	HeapTuple row = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(id));
+	bool is_volatile = false;
+
+	if (HeapTupleIsValid(row))
+	{
+		const FormData_pg_aggregate *aggregate = (Form_pg_aggregate) GETSTRUCT(row);
+		const Oid functions[] = {aggregate->aggtransfn,		aggregate->aggfinalfn,
+								 aggregate->aggcombinefn,	aggregate->aggmtransfn,
+								 aggregate->aggminvtransfn, aggregate->aggmfinalfn};
+
+		for (size_t i = 0; i < lengthof(functions); i++)
+			is_volatile |=
+				OidIsValid(functions[i]) && func_volatile(functions[i]) == PROVOLATILE_VOLATILE;
+		ReleaseSysCache(row);
+	}
+	return is_volatile;
+}
+
 static bool
 search_references(Node *node, void *context)
 {
@@ -35,6 +62,9 @@ search_references(Node *node, void *context)
 	if (node == NULL)
 		return false;
 	if (IsA(node, SubPlan) && search_subplan(((SubPlan *) node)->plan_id, search))
+		return true;
+	if ((IsA(node, Aggref) && is_volatile_aggregate(((Aggref *) node)->aggfnoid)) ||
+		(IsA(node, WindowFunc) && is_volatile_aggregate(((WindowFunc *) node)->winfnoid)))
 		return true;
 	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
 		return bms_is_member(((Param *) node)->paramid, search->params);

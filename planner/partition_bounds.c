@@ -127,7 +127,7 @@ bounds_of_comparison(Oid comparison, Oid collation, const Const *constant, const
 static Bounds
 bounds_of_array(const ScalarArrayOpExpr *test, const Column *column)
 {
-	const Const *constant = lsecond(test->args);
+	const Const *constant = (Const *) eval_const_expressions(NULL, lsecond(test->args));
 	Bounds bounds = no_key;
 	Const element;
 	ArrayIterator elements;
@@ -144,6 +144,10 @@ bounds_of_array(const ScalarArrayOpExpr *test, const Column *column)
 	return bounds;
 }
 
+/*
+ * A default partition's own constraint is a NOT, and must be left unread: it widens when a sibling
+ * is dropped, and the partitions below it are not told.
+ */
 static Bounds
 bounds_of(Expr *condition, const Column *column)
 {
@@ -182,8 +186,7 @@ blt_find_partition_bounds(Oid table, const Var *var, BltFilterPlan *probe)
 		return;
 	column.type = getBaseType(var->vartype);
 	blt_join_key_init(&column.key, column.type, column.hash_function, column.collation);
-	bounds = bounds_of((Expr *) eval_const_expressions(NULL, (Node *) make_andclause(constraint)),
-					   &column);
+	bounds = bounds_of(make_andclause(constraint), &column);
 	if (bounds.least != any_key.least || bounds.greatest != any_key.greatest)
 		probe->range = list_make2(make_bigint(bounds.least), make_bigint(bounds.greatest));
 	probe->values = bounds.values;

@@ -93,6 +93,30 @@ enter_lookahead_node(BltPushDown *path)
 
 /* Joins */
 
+static bool
+plan_may_fail(Plan *plan)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach (cell, blt_plan_children(plan))
+		if (plan_may_fail(*(Plan **) lfirst(cell)))
+			return true;
+	return blt_may_fail((Node *) blt_plan_expressions(plan));
+}
+
+/*
+ * Such a hash join reads one outer row before it builds, and no more if it has no inner rows. Were
+ * that row removed, its outer side would run on to rows that it never comes to without a filter.
+ */
+static bool
+may_stop_after_first_row(const Join *join)
+{
+	return !blt_join_keeps_unmatched(join->jointype, BLT_OUTER) &&
+		   !blt_join_keeps_unmatched(join->jointype, BLT_INNER) &&
+		   outerPlan(join)->startup_cost < innerPlan(join)->total_cost;
+}
+
 /* The key on one side that is equal to a key on the other, or NULL. It sets the hash function. */
 static Expr *
 equal_key(List *equalities, BltSide side, Expr *key, Oid *hash_function, Oid collation,
@@ -179,6 +203,8 @@ place_in_side(Join *join, BltSide side, BltFilterPlan probe, BltPushDown path, L
 	}
 	else if (IsA(join, NestLoop))
 		path.may_fail |= ((NestLoop *) join)->nestParams != NIL;
+	else if (may_stop_after_first_row(join) && plan_may_fail(*child))
+		probe.awaited_joins = lappend_int(list_copy(probe.awaited_joins), join->plan.plan_node_id);
 	return place(child, probe, path, placements);
 }
 
@@ -190,6 +216,8 @@ push_through_join(Join *join, BltFilterPlan probe, BltPushDown path, List **plac
 
 	probe.keys = keys_from_inputs(&probe, &join->plan, &path);
 	if (probe.keys == NIL || (join->plan.parallel_aware && !path.is_same_in_each_process))
+		return false;
+	if (path.needs_blocking && plan_may_fail(&join->plan))
 		return false;
 	if (IsA(join, NestLoop))
 		equalities = list_concat(equalities, blt_parameter_equalities((NestLoop *) join));
@@ -282,7 +310,12 @@ push_through(Plan *node, BltFilterPlan probe, BltPushDown path, List **placement
 	const Unique *unique = (Unique *) node;
 	const WindowAgg *window = (WindowAgg *) node;
 
-	path.may_fail = path.may_fail || blt_may_fail((Node *) blt_plan_expressions(node));
+	if (blt_may_fail((Node *) blt_plan_expressions(node)))
+	{
+		if (path.needs_blocking)
+			return false;
+		path.may_fail = true;
+	}
 	switch (nodeTag(node))
 	{
 		case T_HashJoin:

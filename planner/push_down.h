@@ -33,7 +33,8 @@ typedef struct BltPushDown
 
 	/*
 	 * A node above may stop at a row that a probe would remove, and the scan would then run on. So
-	 * probes must go below a node that reads all of its input first.
+	 * probes must go below a node that reads all of its input first, and below nothing that may
+	 * fail.
 	 */
 	bool needs_blocking;
 
