@@ -73,12 +73,16 @@ def against_best(db: Database, label: str, join: Join, settings: Settings = {}) 
             f"{race.time(filtered)}: {outline(db, filtered)}", str(race.gain(filtered, plain))]
 
 
-def star_row(db: Database) -> Row:
+def create_star(db: Database) -> None:
     customers = db.scaled(DIM_ROWS)
     for table, count, id in (("customers", customers, "(i + 1) * 100"),
                              ("products", customers // 10, "i::int"), ("stores", 1000, "i::int")):
         db.create(table, f"SELECT {id} AS id, i % 5 AS class, md5(i::text) AS name"
                          f" FROM {numbers(0, count - 1)}")
+
+
+def star_row(db: Database) -> Row:
+    create_star(db)
     return against_best(db, "star, three dimensions", STAR)
 
 
