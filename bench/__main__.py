@@ -24,8 +24,6 @@ def parse_arguments() -> argparse.Namespace:
     for topic in arguments.topics:
         if topic not in known:
             parser.error(f"there is no topic {topic}; the topics are {', '.join(known)}")
-        if not page.pages_of(topic):
-            parser.error(f"no page in docs/ has a place marked for {topic}")
     return arguments
 
 
@@ -33,10 +31,13 @@ def run_topic(topic: str, scale: float) -> int:
     """Returns the number of targets missed."""
     with Database(scale) as db, db.own_schema():
         tables = list(importlib.import_module(f"bench.topics.{topic}").measure(db))
-        text = "\n\n".join([*(table.markdown() for table in tables), page.conditions(db, topic)])
-    print(text)
-    if scale == 1:
-        page.rewrite(topic, text)
+        conditions = page.conditions(db, topic)
+    print(*(table.markdown() for table in tables), conditions, sep="\n\n")
+    published = [table.without_targets().markdown() for table in tables if table.published]
+    if published and not page.pages_of(topic):
+        print(f"No page in docs/ has a place marked for {topic}.", file=sys.stderr)
+    elif published and scale == 1:
+        page.rewrite(topic, "\n\n".join([*published, conditions]))
     return sum(table.misses() for table in tables)
 
 

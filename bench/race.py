@@ -112,8 +112,8 @@ class Race:
         return [*self.baseline(query), str(ratio), *judge(ratio.median, target)]
 
 
-def cost_table(subject: str, rows: Sequence[Row]) -> Table:
-    return Table([subject, "time", "ratio", "to", "target", "met"], rows)
+def cost_table(subject: str, rows: Sequence[Row], published: bool = True) -> Table:
+    return Table([subject, "time", "ratio", "to", "target", "met"], rows, published)
 
 
 def speedup_table(subject: str, rows: Sequence[Row]) -> Table:

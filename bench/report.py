@@ -1,4 +1,4 @@
-"""Targets, and tables in Markdown."""
+"""Tables in Markdown, and the targets that a run checks. Targets are printed, never published."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,13 +50,24 @@ def size(count: float) -> str:
 
 @dataclass
 class Table:
-    """Short rows are padded, and a column that is empty in every row is left out."""
+    """Short rows are padded, and a column that is empty in every row is left out.
+
+    A table that only guards against a regression, and helps no user choose, is not published.
+    """
 
     header: Row
     rows: Sequence[Row]
+    published: bool = True
 
     def misses(self) -> int:
         return sum(row.count(MISSED) for row in self.rows)
+
+    def without_targets(self) -> "Table":
+        judged = {column + offset for column in range(len(self.header)) for offset in (0, 1)
+                  if list(self.header[column:column + 2]) == ["target", "met"]}
+        header, *rows = ([cell for column, cell in enumerate(row) if column not in judged]
+                         for row in [self.header, *self.rows])
+        return Table(header, rows)
 
     def markdown(self) -> str:
         width = len(self.header)

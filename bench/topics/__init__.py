@@ -1,1 +1,1 @@
-"""One module a topic. Its measure(db) yields the tables for its place in docs/benchmarks.md."""
+"""One module a topic. Its measure(db) yields tables, for its marked place in docs/."""

@@ -22,7 +22,7 @@ def load(db: Database) -> Table:
         percent = 100 * db.value(
             f"SELECT (cuckoo_info(cuckoo_agg(i))).load FROM {numbers(1, count)}")
         rows.append([f"{count:,}", f"{percent:.2f}%", *judge(percent, at_least(95, "%"))])
-    return Table(["self-sized, keys", "load", "target", "met"], rows)
+    return Table(["self-sized, keys", "load", "target", "met"], rows, published=False)
 
 
 def add_all(db: Database) -> Table:
@@ -41,7 +41,7 @@ def add_all(db: Database) -> Table:
         per_key = race.ratio(query, queries[0], counts[0] / count)
         rows.append([*race.baseline(query), str(per_key), *judge(per_key.median, at_most(2))])
     return Table(["`cuckoo_add_all`, keys", "time", "time a key, to the first", "target", "met"],
-                 rows)
+                 rows, published=False)
 
 
 def turnover_row(db: Database, label: str, change: str) -> Row:
@@ -69,7 +69,8 @@ def turnover(db: Database) -> Table:
         ["bits a key", "at first", "all replaced once", f"{HALF} times", f"{TURNOVERS} times",
          "target", "met"],
         [turnover_row(db, "remove then add", "cuckoo_add_all(cuckoo_remove_all(f, {old}), {new})"),
-         turnover_row(db, "add then remove", "cuckoo_remove_all(cuckoo_add_all(f, {new}), {old})")])
+         turnover_row(db, "add then remove", "cuckoo_remove_all(cuckoo_add_all(f, {new}), {old})")],
+        published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

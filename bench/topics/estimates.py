@@ -28,4 +28,5 @@ def measure(db: Database) -> Iterator[Table]:
         error = max(estimated / actual, actual / estimated)
         rows.append([label, f"{estimated:,}", f"{actual:,.0f}", f"{digits(error)}×",
                      *judge(error, target)])
-    yield Table(["filter", "estimated rows", "true rows", "off by", "target", "met"], rows)
+    yield Table(["filter", "estimated rows", "true rows", "off by", "target", "met"], rows,
+                published=False)

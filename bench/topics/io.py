@@ -50,4 +50,4 @@ def measure(db: Database) -> Iterator[Table]:
         db.run(f"COPY blooms FROM '{folder}/bloom.{format}' (FORMAT {format})")
     require(db.value("SELECT count(DISTINCT f) FROM blooms") == 1, "COPY changes a filter")
     yield Table([f"{COPIES} filters of {size(each)}", "MB of filter a second", "time, to bytea's"],
-                rows)
+                rows, published=False)

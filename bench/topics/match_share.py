@@ -56,4 +56,5 @@ def measure(db: Database) -> Iterator[Table]:
     yield Table(["rows that match", "no filter", "speed-up, row by row", "speed-up, batch scan"],
                 rows)
     yield cost_table("every row matches",
-                     [race.cost(row_by_row, plain), race.cost(batch, plain, at_most(1.15))])
+                     [race.cost(row_by_row, plain), race.cost(batch, plain, at_most(1.15))],
+                     published=False)

@@ -35,7 +35,8 @@ def groups(db: Database) -> Table:
                 "the groups are not all in memory at once")
         peak = db.peak_memory(sql, settings=hashed)
         rows.append([f"`{call}`", size(peak), digits(peak / count), *judge(peak / count, target)])
-    return Table([f"{count:,} groups of five keys", "peak", "bytes a group", "target", "met"], rows)
+    return Table([f"{count:,} groups of five keys", "peak", "bytes a group", "target", "met"], rows,
+                 published=False)
 
 
 def union(db: Database) -> Table:
@@ -55,7 +56,7 @@ def union(db: Database) -> Table:
     return Table([f"`bloom_union_agg`, filters of {size(each)}", "read", "peak", "target", "met"],
                  [[f"{count:,}", size(count * each), size(peak),
                    *judge((peak - peaks[most // 100]) / 1e6, flat if count == most else None)]
-                  for count, peak in peaks.items()])
+                  for count, peak in peaks.items()], published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

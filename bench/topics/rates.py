@@ -44,7 +44,7 @@ def rate_row(db: Database, type: str, target: float) -> Row:
     """A low rate needs more probes than a table has, so the keys are split over several filters."""
     filters = ceil(round(EXPECTED_FALSE_POSITIVES / (target * FACT_ROWS), 6))
     probes = filters * db.scaled(FACT_ROWS)
-    cells, near_target, near_report = [], True, True
+    cells, met = [], True
     for key, table, column in KINDS.values():
         db.create("filters", f"SELECT i % {filters} AS part, {type}_agg({key}, {target}) AS f"
                              " FROM keys GROUP BY 1")
@@ -58,13 +58,13 @@ def rate_row(db: Database, type: str, target: float) -> Row:
         db.run("DROP TABLE filters")
 
         cells.append(f"{rate / target:.2f} ({reported / target:.2f})")
-        near_target &= rate <= 1.2 * target
-        near_report &= abs(reported - rate) <= 0.25 * rate
-    return [f"{target:g}", f"{probes:,}", *cells, verdict(near_target), verdict(near_report)]
+        met &= rate <= 1.2 * target and abs(reported - rate) <= 0.25 * rate
+    return [f"{target:g}", f"{probes:,}", *cells,
+            "≤ 1.2, and within 25% of the reported rate", verdict(met)]
 
 
 def measure(db: Database) -> Iterator[Table]:
     load(db)
     for type in "bloom", "cuckoo":
-        yield Table([f"{type}, target", "probes", *KINDS, "≤ 1.2", f"`{type}_fpr` within 25%"],
+        yield Table([f"{type}, `fpr`", "probes", *KINDS, "target", "met"],
                     [rate_row(db, type, target) for target in TARGETS])

@@ -20,4 +20,4 @@ def measure(db: Database) -> Iterator[Table]:
     for type, fpr, target in cases:
         bits = bits_per_key(db, type, fpr)
         rows.append([type, f"{100 * fpr:g}%", f"{bits:.2f}", *judge(bits, target)])
-    yield Table(["type", "rate", "bits a key", "target", "met"], rows)
+    yield Table(["type", "rate", "bits a key", "target", "met"], rows, published=False)

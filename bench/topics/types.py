@@ -40,4 +40,4 @@ def measure(db: Database) -> Iterator[Table]:
     yield cost_table("cuckoo's targets", [
         builds.cost(build["cuckoo"], count, at_most(4)),
         probes.cost(row_by_row["cuckoo"], row_by_row["bloom"], at_most(1.3)),
-        probes.cost(batch["cuckoo"], batch["bloom"], at_most(1.3))])
+        probes.cost(batch["cuckoo"], batch["bloom"], at_most(1.3))], published=False)
