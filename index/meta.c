@@ -3,7 +3,8 @@
  * one lock, and one WAL record moves entries from the one to the other.
  *
  * The low byte of each pending hash stands in an array that grows up from pd_lower, which memchr
- * searches. The other 11 bytes of each entry grow down from pd_upper.
+ * searches. The other 11 bytes of each entry grow down from pd_upper. The list has a checksum
+ * of its own, a sum over its entries, which an append can keep right without reading the others.
  */
 #include "postgres.h"
 
@@ -12,9 +13,14 @@
 #include <math.h>
 
 #include "access/generic_xlog.h"
+#include "miscadmin.h"
+
+#include "core/hash.h"
+#include "index/delta.h"
 
 #define MAGIC 0xB100F1D8
-#define TAGS_START (BLT_BODY_START + sizeof(BltMeta))
+#define SUM_START (BLT_BODY_START + sizeof(BltMeta))
+#define TAGS_START (SUM_START + sizeof(uint32))
 #define REST_SIZE (BLT_PENDING_ENTRY_SIZE - 1)
 
 StaticAssertDecl(sizeof(BltRun) == 24 && offsetof(BltMeta, runs) == 16, "the format has no gaps");
@@ -28,11 +34,25 @@ used_size(const BltMeta *meta)
 	return offsetof(BltMeta, runs) + meta->run_count * sizeof(BltRun);
 }
 
+static uint32 *
+pending_sum(Page page)
+{
+	return (uint32 *) (page + SUM_START);
+}
+
+/* The sum starts at 1 and its terms are even, so like any checksum it is never zero. */
+static uint32
+sum_term(BltEntry entry)
+{
+	return (uint32) (((entry.prefix * BLT_GOLDEN) ^ entry.tid) * BLT_GOLDEN >> 33) * 2;
+}
+
 static void
 fill_metapage(Page page, const BltMeta *meta, uint64 generation)
 {
 	blt_page_fill(page, BLT_META_BLOCK, meta_role, generation, meta, used_size(meta));
 	((PageHeader) page)->pd_lower = TAGS_START;
+	*pending_sum(page) = 1;
 }
 
 void
@@ -73,6 +93,7 @@ append_pending(Page page, BltEntry entry)
 	rest = (uint8 *) page + header->pd_upper;
 	blt_store32(rest, (uint32) (entry.prefix >> 8));
 	blt_store64(rest + 3, entry.tid << 16 | entry.prefix >> 32);
+	*pending_sum(page) += sum_term(entry);
 }
 
 static bool
@@ -147,14 +168,29 @@ blt_view_refresh(BltIndexView *view)
 	UnlockReleaseBuffer(lock_and_refresh(view));
 }
 
-static BltEntry
-get_checked_pending(Relation index, Page page, int i)
+static void
+verify_pending(Relation index, Page page)
 {
-	BltEntry entry = get_pending(page, i);
+	uint32 sum = 1;
 
-	if (blt_tid_offset(entry.tid) == 0 || blt_tid_block(entry.tid) == InvalidBlockNumber)
+	for (int i = 0; i < pending_count(page); i++)
+	{
+		BltEntry entry = get_pending(page, i);
+
+		if (blt_tid_offset(entry.tid) == 0 || blt_tid_block(entry.tid) == InvalidBlockNumber)
+			blt_index_damaged(index, BLT_META_BLOCK);
+		sum += sum_term(entry);
+	}
+	if (sum != *pending_sum(page))
 		blt_index_damaged(index, BLT_META_BLOCK);
-	return entry;
+	*blt_verified_checksum(index, BLT_META_BLOCK) = sum;
+}
+
+static bool
+was_verified(Relation index, Page page)
+{
+	return *pending_sum(page) != 0 &&
+		   *pending_sum(page) == *blt_verified_checksum(index, BLT_META_BLOCK);
 }
 
 int
@@ -162,8 +198,9 @@ blt_pending_read(BltIndexView *view, BltEntry *entries)
 {
 	Buffer buffer = lock_and_refresh(view);
 
+	verify_pending(view->index, BufferGetPage(buffer));
 	for (int i = 0; i < view->pending; i++)
-		entries[i] = get_checked_pending(view->index, BufferGetPage(buffer), i);
+		entries[i] = get_pending(BufferGetPage(buffer), i);
 	UnlockReleaseBuffer(buffer);
 	return view->pending;
 }
@@ -177,16 +214,40 @@ blt_pending_find(BltIndexView *view, uint64 hash, uint64 *tids)
 	const char *end = tags + view->pending;
 	int found = 0;
 
+	if (view->pending == 0 || !was_verified(view->index, page))
+		verify_pending(view->index, page);
 	for (const char *tag = tags; tag < end && (tag = memchr(tag, (uint8) hash, end - tag)) != NULL;
 		 tag++)
 	{
-		BltEntry entry = get_checked_pending(view->index, page, tag - tags);
+		BltEntry entry = get_pending(page, tag - tags);
 
 		if (entry.prefix == hash)
 			tids[found++] = entry.tid;
 	}
 	UnlockReleaseBuffer(buffer);
 	return found;
+}
+
+static void
+append_and_log(Relation index, Buffer buffer, const BltEntry *entries, size_t count)
+{
+	Page page = BufferGetPage(buffer);
+	const PageHeaderData *header = (PageHeader) page;
+	bool verified = was_verified(index, page);
+	BltPageRange changed[] = {{offsetof(PageHeaderData, pd_lower), 2 * sizeof(LocationIndex)},
+							  {SUM_START, sizeof(uint32)},
+							  {header->pd_lower, count},
+							  {header->pd_upper - count * REST_SIZE, count * REST_SIZE}};
+
+	START_CRIT_SECTION();
+	for (size_t i = 0; i < count; i++)
+		append_pending(page, entries[i]);
+	MarkBufferDirty(buffer);
+	if (RelationNeedsWAL(index))
+		blt_log_delta(buffer, changed, lengthof(changed));
+	END_CRIT_SECTION();
+	if (verified)
+		*blt_verified_checksum(index, BLT_META_BLOCK) = *pending_sum(page);
 }
 
 bool
@@ -200,14 +261,7 @@ blt_pending_append(Relation index, const BltEntry *entries, size_t count)
 	buffer = lock_metapage(index, BUFFER_LOCK_EXCLUSIVE);
 	fits = pending_count(BufferGetPage(buffer)) + count <= BLT_PENDING_LIMIT;
 	if (fits)
-	{
-		GenericXLogState *record = GenericXLogStart(index);
-		Page page = GenericXLogRegisterBuffer(record, buffer, 0);
-
-		for (size_t i = 0; i < count; i++)
-			append_pending(page, entries[i]);
-		GenericXLogFinish(record);
-	}
+		append_and_log(index, buffer, entries, count);
 	UnlockReleaseBuffer(buffer);
 	return fits;
 }
@@ -223,6 +277,8 @@ blt_meta_commit(const BltIndexView *view, int merged_pending)
 	Assert(view->generation == blt_page_header(old)->generation + 1);
 	Assert(merged_pending <= pending_count(old));
 	Assert(runs_are_sound(&view->meta));
+
+	verify_pending(view->index, old);
 
 	/* PostgreSQL's own header stays: the LSN in it decides whether to log a full image. */
 	fill_metapage(page, &view->meta, view->generation);

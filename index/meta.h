@@ -45,7 +45,8 @@ typedef struct BltIndexView
 
 /* A pending entry keeps the whole of its hash. */
 #define BLT_PENDING_ENTRY_SIZE 12
-#define BLT_MAX_PENDING ((int) ((BLT_BODY_ROOM - sizeof(BltMeta)) / BLT_PENDING_ENTRY_SIZE))
+#define BLT_MAX_PENDING                                                                            \
+	((int) ((BLT_BODY_ROOM - sizeof(BltMeta) - sizeof(uint32)) / BLT_PENDING_ENTRY_SIZE))
 
 #ifdef BLT_INDEX_TINY_PAGES
 #define BLT_PENDING_LIMIT 20

@@ -18,15 +18,24 @@ StaticAssertDecl(sizeof(BltPageHeader) == 16 && sizeof(BltDownlink) == 16,
 #define VERIFIED_SLOTS 65536
 static uint32 verified[VERIFIED_SLOTS];
 
+uint32 *
+blt_verified_checksum(Relation index, BlockNumber block)
+{
+	return &verified[(RelationGetRelid(index) * 0x9E3779B1U + block) % VERIFIED_SLOTS];
+}
+
 uint32
 blt_page_checksum(Page page, BlockNumber block, size_t body_size)
 {
-	const size_t skipped = offsetof(BltPageHeader, version);
+	const uint8 *start = &blt_page_header(page)->version;
+	size_t size = sizeof(BltPageHeader) - offsetof(BltPageHeader, version) + body_size;
+
+	/* XXH64 allows a null pointer, so the static analyzer has to be told. */
+	if (start == NULL)
+		pg_unreachable();
 
 	/* Never zero, which is what an empty slot holds. */
-	return (uint32) XXH64(&blt_page_header(page)->version,
-						  sizeof(BltPageHeader) - skipped + body_size, block) |
-		   1;
+	return (uint32) XXH64(start, size, block) | 1;
 }
 
 void
@@ -47,7 +56,7 @@ is_sound(Relation index, Page page, BlockNumber block, BltPageRole role, uint64 
 		 bool trust)
 {
 	const BltPageHeader *header = blt_page_header(page);
-	uint32 *slot = &verified[(RelationGetRelid(index) * 0x9E3779B1U + block) % VERIFIED_SLOTS];
+	uint32 *slot = blt_verified_checksum(index, block);
 	size_t lower = ((PageHeader) page)->pd_lower;
 
 	if (lower <= BLT_BODY_START || lower > BLCKSZ || header->version != BLT_INDEX_VERSION ||

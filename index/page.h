@@ -99,8 +99,10 @@ blt_tid_to_pointer(uint64 tid, ItemPointer pointer)
 	ItemPointerSet(pointer, blt_tid_block(tid), blt_tid_offset(tid));
 }
 
-extern uint32 blt_page_checksum(Page page, BlockNumber block, size_t body_size)
-	__attribute__((nonnull));
+extern uint32 blt_page_checksum(Page page, BlockNumber block, size_t body_size);
+
+/* Where this process keeps the checksum that it has last found right for a page, or for another. */
+extern uint32 *blt_verified_checksum(Relation index, BlockNumber block);
 
 /* Formats a page around a copy of the body. */
 extern void blt_page_fill(Page page, BlockNumber block, BltPageRole role, uint64 generation,
