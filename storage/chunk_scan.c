@@ -1,3 +1,10 @@
+/*
+ * Keeps one scan of a TOAST index open for all the chunks that a first probe reads.
+ *
+ * This repeats some of heap_fetch_toast_slice, so it has to pay for itself. For one key against
+ * many stored blooms of 1.3 MB in shared buffers (the query of "bench/run stored"), the server's
+ * reader takes 1.25 times as long: 5.8 microseconds a filter against 4.6, on PostgreSQL 15.
+ */
 #include "postgres.h"
 
 #include "storage/chunk_scan.h"
