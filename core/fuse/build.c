@@ -6,10 +6,13 @@
 #include "core/fuse/fuse.h"
 
 /* Slots that are searched at a time. Peeling stays behind the search, and so within the cache. */
-#define SEARCH_SLOTS 4096
+#define SEARCH_SLOTS 32768
 
-/* Keys between a prefetch and its use. */
-#define LOOKAHEAD 16
+/* Keys between the prefetch of a peeled hash and its use. */
+#define LOOKAHEAD 48
+
+/* Keys whose slots are all asked for before any is changed. */
+#define GROUP_KEYS 64
 
 #define YIELD_KEYS 16384
 
@@ -46,6 +49,17 @@ empty_graph(void *scratch, size_t slots)
 	return graph;
 }
 
+BLT_INLINE void
+prefetch_slots(Graph graph, BltFuseSlots slots)
+{
+#pragma GCC unroll 3
+	for (int j = 0; j < BLT_FUSE_ARITY; j++)
+	{
+		__builtin_prefetch(&graph.hashes[slots.at[j]]);
+		__builtin_prefetch(&graph.degrees[slots.at[j]]);
+	}
+}
+
 /* Returns false if a slot has more keys than it can count. Adds the seeded hashes to *sum. */
 static bool
 add_run(Graph graph, BltFuse fuse, BltRun run, uint64_t *sum)
@@ -53,20 +67,28 @@ add_run(Graph graph, BltFuse fuse, BltRun run, uint64_t *sum)
 	uint64_t total = *sum;
 	bool wrapped = false;
 
-	for (size_t i = 0; i < run.count; i++)
+	for (size_t done = 0; done < run.count; done += GROUP_KEYS)
 	{
-		uint64_t seeded = blt_fuse_seeded(&fuse, run.hashes[i]);
-		BltFuseSlots slots = blt_fuse_slots(&fuse, seeded);
+		size_t count = run.count - done < GROUP_KEYS ? run.count - done : GROUP_KEYS;
+		uint64_t seeded[GROUP_KEYS];
+		BltFuseSlots slots[GROUP_KEYS];
 
-		if (i % YIELD_KEYS == 0)
+		if (done % YIELD_KEYS == 0)
 			blt_yield();
-		total += seeded;
-#pragma GCC unroll 3
-		for (int j = 0; j < BLT_FUSE_ARITY; j++)
+		for (size_t i = 0; i < count; i++)
 		{
-			graph.hashes[slots.at[j]] ^= seeded;
-			wrapped |= ++graph.degrees[slots.at[j]] == 0;
+			seeded[i] = blt_fuse_seeded(&fuse, run.hashes[done + i]);
+			total += seeded[i];
+			slots[i] = blt_fuse_slots(&fuse, seeded[i]);
+			prefetch_slots(graph, slots[i]);
 		}
+		for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 3
+			for (int j = 0; j < BLT_FUSE_ARITY; j++)
+			{
+				graph.hashes[slots[i].at[j]] ^= seeded[i];
+				wrapped |= ++graph.degrees[slots[i].at[j]] == 0;
+			}
 	}
 	*sum = total;
 	return !wrapped;
@@ -76,34 +98,50 @@ add_run(Graph graph, BltFuse fuse, BltRun run, uint64_t *sum)
  * Peels the keys of the queue, which ends at "tail", and those that this frees in the first
  * "searched" slots. Returns the new number of peeled keys.
  *
- * A queued slot may have lost its key since. No branch could predict that, so such a slot is peeled
- * like any other, of a key that has the hash zero and counts for nothing.
+ * A slot may lose its key to an earlier one of its group. No branch could predict that, so such a
+ * slot is peeled like any other, of a key that has the hash zero and counts for nothing.
  */
 static size_t
 drain_queue(Graph graph, BltFuse fuse, size_t peeled, size_t tail, uint32_t searched)
 {
-	for (size_t head = peeled; head < tail; head++)
+	for (size_t head = peeled, groups = 1; head < tail; groups++)
 	{
-		uint32_t own = graph.order[head];
-		uint64_t seeded = graph.hashes[own];
-		uint8_t has_key = graph.degrees[own];
-		BltFuseSlots slots = blt_fuse_slots(&fuse, seeded);
+		BltFuseSlots slots[GROUP_KEYS];
+		uint32_t owns[GROUP_KEYS];
+		size_t count = 0;
 
-		if (head % YIELD_KEYS == 0)
+		if (groups % (YIELD_KEYS / GROUP_KEYS) == 0)
 			blt_yield();
-		graph.order[peeled] = own;
-		peeled += has_key;
-#pragma GCC unroll 3
-		for (int j = 0; j < BLT_FUSE_ARITY; j++)
+		for (; count < GROUP_KEYS && head < tail; head++)
 		{
-			uint32_t slot = slots.at[j];
-			uint8_t degree = graph.degrees[slot] -= has_key;
-
-			graph.hashes[slot] ^= seeded;
-			graph.order[tail] = slot;
-			tail += has_key & (degree == 1) & (slot < searched);
+			owns[count] = graph.order[head];
+			count += graph.degrees[graph.order[head]];
 		}
-		graph.hashes[own] = seeded;
+		for (size_t i = 0; i < count; i++)
+		{
+			slots[i] = blt_fuse_slots(&fuse, graph.hashes[owns[i]]);
+			prefetch_slots(graph, slots[i]);
+		}
+		for (size_t i = 0; i < count; i++)
+		{
+			uint32_t own = owns[i];
+			uint64_t seeded = graph.hashes[own];
+			uint8_t has_key = graph.degrees[own];
+
+			graph.order[peeled] = own;
+			peeled += has_key;
+#pragma GCC unroll 3
+			for (int j = 0; j < BLT_FUSE_ARITY; j++)
+			{
+				uint32_t slot = slots[i].at[j];
+				uint8_t degree = graph.degrees[slot] -= has_key;
+
+				graph.hashes[slot] ^= seeded;
+				graph.order[tail] = slot;
+				tail += has_key & (degree == 1) & (slot < searched);
+			}
+			graph.hashes[own] = seeded;
+		}
 	}
 	return peeled;
 }
