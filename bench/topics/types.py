@@ -1,4 +1,4 @@
-"""The four types side by side."""
+"""The types side by side."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from bench.race import Race, cost_table
 from bench.report import Table, at_most, digits
 from bench.workload import BIGINT, bits_per_key, need
 
-TYPES = ["bloom", "cuckoo", "counting_bloom", "bitset"]
+TYPES = ["bloom", "cuckoo", "counting_bloom", "binary_fuse", "bitset"]
 
 
 def space(db: Database, type: str, fpr: float) -> str:

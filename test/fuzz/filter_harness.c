@@ -27,7 +27,8 @@ try_reading(Subject *subject)
 	BltStats stats;
 
 	type->reader->stats(&subject->value, &stats);
-	CHECK(stats.fpr >= 0 && stats.fpr <= 1 && stats.capacity > 0 && stats.layers > 0);
+	CHECK(stats.fpr >= 0 && stats.fpr <= 1 && stats.layers > 0);
+	CHECK(stats.capacity > 0 || type->dynamic == NULL);
 	CHECK(stats.cardinality >= 0 && isfinite(stats.cardinality));
 
 	type->reader->probe_batch(&subject->value, subject->hashes, SAMPLE_KEYS, subject->found);
@@ -38,7 +39,7 @@ try_reading(Subject *subject)
 
 		CHECK(type->reader->probe(&subject->value, hash) == found);
 		CHECK(i >= 4 || probe_by_slices(type->reader, &subject->value, hash) == found);
-		CHECK(type->dynamic->count == NULL ||
+		CHECK(type->dynamic == NULL || type->dynamic->count == NULL ||
 			  (type->dynamic->count(&subject->value, hash) > 0) == found);
 		CHECK(!subject->valid || !found || stats.cardinality > 0);
 	}
@@ -127,10 +128,13 @@ try_stored(const FilterTarget *target, const uint8_t *bytes, size_t size)
 	subject.body = (BltBuffer){.bytes = (uint8_t *) opened.bytes, .size = opened.size};
 
 	try_reading(&subject);
-	try_merging(&subject, &subject.body);
-	try_adding(&subject, seed);
-	if (target->type->dynamic->remove != NULL)
-		try_removing(&subject);
+	if (target->type->dynamic != NULL)
+	{
+		try_merging(&subject, &subject.body);
+		try_adding(&subject, seed);
+		if (target->type->dynamic->remove != NULL)
+			try_removing(&subject);
+	}
 	if (target->try_more != NULL)
 		target->try_more(&subject);
 }

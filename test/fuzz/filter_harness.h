@@ -1,4 +1,4 @@
-/* What the fuzz targets of the three filter types share. */
+/* What the fuzz targets of the filter types share. */
 #ifndef BLT_TEST_FILTER_HARNESS_H
 #define BLT_TEST_FILTER_HARNESS_H
 

@@ -53,7 +53,9 @@ cancelled_ok(
 	for_types('<T>_add_all(<T>_build(ARRAY[1]), x)',      qw(bloom cuckoo bitset)),
 	for_types('<T>_contains_each(<T>_build(ARRAY[1]), x)', @filters),
 	for_types('<T>_remove_all(<T>_build(ARRAY[1]), x)',   qw(cuckoo counting_bloom bitset)),
-	'bloom_add_each(bloom_empty(), x)');
+	'bloom_add_each(bloom_empty(), x)',
+	'binary_fuse_build(x)',
+	'binary_fuse_contains_each(binary_fuse_build(ARRAY[1]), x)');
 cancelled_ok('50000000', for_types('<T>_empty(0.01, x)', @filters), 'bitset_range(1, x)::bigint[]');
 
 my %large = (

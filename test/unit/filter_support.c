@@ -43,9 +43,10 @@ build_from_run(const BltFilterType *type, BltShape shape, BltRun run)
 {
 	BltBuffer body = new_buffer();
 	size_t cut = run.count / 3;
-	BltRun runs[] = {{run.hashes, run.copies, cut},
-					 {NULL, NULL, 0},
-					 {run.hashes + cut, run.copies + cut, run.count - cut}};
+	BltRun runs[] = {
+		{run.hashes, run.copies, cut},
+		{NULL, NULL, 0},
+		{run.hashes + cut, run.copies != NULL ? run.copies + cut : NULL, run.count - cut}};
 
 	if (type->scratch_size != NULL)
 		body.scratch = malloc(type->scratch_size(&shape));

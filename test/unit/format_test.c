@@ -6,6 +6,7 @@
 #include "core/bloom/counters.h"
 #include "core/bloom/shape.h"
 #include "core/cuckoo/cuckoo.h"
+#include "core/fuse/fuse.h"
 #include "core/simd.h"
 #include "test/unit/filter_support.h"
 
@@ -58,6 +59,7 @@ the_worked_examples_are_right(void)
 {
 	check_example(&blt_bloom_type, "docs/format-bloom.md");
 	check_example(&blt_cuckoo_type, "docs/format-cuckoo.md");
+	check_example(&blt_binary_fuse_type, "docs/format-binary-fuse.md");
 }
 
 static void

@@ -12,5 +12,5 @@ SELECT format($$
 	       (SELECT count(*) FROM of_%1$s WHERE x <= v.x AND held <= 100)
 	FROM of_%1$s v ORDER BY held
 $$, type)
-FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'bitset']) type
+FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'binary_fuse', 'bitset']) type
 \gexec

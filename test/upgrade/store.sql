@@ -5,5 +5,5 @@ SELECT format('CREATE TABLE of_%1$s AS SELECT held, %1$s_agg(n * n) AS x
                GROUP BY held', type),
        format('CREATE INDEX ON of_%s USING hash (x)', type),
        format('CREATE INDEX ON of_%s (x) WHERE held <= 100', type)
-FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'bitset']) type
+FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'binary_fuse', 'bitset']) type
 \gexec
