@@ -3,10 +3,15 @@
 
 #include "planner/equalities.h"
 
+#include "access/htup_details.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "keys/join_key.h"
 #include "planner/key_expr.h"
@@ -23,6 +28,29 @@ blt_operator_hashing(Oid equality, Oid type, Oid collation, BltKeyHashing *hashi
 	hashing->is_leakproof = get_func_leakproof(function);
 	return func_strict(function) && op_hashjoinable(equality, type) &&
 		   get_op_hash_functions(equality, &hashing->functions[0], &hashing->functions[1]);
+}
+
+/*
+ * Hash functions are not marked leakproof, but one in C raises no error that depends on its
+ * argument. That of a container may call any other.
+ */
+static bool
+hash_may_fail(Oid function)
+{
+	HeapTuple row;
+	Oid language;
+
+	if (!OidIsValid(function))
+		return false;
+	if (function == F_HASH_ARRAY || function == F_HASH_RECORD || function == F_HASH_RANGE ||
+		function == F_HASH_MULTIRANGE)
+		return true;
+	row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for function %u", function);
+	language = ((Form_pg_proc) GETSTRUCT(row))->prolang;
+	ReleaseSysCache(row);
+	return language != INTERNALlanguageId && language != ClanguageId;
 }
 
 static bool
@@ -50,6 +78,9 @@ make_equality(const OpExpr *clause, int outer_index, Expr *outer, Expr *inner)
 	equality->hashing = hashing;
 	equality->hashing.functions[BLT_OUTER] = hashing.functions[outer_index];
 	equality->hashing.functions[BLT_INNER] = hashing.functions[1 - outer_index];
+	for (BltSide side = BLT_OUTER; side <= BLT_INNER; side++)
+		equality->may_fail[side] = blt_may_fail((Node *) equality->keys[side]) ||
+								   hash_may_fail(equality->hashing.functions[side]);
 	return equality;
 }
 
@@ -82,8 +113,8 @@ append_equalities(List *equalities, List *clauses, bool are_computed_in_order)
 
 		if (equality == NULL)
 			are_computed_in_order = false;
-		else if (are_computed_in_order || (!blt_may_fail((Node *) equality->keys[BLT_OUTER]) &&
-										   !blt_may_fail((Node *) equality->keys[BLT_INNER])))
+		else if (are_computed_in_order ||
+				 !(equality->may_fail[BLT_OUTER] || equality->may_fail[BLT_INNER]))
 			equalities = lappend(equalities, equality);
 	}
 	return equalities;

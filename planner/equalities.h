@@ -38,6 +38,7 @@ typedef struct BltEquality
 {
 	Expr *keys[2]; /* by side, in terms of that child's output (see key_expr.h) */
 	BltKeyHashing hashing;
+	bool may_fail[2]; /* computing or hashing that key */
 } BltEquality;
 
 /*

@@ -126,6 +126,21 @@ has_effects(Plan *plan, const BltStatementFacts *facts)
 	return blt_plan_has_effects(plan, facts->statement->subplans, facts->params_with_effects);
 }
 
+/* Would it have other effects if the join were not given the rows that it discards? */
+static bool
+discarded_rows_have_effects(const BltPlanJoin *how, const Sides *sides,
+							const BltStatementFacts *facts)
+{
+	if (!IsA(how->join, HashJoin))
+		return has_effects(&how->join->plan, facts);
+
+	/* On a rescan, the outer rows that it had last time decide whether it builds before it reads.
+	 */
+	return blt_expression_has_effects((Node *) ((HashJoin *) how->join)->hashclauses,
+									  facts->statement->subplans) ||
+		   (!how->runs_once && has_effects(*sides->build_input, facts));
+}
+
 static BltPushDown
 start_path(const BltPlanJoin *how, const Sides *sides, const BltStatementFacts *facts)
 {
@@ -177,7 +192,7 @@ make_filter(List *equalities, const Sides *sides, BltPushDown path, bool is_forc
 		probe.keys = lappend(probe.keys, key);
 		probe.hash_functions = lappend_oid(probe.hash_functions, hashing->functions[probe_side]);
 		path.stays_at_join |=
-			blt_may_fail(key) ||
+			equality->may_fail[probe_side] ||
 			(path.needs_leakproof && (!hashing->is_leakproof || contain_leaked_vars(key)));
 	}
 	probe.collations = build->collations;
@@ -218,15 +233,8 @@ blt_choose_join_filters(const BltPlanJoin *join, const BltStatementFacts *facts)
 
 	equalities = blt_join_equalities(join->join);
 	if (equalities == NIL || !find_sides(join->join, &sides) ||
+		discarded_rows_have_effects(join, &sides, facts) ||
 		((sides.build_flags & BLT_KEPT_OVER_RESCANS) != 0 && !is_deterministic(*sides.build_input)))
-		return NIL;
-
-	/*
-	 * Only a hash join tests no condition on the rows that a filter would remove, and only one that
-	 * runs once reads its build side just as often without them.
-	 */
-	if (IsA(join->join, HashJoin) ? !join->runs_once && has_effects(*sides.build_input, facts)
-								  : has_effects(&join->join->plan, facts))
 		return NIL;
 
 	path = start_path(join, &sides, facts);
@@ -242,8 +250,8 @@ blt_choose_join_filters(const BltPlanJoin *join, const BltStatementFacts *facts)
 		BltJoinFilter *column;
 		ListCell *placement;
 
-		if (foreach_current_index(cell) > 0 && (blt_may_fail((Node *) equality->keys[BLT_OUTER]) ||
-												blt_may_fail((Node *) equality->keys[BLT_INNER])))
+		if (foreach_current_index(cell) > 0 &&
+			(equality->may_fail[BLT_OUTER] || equality->may_fail[BLT_INNER]))
 			continue;
 		column = make_filter(list_make1(lfirst(cell)), &sides, path, facts->is_forced);
 		foreach (placement, column->placements)

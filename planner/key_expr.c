@@ -3,6 +3,7 @@
 
 #include "planner/key_expr.h"
 
+#include "access/transam.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
@@ -124,6 +125,19 @@ function_may_fail(Oid function, void *context)
 	}
 }
 
+/* These fail only by overflow, which fewer rows make no likelier. */
+static bool
+aggregate_may_fail(Oid aggregate)
+{
+	static const char *const names[] = {"count", "sum", "avg", "min", "max"};
+	const char *name = aggregate < FirstGenbkiObjectId ? get_func_name(aggregate) : "";
+
+	for (size_t i = 0; i < lengthof(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return false;
+	return true;
+}
+
 static bool
 find_failure(Node *node, void *context)
 {
@@ -135,9 +149,12 @@ find_failure(Node *node, void *context)
 		case T_Const:
 		case T_Param:
 		case T_CaseTestExpr:
-		case T_Aggref:
 		case T_GroupingFunc:
 			return false;
+		case T_Aggref:
+			if (aggregate_may_fail(((Aggref *) node)->aggfnoid))
+				return true;
+			break;
 		case T_FuncExpr:
 		case T_OpExpr:
 		case T_DistinctExpr:
@@ -148,6 +165,7 @@ find_failure(Node *node, void *context)
 			break;
 		case T_List:
 		case T_TargetEntry:
+		case T_SortGroupClause:
 		case T_RelabelType:
 		case T_BoolExpr:
 		case T_BooleanTest:

@@ -132,7 +132,7 @@ equal_key(List *equalities, BltSide side, Expr *key, Oid *hash_function, Oid col
 
 		if (equal(equality->keys[other], key) &&
 			blt_hashes_alike(&equality->hashing, other, *hash_function, collation) &&
-			!blt_may_fail(found) &&
+			!equality->may_fail[side] &&
 			(!path->needs_leakproof ||
 			 (equality->hashing.is_leakproof && !contain_leaked_vars(found))))
 		{
