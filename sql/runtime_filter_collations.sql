@@ -1,0 +1,50 @@
+-- Runtime filters on text whose equality ignores some bytes. Needs ICU and citext; see the _1.out file.
+SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
+       OR NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'citext') AS cannot_run \gset
+\if :cannot_run
+\quit
+\endif
+\i test/sql/runtime_helpers.sql
+SET client_min_messages = warning;
+CREATE EXTENSION citext;
+CREATE COLLATION any_case (provider = icu, locale = '@colStrength=secondary', deterministic = false);
+
+-- Each word is there ten times in lower case, and ten times in upper case.
+CREATE TABLE words AS
+SELECT id, t, t::citext AS ci, t COLLATE any_case AS icu
+FROM (SELECT id, CASE WHEN id % 200 < 100 THEN 'word' ELSE 'WORD' END || id % 100 AS t FROM fact) w;
+CREATE TABLE sought AS
+SELECT t, t::citext AS ci, t COLLATE any_case AS icu FROM unnest('{Word1, word2, other}'::text[]) t;
+CREATE TABLE lower_words AS SELECT * FROM words WHERE id < 100;
+CREATE TABLE parted (t text) PARTITION BY RANGE (t COLLATE "C");
+CREATE TABLE parted_upper PARTITION OF parted FOR VALUES FROM ('A') TO ('a');
+CREATE TABLE parted_lower PARTITION OF parted DEFAULT;
+INSERT INTO parted SELECT t FROM words;
+ANALYZE words, sought, lower_words, parted;
+
+SELECT * FROM compare_each(
+    'text', 'SELECT w.id FROM words w JOIN sought s ON s.t = w.t',
+    'citext', 'SELECT w.id FROM words w JOIN sought s ON s.ci = w.ci',
+    'the columns'' collation', 'SELECT w.id FROM words w JOIN sought s ON s.icu = w.icu',
+    'the build side''s collation', 'SELECT w.id FROM words w JOIN sought s ON s.icu = w.t',
+    'the probe side''s collation', 'SELECT w.id FROM words w JOIN sought s ON s.t = w.icu',
+    'a collation overruled', 'SELECT w.id FROM words w JOIN sought s ON s.icu COLLATE "C" = w.icu');
+
+-- The upper join tells apart what the lower join, a group or the partitions do not, or the reverse.
+SET join_collapse_limit = 1;
+SELECT label, rows, same FROM compare_each(
+    'text above citext',
+    $$SELECT w.id FROM words w JOIN lower_words l ON l.ci = w.ci
+      JOIN (SELECT upper(t) AS t FROM sought) s ON s.t = w.ci::text$$,
+    'C above any case',
+    $$SELECT w.id FROM words w JOIN lower_words l ON l.icu = w.icu
+      JOIN (SELECT upper(t) AS t FROM sought) s ON s.t = w.icu COLLATE "C"$$,
+    'C above a group',
+    $$SELECT g.* FROM (SELECT icu, count(*) FROM words GROUP BY icu) g
+      JOIN sought s ON s.t = g.icu COLLATE "C"$$,
+    'text above a group',
+    'SELECT g.* FROM (SELECT ci, count(*) FROM words GROUP BY ci) g JOIN sought s ON s.t = g.ci::text',
+    'C above a window',
+    $$SELECT g.* FROM (SELECT icu, count(*) OVER (PARTITION BY icu) FROM words) g
+      JOIN sought s ON s.t = g.icu COLLATE "C"$$,
+    'any case above partitions', $$SELECT p.t FROM parted p JOIN sought s ON s.icu = p.t WHERE s.t > 'a'$$);
