@@ -12,19 +12,23 @@ BEGIN
     result := answer::text;
 END $$;
 
--- Shows two queries with their timings and results. Results that differ are an error.
-CREATE FUNCTION compare(plain text, filtered text) RETURNS text LANGUAGE plpgsql AS $$
+-- Shows a query with its timing and result, before and after a change. Results that differ are an
+-- error.
+CREATE FUNCTION compare(query text, change text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    before record := timed(plain);
-    after record := timed(filtered);
+    before record := timed(query);
+    after record;
     shown CONSTANT text := E'    %s;\n    -- %s ms: %s\n\n';
 BEGIN
+    EXECUTE change;
+    after := timed(query);
     IF before.result <> after.result THEN
-        RAISE 'the result is % without the filter, but % with it', before.result, after.result;
+        RAISE 'the result was %, but is now %', before.result, after.result;
     END IF;
-    RETURN format(shown, replace(plain, E'\n', E'\n    '), round(before.ms, 1), before.result)
-        || format(shown, replace(filtered, E'\n', E'\n    '), round(after.ms, 1), after.result)
-        || format('The results are equal. With the filter it is %s times as %s.',
+    RETURN format(shown, query, round(before.ms, 2), before.result)
+        || format(E'    %s;\n\n', replace(change, E'\n', E'\n    '))
+        || format(shown, query, round(after.ms, 2), after.result)
+        || format('The query and its result are the same. It is now %s times as %s.',
                   round(greatest(before.ms / after.ms, after.ms / before.ms), 1),
                   CASE WHEN after.ms <= before.ms THEN 'fast' ELSE 'slow' END);
 END $$;

@@ -34,5 +34,6 @@ FROM keys
 UNION ALL
 SELECT format('%s_agg(k, %s)', type, fpr), pg_size_pretty(bytes), missed,
        passed || coalesce(' (' || round(100.0 * passed / nullif(:absent, 0), 3) || '%)', '')
-FROM (VALUES ('bloom', 0.01), ('bloom', 0.0001), ('cuckoo', 0.0001)) AS filters (type, fpr),
+FROM (VALUES ('bloom', 0.01), ('bloom', 0.0001), ('cuckoo', 0.0001), ('binary_fuse', 0.0001))
+         AS filters (type, fpr),
      pg_temp.measure(type, fpr);
