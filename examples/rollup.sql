@@ -1,5 +1,5 @@
 -- Rolls a filter a day up into a filter a month, without reading the rows again.
--- docs/rollups.md explains.
+-- docs/stored-filters.md explains.
 
 -- The two ways to give a month the rate "fpr", and the bytes that each takes. The counts are of
 -- distinct keys.

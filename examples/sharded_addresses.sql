@@ -1,4 +1,4 @@
--- A set of billions of IP addresses, as a table of filters. docs/sharding.md explains.
+-- A set of billions of IP addresses, as a table of filters. docs/stored-filters.md explains.
 --
 --     psql -v count=10000000000 -f examples/sharded_addresses.sql
 --
