@@ -1,7 +1,9 @@
-/* The bitset type: making sets, changing them, and the operators on two of them. */
+/* The bitset type: making sets, changing them, and combining, comparing and counting two of them.
+ */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/int.h"
 #include "mb/pg_wchar.h"
 #include "utils/array.h"
 
@@ -207,4 +209,92 @@ blt_bitset_overlaps(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_BOOL(
 		blt_pair_any(fcinfo, BLT_BITSET_INTERSECTION, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
+}
+
+static Datum
+combine_with_range(FunctionCallInfo fcinfo, BltBitsetOp op)
+{
+	return blt_pair_combine(fcinfo, op, PG_GETARG_DATUM(0),
+							blt_range_datum(PG_GETARG_INT64(1), PG_GETARG_INT64(2)));
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_slice);
+Datum
+blt_bitset_slice(PG_FUNCTION_ARGS)
+{
+	return combine_with_range(fcinfo, BLT_BITSET_INTERSECTION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_flip);
+Datum
+blt_bitset_flip(PG_FUNCTION_ARGS)
+{
+	return combine_with_range(fcinfo, BLT_BITSET_SYMMETRIC_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_shift_members);
+Datum
+blt_bitset_shift_members(PG_FUNCTION_ARGS)
+{
+	BltValue set = blt_whole_set(PG_GETARG_DATUM(0));
+	int64 by = PG_GETARG_INT64(1);
+	int64 outermost = by < 0 ? blt_bitset_meta(&set).min : blt_bitset_meta(&set).max;
+	int64 moved;
+	BltResult result;
+	BltStatus status;
+
+	if (pg_add_s64_overflow(outermost, by, &moved))
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("member " INT64_FORMAT " of bitset would move out of range for type bigint",
+					   outermost));
+	blt_begin_set(&result);
+	status = blt_bitset_shift(&set, by, &result.body);
+	blt_check_set(&set);
+	return blt_end_set(&result, status);
+}
+
+static Datum
+count_combination(FunctionCallInfo fcinfo, BltBitsetOp op)
+{
+	return blt_count_datum(blt_pair_counts(fcinfo, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)).of[op],
+						   "cardinality");
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_union_cardinality);
+Datum
+blt_bitset_union_cardinality(PG_FUNCTION_ARGS)
+{
+	return count_combination(fcinfo, BLT_BITSET_UNION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_intersection_cardinality);
+Datum
+blt_bitset_intersection_cardinality(PG_FUNCTION_ARGS)
+{
+	return count_combination(fcinfo, BLT_BITSET_INTERSECTION);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_difference_cardinality);
+Datum
+blt_bitset_difference_cardinality(PG_FUNCTION_ARGS)
+{
+	return count_combination(fcinfo, BLT_BITSET_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_xor_cardinality);
+Datum
+blt_bitset_xor_cardinality(PG_FUNCTION_ARGS)
+{
+	return count_combination(fcinfo, BLT_BITSET_SYMMETRIC_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_jaccard);
+Datum
+blt_bitset_jaccard(PG_FUNCTION_ARGS)
+{
+	BltBitsetCounts counts = blt_pair_counts(fcinfo, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
+	double either = blt_count_as_double(counts.of[BLT_BITSET_UNION]);
+
+	PG_RETURN_FLOAT8(
+		either == 0 ? 1 : blt_count_as_double(counts.of[BLT_BITSET_INTERSECTION]) / either);
 }

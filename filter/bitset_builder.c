@@ -64,7 +64,13 @@ top_is_within(const BltSetBuilder *builder, Size size)
 	return builder->top != NULL && set_size(builder->top->set) / 2 <= size;
 }
 
-/* The set becomes the builder's. With "all", it is merged with every level. */
+static bool
+must_spill(const BltSetBuilder *builder)
+{
+	return builder->spill != NULL && blt_out_of_hash_memory(builder->context);
+}
+
+/* The set becomes the builder's. With "all", it is merged with every level, and stays in memory. */
 static void
 push(BltSetBuilder *builder, Datum set, bool all)
 {
@@ -77,6 +83,12 @@ push(BltSetBuilder *builder, Datum set, bool all)
 
 		pfree(DatumGetPointer(set));
 		set = merged;
+	}
+	if (!all && set_size(set) > BLT_SPILL_BYTES && must_spill(builder))
+	{
+		blt_spill_write(builder->spill, &builder->spilled, DatumGetPointer(set), set_size(set));
+		pfree(DatumGetPointer(set));
+		return;
 	}
 	level = palloc(sizeof(*level));
 	*level = (BltSetLevel){.below = builder->top, .set = set};
@@ -104,20 +116,27 @@ sweep_into_window(BltSetBuilder *builder)
 	builder->count = builder->swept = kept;
 }
 
+static Datum
+window_datum(const BltSetBuilder *builder)
+{
+	BltResult result;
+
+	blt_begin_set(&result);
+	return blt_end_set(&result, blt_bitset_from_bitmap(builder->window_first, builder->window,
+													   builder->window_words, &result.body));
+}
+
 static void
 close_window(BltSetBuilder *builder)
 {
-	BltResult result;
-	BltStatus status;
+	Datum set;
 
 	if (builder->window == NULL)
 		return;
-	blt_begin_set(&result);
-	status = blt_bitset_from_bitmap(builder->window_first, builder->window, builder->window_words,
-									&result.body);
+	set = window_datum(builder);
 	pfree(builder->window);
 	builder->window = NULL;
-	push(builder, blt_end_set(&result, status), false);
+	push(builder, set, false);
 }
 
 /*
@@ -165,12 +184,12 @@ sorted_ids_datum(const BltSetBuilder *builder)
 
 /* Ids that come in order need no window: they have no sort to be spared. */
 static void
-spill_ids(BltSetBuilder *builder, bool more_to_come)
+finish_ids(BltSetBuilder *builder, bool more_to_come)
 {
 	bool needed_sort = sort_ids(builder);
 	Datum set = sorted_ids_datum(builder);
 
-	if (needed_sort && more_to_come)
+	if (needed_sort && more_to_come && builder->room >= SWEEP_IDS && !must_spill(builder))
 	{
 		BltValue view = blt_whole_set(set);
 
@@ -181,7 +200,7 @@ spill_ids(BltSetBuilder *builder, bool more_to_come)
 }
 
 static void
-grow_or_spill(BltSetBuilder *builder)
+grow_or_finish(BltSetBuilder *builder)
 {
 	Size held = 0;
 
@@ -194,13 +213,14 @@ grow_or_spill(BltSetBuilder *builder)
 		builder->ids = palloc(builder->room * sizeof(int64_t));
 	}
 	else if (builder->room <
-			 Min(Max(held / sizeof(int64_t), LEAST_ROOM_LIMIT), GREATEST_ROOM_LIMIT))
+				 Min(Max(held / sizeof(int64_t), LEAST_ROOM_LIMIT), GREATEST_ROOM_LIMIT) &&
+			 (builder->room < BLT_SPILL_KEYS || !must_spill(builder)))
 	{
 		builder->room *= 2;
 		builder->ids = repalloc(builder->ids, builder->room * sizeof(int64_t));
 	}
 	else
-		spill_ids(builder, true);
+		finish_ids(builder, true);
 }
 
 /* Leaves everything in one level. */
@@ -209,10 +229,11 @@ settle(BltSetBuilder *builder)
 {
 	BltSetLevel top;
 
+	Assert(builder->spill == NULL);
 	if (builder->window != NULL)
 		sweep_into_window(builder);
 	if (builder->count > 0 || builder->top == NULL)
-		spill_ids(builder, false);
+		finish_ids(builder, false);
 	close_window(builder);
 
 	top = *builder->top;
@@ -239,7 +260,7 @@ blt_set_builder_make_room(BltSetBuilder *builder)
 	if (builder->window != NULL)
 		sweep_into_window(builder);
 	if (builder->room - builder->count < (builder->window != NULL ? SWEEP_IDS : 1))
-		grow_or_spill(builder);
+		grow_or_finish(builder);
 	builder->stop = builder->window != NULL ? builder->count + SWEEP_IDS : builder->room;
 	MemoryContextSwitchTo(caller);
 }
@@ -302,17 +323,47 @@ blt_set_builder_view(BltSetBuilder *builder)
 	return blt_whole_set(builder->top->set);
 }
 
+/*
+ * A new builder in the current context, with all that a group of a hash aggregation has kept or
+ * spilled. The group stays as it is, since finishing all groups in place would take memory for all.
+ */
+static BltSetBuilder *
+gather_group(const BltSetBuilder *group)
+{
+	BltSetBuilder *whole = blt_set_builder(group->op, CurrentMemoryContext);
+
+	for (BltSetLevel *level = group->top; level != NULL; level = level->below)
+	{
+		BltValue set = blt_whole_set(level->set);
+
+		blt_set_builder_merge(whole, &set);
+	}
+	if (group->window != NULL)
+		push(whole, window_datum(group), false);
+	for (uint32 i = 0; i < group->count; i++)
+		blt_set_builder_add(whole, group->ids[i]);
+	for (BltSpillLink link = group->spilled; link.size > 0;)
+	{
+		void *record = blt_spill_read(group->spill, &link);
+		BltValue set = blt_whole_set(PointerGetDatum(record));
+
+		blt_set_builder_add_set(whole, &set);
+		pfree(record);
+	}
+	return whole;
+}
+
 Datum
 blt_set_builder_result(BltSetBuilder *builder)
 {
 	BltValue set;
 
 	/* A small group leaves nothing more in the builder's context. */
-	if (builder->top == NULL)
+	if (builder->top == NULL && builder->window == NULL && builder->spilled.size == 0)
 	{
 		sort_ids(builder);
 		return sorted_ids_datum(builder);
 	}
-	set = blt_set_builder_view(builder);
+	set = blt_set_builder_view(builder->spill != NULL ? gather_group(builder) : builder);
 	return blt_copied_datum(&set);
 }

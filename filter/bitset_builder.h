@@ -6,6 +6,7 @@
 #define BLT_FILTER_BITSET_BUILDER_H
 
 #include "core/bitset/bitset.h"
+#include "filter/spill.h"
 
 typedef struct BltSetBuilder
 {
@@ -25,9 +26,13 @@ typedef struct BltSetBuilder
 	struct BltSetLevel *top;
 	BltBitsetOp op;
 	MemoryContext context;
+
+	/* In a hash aggregation: where finished sets go once it is out of memory. Otherwise NULL. */
+	BltSpillFile *spill;
+	BltSpillLink spilled;
 } BltSetBuilder;
 
-/* The operation is a union, or else an intersection, which takes only whole sets. */
+/* A union takes ids and ranges too. An intersection or a symmetric difference takes only sets. */
 extern BltSetBuilder *blt_set_builder(BltBitsetOp op, MemoryContext context);
 
 extern void blt_set_builder_make_room(BltSetBuilder *builder);
@@ -46,7 +51,7 @@ extern void blt_set_builder_add_set(BltSetBuilder *builder, BltValue *set);
 /* For a set that others of its size will follow seldom, if at all: it is never taken apart. */
 extern void blt_set_builder_merge(BltSetBuilder *builder, BltValue *set);
 
-/* The set so far, good until the builder is next used. */
+/* The set so far, good until the builder is next used. The builder must have no spill file. */
 extern BltValue blt_set_builder_view(BltSetBuilder *builder);
 
 /* The same as a Datum in the current memory context. The builder can go on. */

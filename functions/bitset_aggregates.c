@@ -1,4 +1,4 @@
-/* bitset_agg, bitset_union_agg and bitset_intersection_agg. The state of each is a builder. */
+/* bitset_agg, and the union, intersection and xor of sets. The state of each is a builder. */
 #include "postgres.h"
 
 #include "filter/bitset_builder.h"
@@ -12,12 +12,23 @@ state_argument(FunctionCallInfo fcinfo, int argument)
 	return PG_ARGISNULL(argument) ? NULL : (BltSetBuilder *) PG_GETARG_POINTER(argument);
 }
 
+/* The call site keeps the spill file of its groups in fn_extra. */
+static pg_noinline BltSetBuilder *
+new_state(FunctionCallInfo fcinfo, BltBitsetOp op)
+{
+	BltSetBuilder *builder = blt_set_builder(op, blt_aggregate_context(fcinfo));
+	BltSpillFile *file = fcinfo->flinfo->fn_extra;
+
+	builder->spill = blt_aggregate_spill_file(fcinfo, &file);
+	fcinfo->flinfo->fn_extra = file;
+	return builder;
+}
+
 /* A group has no state until its first input that is not NULL. */
 static inline BltSetBuilder *
 started_state(FunctionCallInfo fcinfo, BltBitsetOp op)
 {
-	return likely(!PG_ARGISNULL(0)) ? state_argument(fcinfo, 0)
-									: blt_set_builder(op, blt_aggregate_context(fcinfo));
+	return likely(!PG_ARGISNULL(0)) ? state_argument(fcinfo, 0) : new_state(fcinfo, op);
 }
 
 static inline Datum
@@ -96,9 +107,23 @@ blt_bitset_intersection_combine(PG_FUNCTION_ARGS)
 	return combine_states(fcinfo, BLT_BITSET_INTERSECTION);
 }
 
+PG_FUNCTION_INFO_V1(blt_bitset_xor_step);
+Datum
+blt_bitset_xor_step(PG_FUNCTION_ARGS)
+{
+	return set_step(fcinfo, BLT_BITSET_SYMMETRIC_DIFFERENCE);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_xor_combine);
+Datum
+blt_bitset_xor_combine(PG_FUNCTION_ARGS)
+{
+	return combine_states(fcinfo, BLT_BITSET_SYMMETRIC_DIFFERENCE);
+}
+
 /*
- * Also the serial function, as a state travels as its set. Only the union aggregates call it with
- * no state: for the intersection it is declared strict.
+ * Also the serial function, as a state travels as its set. No rows give the empty set, but
+ * for the intersection it is declared strict.
  */
 PG_FUNCTION_INFO_V1(blt_bitset_agg_final);
 Datum

@@ -1,164 +1,208 @@
-/* Reading a bitset's members: as rows, as an array, and the figures that its metadata holds. */
+/* A bitset's members all at once: as an array, as a list in text, and their count and bounds. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "funcapi.h"
-#include "nodes/supportnodes.h"
-#include "optimizer/optimizer.h"
+#include "lib/stringinfo.h"
+#include "miscadmin.h"
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "compat/server.h"
 #include "core/bitset/members.h"
-#include "storage/stored.h"
+#include "storage/bitset_datum.h"
 
-#define MAX_ARRAY_MEMBERS ((MaxAllocSize - ARR_OVERHEAD_NONULLS(1)) / sizeof(int64))
+#define BATCH_IDS 1024
 
-typedef struct MemberRows
-{
-	BltValue set;
-	BltMembers members;
-} MemberRows;
-
-static BltBitsetMeta
-meta_of(Datum datum)
-{
-	BltValue set;
-
-	blt_open_meta(&blt_bitset_reader, datum, &set);
-	return blt_bitset_meta(&set);
-}
+/* Of an item of a list: two numbers, the dots between and the mark after. */
+#define MAX_ITEM_BYTES (2 * MAXINT8LEN + 3)
+#define MAX_LIST_BYTES 1000000000
 
 PG_FUNCTION_INFO_V1(blt_bitset_cardinality);
 Datum
 blt_bitset_cardinality(PG_FUNCTION_ARGS)
 {
-	BltBitsetMeta meta = meta_of(PG_GETARG_DATUM(0));
+	BltValue set = blt_set_metadata(PG_GETARG_DATUM(0));
 
-	if (meta.segments > 0 && meta.cardinality - 1 >= (uint64) PG_INT64_MAX)
-		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-						errmsg("cardinality of bitset is out of range for type bigint")));
-	PG_RETURN_INT64((int64) meta.cardinality);
+	return blt_count_datum(blt_bitset_count(&set), "cardinality");
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_min);
 Datum
 blt_bitset_min(PG_FUNCTION_ARGS)
 {
-	BltBitsetMeta meta = meta_of(PG_GETARG_DATUM(0));
+	BltValue set = blt_set_metadata(PG_GETARG_DATUM(0));
 
-	if (meta.segments == 0)
-		PG_RETURN_NULL();
-	PG_RETURN_INT64(meta.min);
+	fcinfo->isnull = blt_bitset_at_most(&set, 0);
+	PG_RETURN_INT64(blt_bitset_meta(&set).min);
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_max);
 Datum
 blt_bitset_max(PG_FUNCTION_ARGS)
 {
-	BltBitsetMeta meta = meta_of(PG_GETARG_DATUM(0));
+	BltValue set = blt_set_metadata(PG_GETARG_DATUM(0));
 
-	if (meta.segments == 0)
-		PG_RETURN_NULL();
-	PG_RETURN_INT64(meta.max);
-}
-
-/* One row a call, so that a LIMIT above it stops the work. */
-PG_FUNCTION_INFO_V1(blt_bitset_member_rows);
-Datum
-blt_bitset_member_rows(PG_FUNCTION_ARGS)
-{
-	FuncCallContext *call;
-	MemberRows *rows;
-	int64_t id;
-
-	if (SRF_IS_FIRSTCALL())
-	{
-		MemoryContext caller;
-
-		call = SRF_FIRSTCALL_INIT();
-		caller = MemoryContextSwitchTo(call->multi_call_memory_ctx);
-		call->user_fctx = rows = palloc(sizeof(*rows));
-		blt_open_whole(&blt_bitset_reader, PG_GETARG_DATUM(0), &rows->set);
-		blt_members_open(&rows->members, &rows->set, PG_INT64_MIN);
-		MemoryContextSwitchTo(caller);
-	}
-	call = SRF_PERCALL_SETUP();
-	rows = call->user_fctx;
-	if (blt_next_members(&rows->members, &id, 1) == 1)
-		SRF_RETURN_NEXT(call, Int64GetDatum(id));
-	blt_check_stored(&blt_bitset_reader, rows->set.fault);
-	SRF_RETURN_DONE(call);
-}
-
-/* Tells the planner the number of rows, where the set is known. */
-PG_FUNCTION_INFO_V1(blt_bitset_members_support);
-Datum
-blt_bitset_members_support(PG_FUNCTION_ARGS)
-{
-	SupportRequestRows *request = (SupportRequestRows *) PG_GETARG_POINTER(0);
-	Const *argument;
-	BltValue set;
-	BltStats stats;
-
-	if (!IsA(request, SupportRequestRows) || request->root == NULL || !IsA(request->node, FuncExpr))
-		PG_RETURN_POINTER(NULL);
-	argument = (Const *) estimate_expression_value(request->root,
-												   linitial(((FuncExpr *) request->node)->args));
-	if (!IsA(argument, Const) || argument->constisnull)
-		PG_RETURN_POINTER(NULL);
-
-	blt_open_meta(&blt_bitset_reader, argument->constvalue, &set);
-	blt_bitset_reader.stats(&set, &stats);
-	request->rows = stats.cardinality;
-	PG_RETURN_POINTER(request);
+	fcinfo->isnull = blt_bitset_at_most(&set, 0);
+	PG_RETURN_INT64(blt_bitset_meta(&set).max);
 }
 
 /* Its elements are left for the caller to fill. */
 static ArrayType *
-new_bigint_array(size_t count)
+new_array(Oid type, size_t width, size_t count)
 {
-	Size size = ARR_OVERHEAD_NONULLS(1) + count * sizeof(int64);
+	Size size = ARR_OVERHEAD_NONULLS(1) + count * width;
 	ArrayType *array = palloc(size);
 
 	memset(array, 0, ARR_OVERHEAD_NONULLS(1));
 	SET_VARSIZE(array, size);
 	array->ndim = 1;
-	array->elemtype = INT8OID;
+	array->elemtype = type;
 	ARR_DIMS(array)[0] = (int) count;
 	ARR_LBOUND(array)[0] = 1;
 	return array;
+}
+
+static void
+fill_array(ArrayType *array, BltValue *set)
+{
+	size_t count = ARR_DIMS(array)[0];
+	size_t done = 0;
+	size_t found;
+	BltMembers members;
+	int64_t ids[BATCH_IDS];
+
+	blt_members_open(&members, set, PG_INT64_MIN);
+	for (; (found = blt_next_members(&members, ids, BATCH_IDS)) > 0; done += found)
+	{
+		blt_yield();
+		if (found > count - done)
+			break;
+		if (ARR_ELEMTYPE(array) == INT8OID)
+			memcpy((int64 *) ARR_DATA_PTR(array) + done, ids, found * sizeof(int64));
+		else
+			for (size_t i = 0; i < found; i++)
+				((int32 *) ARR_DATA_PTR(array))[done + i] = (int32) ids[i];
+	}
+	if (set->fault == NULL && (found > 0 || done < count))
+		set->fault = BLT_BAD_COUNT;
+	blt_check_set(set);
+}
+
+static Datum
+to_array(Datum datum, Oid type)
+{
+	size_t width = type == INT8OID ? sizeof(int64) : sizeof(int32);
+	size_t most = Min((MaxAllocSize - ARR_OVERHEAD_NONULLS(1)) / width, MaxArraySize);
+	BltValue set = blt_set_metadata(datum);
+	BltBitsetMeta meta = blt_bitset_meta(&set);
+	ArrayType *array;
+
+	if (type == INT4OID && (meta.min < PG_INT32_MIN || meta.max > PG_INT32_MAX))
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("member " INT64_FORMAT " of bitset is out of range for type integer",
+					   (int64) (meta.min < PG_INT32_MIN ? meta.min : meta.max)),
+				errhint("Cast the set to bigint[]."));
+	if (!blt_bitset_at_most(&set, most))
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("bitset has too many members for an array"),
+				errdetail("An array of %s holds at most %zu.", format_type_be(type), most),
+				errhint("Use bitset_members() to read them as rows."));
+	if (meta.cardinality == 0)
+		PG_RETURN_ARRAYTYPE_P(construct_empty_array(type));
+
+	set = blt_whole_set(datum);
+	array = new_array(type, width, meta.cardinality);
+	fill_array(array, &set);
+	PG_RETURN_ARRAYTYPE_P(array);
 }
 
 PG_FUNCTION_INFO_V1(blt_bitset_to_array);
 Datum
 blt_bitset_to_array(PG_FUNCTION_ARGS)
 {
-	BltValue set;
+	return to_array(PG_GETARG_DATUM(0), INT8OID);
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_to_int4_array);
+Datum
+blt_bitset_to_int4_array(PG_FUNCTION_ARGS)
+{
+	return to_array(PG_GETARG_DATUM(0), INT4OID);
+}
+
+static void
+check_list_size(uint64 size)
+{
+	if (size > MAX_LIST_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("bitset has too many members for a list"),
+				errdetail("A list takes at most %d bytes.", MAX_LIST_BYTES),
+				errhint("Use bitset_members() to read them as rows."));
+}
+
+/* Counts a number and a comma for each range, at the pace of words instead of that of text. */
+static uint64
+least_list_size(BltValue *set)
+{
+	char digits[MAXINT8LEN + 1];
+	uint64 size = 0;
+	BltCursor cursor;
+	const BltChunk *chunk = &cursor.chunk;
+
+	for (blt_cursor_open(&cursor, set, BLT_FIRST_KEY); !blt_cursor_at_end(&cursor);
+		 blt_cursor_next(&cursor))
+	{
+		int64 nearest_zero = chunk->key * BLT_CHUNK_IDS + (chunk->key < 0 ? UINT16_MAX : 0);
+		uint64 ranges =
+			chunk->form == BLT_CHUNK_FULL ? 0 : blt_chunk_count_ranges(chunk, UINT32_MAX);
+
+		/* The first range may continue the last chunk's. */
+		if (ranges > 1)
+			size += (ranges - 1) * (pg_lltoa(nearest_zero, digits) + 1);
+	}
+	return size;
+}
+
+static void
+append_item(StringInfo list, int64 low, int64 high)
+{
+	enlargeStringInfo(list, MAX_ITEM_BYTES);
+	list->len += pg_lltoa(low, list->data + list->len);
+	if (high > low)
+	{
+		list->data[list->len++] = '.';
+		list->data[list->len++] = '.';
+		list->len += pg_lltoa(high, list->data + list->len);
+	}
+}
+
+PG_FUNCTION_INFO_V1(blt_bitset_to_list);
+Datum
+blt_bitset_to_list(PG_FUNCTION_ARGS)
+{
+	BltValue set = blt_whole_set(PG_GETARG_DATUM(0));
 	BltMembers members;
-	ArrayType *array;
-	size_t size;
-	size_t found = 0;
-	int64_t extra;
+	StringInfoData list;
+	int64_t low;
+	int64_t high;
 
-	blt_open_meta(&blt_bitset_reader, PG_GETARG_DATUM(0), &set);
-	if (!blt_bitset_at_most(&set, MAX_ARRAY_MEMBERS))
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-						errmsg("bitset has too many members for an array"),
-						errdetail("An array of bigint holds at most %zu.", MAX_ARRAY_MEMBERS),
-						errhint("Use bitset_members() to read them as rows.")));
-	size = blt_bitset_meta(&set).cardinality * sizeof(int64);
-	if (size == 0)
-		PG_RETURN_ARRAYTYPE_P(construct_empty_array(INT8OID));
-
-	blt_open_whole(&blt_bitset_reader, PG_GETARG_DATUM(0), &set);
+	if (!blt_bitset_at_most(&set, MAX_LIST_BYTES / MAX_ITEM_BYTES))
+		check_list_size(least_list_size(&set));
+	initStringInfo(&list);
+	appendStringInfoSpaces(&list, VARHDRSZ);
+	appendStringInfoChar(&list, '{');
 	blt_members_open(&members, &set, PG_INT64_MIN);
-	array = new_bigint_array(size / sizeof(int64));
-	for (size_t done = 0; done < size; done += BLT_YIELD_BYTES)
-		found += blt_next_members(&members, (int64_t *) (ARR_DATA_PTR(array) + done),
-								  blt_next_piece(done, size) / sizeof(int64));
-	if (found != size / sizeof(int64) || blt_next_members(&members, &extra, 1) > 0)
-		set.fault = "its count of members is wrong";
-	blt_check_stored(&blt_bitset_reader, set.fault);
-	PG_RETURN_ARRAYTYPE_P(array);
+	for (bool first = true; blt_next_range(&members, &low, &high); first = false)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!first)
+			appendStringInfoCharMacro(&list, ',');
+		append_item(&list, low, high);
+		check_list_size(list.len);
+	}
+	blt_check_set(&set);
+	appendStringInfoChar(&list, '}');
+	SET_VARSIZE(list.data, list.len);
+	PG_RETURN_TEXT_P(list.data);
 }

@@ -77,6 +77,18 @@ SELECT call, pg_temp.pages_read('SELECT ' || call || ' FROM large') < :whole / 1
 FROM unnest(ARRAY['bitset_cardinality(s)', 'bitset_max(s)', 's @> 7500000', $$s @> '6000000'$$,
                   $$s && '{1, 4500000}'$$, 's | 9000000', 's - 9000001', 's | 9000001']) call;
 
+-- So do positions, pages, and operations with a set that spans little of it.
+CREATE TEMP TABLE larger AS SELECT bitset_union_agg(bitset_shift(s, i * 200000000)) AS s FROM large, generate_series(0, 4) i;
+SELECT call, pg_temp.pages_read('SELECT (' || call || ') FROM larger') < 5 * :whole / 10 AS by_slices
+FROM unnest(ARRAY['bitset_rank(s, 500000000)', 'bitset_nth(s, -1234567)', 'SELECT max(n) FROM bitset_page(s, 50, 3000000) n',
+                  'SELECT max(n) FROM bitset_page(s, 50, after => 500000000, descending => true) n',
+                  'bitset_slice(s, 500000000, 500100000)', $$bitset_intersection_cardinality(s, '{150, 900000000}')$$,
+                  $$'500000000..500100000' - s$$, 'bitset_slice(s, 1, 900000000)']) call;
+SELECT bitset_rank(s, 500000000), bitset_nth(s, -1234567), ARRAY(SELECT bitset_page(s, 2, 3000000)),
+       ARRAY(SELECT bitset_page(s, 2, after => 500000000, descending => true)),
+       bitset_cardinality(bitset_slice(s, 500000000, 501500000))
+FROM larger;
+
 -- Many questions do not read it many times. Each statement starts with an empty cache.
 \set rows ' FROM large, generate_series(1, 500) i'
 SELECT pg_temp.pages_read('SELECT s @> i * 9973' || :'rows') < :whole * 3 AS cached;

@@ -57,6 +57,15 @@ blt_copied_datum(const BltValue *set)
 	return blt_end_set(&result, BLT_OK);
 }
 
+Datum
+blt_count_datum(BltBitsetCount count, const char *what)
+{
+	if (count.is_all || count.members > PG_INT64_MAX)
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("%s of bitset is out of range for type bigint", what));
+	return Int64GetDatum((int64) count.members);
+}
+
 BltValue
 blt_whole_set(Datum datum)
 {

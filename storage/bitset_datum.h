@@ -18,6 +18,9 @@ extern Datum blt_range_datum(int64 low, int64 high);
 extern Datum blt_combined_datum(BltBitsetOp op, BltValue *a, BltValue *b);
 extern Datum blt_copied_datum(const BltValue *set);
 
+/* A bigint. Raises 22003, and names what was counted, if the count does not fit. */
+extern Datum blt_count_datum(BltBitsetCount count, const char *what);
+
 /* Opens all of a set. A copy, if it takes one, is left in the current memory context. */
 extern BltValue blt_whole_set(Datum datum);
 

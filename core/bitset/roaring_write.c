@@ -24,7 +24,8 @@ typedef struct Output
 	BltCursor behind;
 } Output;
 
-/* Moves on to the next chunk that has a member, and chooses its form. False at the key "end". */
+/* Moves on to the next chunk that has a member, and chooses its form as CRoaring does. False at the
+ * key "end". */
 static bool
 find_container(BltCursor *cursor, int64_t end, Container *container)
 {
@@ -43,7 +44,7 @@ find_container(BltCursor *cursor, int64_t end, Container *container)
 			cursor->set->fault = BLT_BAD_LIST;
 		else if (members > 0)
 		{
-			*container = runs < plain
+			*container = runs <= plain
 							 ? (Container){chunk, BLT_CHUNK_OF_RANGES, members, runs}
 							 : (Container){chunk, is_array ? BLT_CHUNK_OF_IDS : BLT_CHUNK_OF_WORDS,
 										   members, plain};

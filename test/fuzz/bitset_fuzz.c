@@ -1,6 +1,7 @@
 /* Any bytes as the body of a bitset in either format, under a good header and checksum. */
 #include <stdlib.h>
 
+#include "core/simd.h"
 #include "test/unit/bitset_model.h"
 #include "test/unit/support.h"
 
@@ -62,6 +63,8 @@ try_with_meta_mended(const uint8_t *bytes, size_t size)
 	{
 		if (blt_load32(bytes + at) > words || (end > 0 && blt_load32(bytes + at) < end))
 			return;
+		if (at + 4 < size && bytes[at + 4] % 64 > 1)
+			return;
 		end = blt_load32(bytes + at) + 1;
 	}
 
@@ -84,6 +87,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	if (size > 0)
 	{
+		blt_simd_enable(bytes[size - 1] % 2 == 0);
 		try_body(bytes, size);
 		try_with_meta_mended(bytes, size);
 	}

@@ -1,6 +1,7 @@
 /* The validator of bitsets, on bodies put together by hand, and what damage past it can do. */
 #include <stdlib.h>
 
+#include "core/simd.h"
 #include "test/unit/bitset_model.h"
 #include "test/unit/support.h"
 
@@ -189,6 +190,7 @@ no_damage_to_format2_is_unsafe(void)
 		BltValue other = set_view(&sound);
 		BltValue value;
 
+		blt_simd_enable(bit % 2 == 0);
 		set.bytes[bit / 8] ^= 1 << bit % 8;
 		value = blt_view(&blt_bitset_reader, set.bytes, set.size);
 		if (blt_bitset_reader.check_meta(&value) == NULL)
