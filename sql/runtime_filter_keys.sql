@@ -92,6 +92,8 @@ SELECT label, rows, same FROM compare_each(
 CREATE TABLE plain AS SELECT id, (id % 100)::numeric AS n, (id % 100 - 3)::float8 AS x FROM fact;
 CREATE TABLE scaled AS SELECT k::numeric(9, 2) AS n, -(3 - k::float8) AS x FROM generate_series(0, 99) k;
 ANALYZE plain, scaled;
+-- A hashed group has the key of its first row.
+SET enable_sort = off;
 SELECT label, rows, same FROM compare_each(
     'the text of an equal numeric',
     'SELECT p.id FROM plain p JOIN scaled s ON s.n = p.n JOIN dim d ON d.k::text = p.n::text',

@@ -21,6 +21,8 @@ PLANNER_SETTINGS = [
     ("enable_partitionwise_aggregate", "on", 0.1), ("join_collapse_limit", "1", 0.4),
     ("bloomtype.enable_simd", "off", 0.05),
 ]
+COMPILED = {"jit": "on", "jit_above_cost": "0", "jit_inline_above_cost": "-1",
+            "jit_optimize_above_cost": "-1"}
 PARALLEL = {"max_parallel_workers_per_gather": "2", "parallel_setup_cost": "0",
             "parallel_tuple_cost": "0", "min_parallel_table_scan_size": "0",
             "min_parallel_index_scan_size": "0"}
@@ -97,6 +99,12 @@ def make_case(number, tables, version, least_memory):
     if grammar.chance(0.2 if "parallel_setup_cost" in settings else 0.015):
         grammar.wide, size = True, min(size, 3)
         settings |= {"work_mem": "64kB", "hash_mem_multiplier": "1"}
+    if way == "query" and grammar.chance(0.01):
+        # The whole plan runs in one worker.
+        settings |= {"debug_parallel_query" if version >= 16 else "force_parallel_mode": "on",
+                     "max_parallel_workers_per_gather": "2"}
+    if grammar.chance(0.001):
+        settings |= COMPILED
     if grammar.chance(0.04):
         settings["bloomtype.runtime_filter_memory"] = least_memory
     if way == "prepared":

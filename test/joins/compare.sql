@@ -60,7 +60,8 @@ BEGIN
     END IF;
 
     IF explained THEN
-        EXECUTE 'EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF, FORMAT JSON) ' ||
+        EXECUTE format('EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF, FORMAT JSON, VERBOSE %s) ',
+                       (length(statement) % 4 = 0)::text) ||
                 CASE way WHEN 'prepared' THEN 'EXECUTE generated (9)' WHEN 'change' THEN statement
                          ELSE digest_query(statement) END INTO result;
     ELSIF way = 'prepared' THEN
