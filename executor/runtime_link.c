@@ -6,6 +6,7 @@
 #include "nodes/nodeFuncs.h"
 
 #include "executor/builder_node.h"
+#include "executor/loop_node.h"
 #include "executor/probe_node.h"
 
 typedef struct Nodes
@@ -52,6 +53,8 @@ find_nodes(PlanState *node, void *context)
 	note_builder(node, innerPlanState(node), nodes);
 	if (has_methods(node, &blt_probe_methods))
 		nodes->probe_nodes = lappend(nodes->probe_nodes, node);
+	if (has_methods(outerPlanState(node), &blt_loop_methods))
+		blt_loop_node_link(outerPlanState(node), castNode(NestLoopState, node));
 	if (IsA(node, HashJoinState))
 		nodes->hash_joins = lappend(nodes->hash_joins, node);
 	return planstate_tree_walker(node, find_nodes, nodes);
@@ -103,6 +106,7 @@ blt_runtime_executor_init(void)
 {
 	RegisterCustomScanMethods(&blt_builder_methods);
 	RegisterCustomScanMethods(&blt_probe_methods);
+	RegisterCustomScanMethods(&blt_loop_methods);
 	next_hook = ExecutorStart_hook;
 	ExecutorStart_hook = on_executor_start;
 }

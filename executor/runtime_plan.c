@@ -47,3 +47,17 @@ blt_get_filter_plan(const CustomScan *node, int index)
 						   .values = llast(parts),
 						   .awaited_joins = list_copy_tail(numbers, 3)};
 }
+
+void
+blt_set_loop_plan(CustomScan *node, const BltLoopPlan *loop)
+{
+	node->custom_private =
+		list_make2(makeFloat(psprintf("%.1f", loop->scan_work)), makeInteger(loop->is_read_to_end));
+}
+
+BltLoopPlan
+blt_get_loop_plan(const CustomScan *node)
+{
+	return (BltLoopPlan){floatVal(linitial(node->custom_private)),
+						 intVal(lsecond(node->custom_private)) != 0};
+}

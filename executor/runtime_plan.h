@@ -11,6 +11,7 @@
 
 #define BLT_BUILDER_NAME "BloomtypeRuntimeFilter"
 #define BLT_PROBE_NAME "BloomtypeProbe"
+#define BLT_LOOP_NAME "BloomtypeLoopFilter"
 
 /* Shares of bloomtype.runtime_filter_memory are in parts of this. */
 #define BLT_ALL_MEMORY (1 << 24)
@@ -67,5 +68,15 @@ blt_count_filter_plans(const CustomScan *node)
  */
 extern void blt_set_parallel_scan(CustomScan *probe, bool is_parallel);
 extern bool blt_is_parallel_scan(const CustomScan *probe);
+
+/* A third kind of node says when a nested loop's builder is run (see loop_node.h). */
+typedef struct BltLoopPlan
+{
+	double scan_work;	 /* of the builder's scan, in rows; at 0 it is run after the first lookup */
+	bool is_read_to_end; /* the loop is */
+} BltLoopPlan;
+
+extern void blt_set_loop_plan(CustomScan *node, const BltLoopPlan *loop);
+extern BltLoopPlan blt_get_loop_plan(const CustomScan *node);
 
 #endif

@@ -1,4 +1,4 @@
-/* Reads equalities from a join's conditions, and from those of a parameterized scan. */
+/* Reads equalities from a join's conditions. */
 #include "postgres.h"
 
 #include "planner/equalities.h"
@@ -6,7 +6,6 @@
 #include "access/htup_details.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
@@ -59,9 +58,8 @@ is_binary_operator(const Node *clause)
 	return IsA(clause, OpExpr) && list_length(((const OpExpr *) clause)->args) == 2;
 }
 
-/* "outer" and "inner" stand for the clause's arguments, of which the one at that index is outer. */
-static BltEquality *
-make_equality(const OpExpr *clause, int outer_index, Expr *outer, Expr *inner)
+BltEquality *
+blt_make_equality(const OpExpr *clause, int outer_index, Expr *outer, Expr *inner)
 {
 	BltKeyHashing hashing;
 	BltEquality *equality;
@@ -95,9 +93,9 @@ equality_of_clause(Node *clause)
 	{
 		List *arguments = ((OpExpr *) clause)->args;
 
-		equality =
-			make_equality((OpExpr *) clause, i, blt_key_of_input(list_nth(arguments, i), OUTER_VAR),
-						  blt_key_of_input(list_nth(arguments, 1 - i), INNER_VAR));
+		equality = blt_make_equality((OpExpr *) clause, i,
+									 blt_key_of_input(list_nth(arguments, i), OUTER_VAR),
+									 blt_key_of_input(list_nth(arguments, 1 - i), INNER_VAR));
 	}
 	return equality;
 }
@@ -130,79 +128,4 @@ blt_join_equalities(const Join *join)
 	else if (IsA(join, MergeJoin))
 		equalities = append_equalities(NIL, ((const MergeJoin *) join)->mergeclauses, false);
 	return append_equalities(equalities, join->joinqual, false);
-}
-
-/* Conditions that every row of the scan meets, in the same terms as its target list. */
-static List *
-scan_conditions(const Plan *scan)
-{
-	switch (nodeTag(scan))
-	{
-		case T_IndexScan:
-			return list_concat_copy(((const IndexScan *) scan)->indexqualorig, scan->qual);
-		case T_IndexOnlyScan:
-			return list_concat_copy(((const IndexOnlyScan *) scan)->indexqual, scan->qual);
-		case T_BitmapHeapScan:
-			return list_concat_copy(((const BitmapHeapScan *) scan)->bitmapqualorig, scan->qual);
-		default:
-			return NIL;
-	}
-}
-
-static Expr *
-outer_column_for(const NestLoop *join, Expr *argument)
-{
-	const Param *parameter = (Param *) blt_key_without_casts(argument, false);
-	ListCell *cell;
-
-	if (!IsA(parameter, Param) || parameter->paramkind != PARAM_EXEC)
-		return NULL;
-	foreach (cell, join->nestParams)
-		if (lfirst_node(NestLoopParam, cell)->paramno == parameter->paramid)
-			return blt_key_of_input((Expr *) lfirst_node(NestLoopParam, cell)->paramval, OUTER_VAR);
-	return NULL;
-}
-
-static Expr *
-output_column_for(const Plan *scan, Expr *argument)
-{
-	const Var *column = (Var *) blt_key_without_casts(argument, false);
-	ListCell *cell;
-
-	if (!IsA(column, Var))
-		return NULL;
-	foreach (cell, scan->targetlist)
-	{
-		TargetEntry *output = lfirst(cell);
-
-		if (IsA(output->expr, Var) && ((Var *) output->expr)->varattno == column->varattno)
-			return (Expr *) makeVarFromTargetEntry(OUTER_VAR, output);
-	}
-	return NULL;
-}
-
-List *
-blt_parameter_equalities(const NestLoop *join)
-{
-	const Plan *scan = innerPlan(join);
-	List *equalities = NIL;
-	ListCell *cell;
-
-	if (IsA(scan, Memoize))
-		scan = outerPlan(scan);
-	foreach (cell, scan_conditions(scan))
-	{
-		const OpExpr *clause = lfirst(cell);
-
-		for (int i = 0; i < 2 && is_binary_operator((const Node *) clause); i++)
-		{
-			BltEquality *equality =
-				make_equality(clause, i, outer_column_for(join, list_nth(clause->args, i)),
-							  output_column_for(scan, list_nth(clause->args, 1 - i)));
-
-			if (equality != NULL)
-				equalities = lappend(equalities, equality);
-		}
-	}
-	return equalities;
 }

@@ -47,7 +47,11 @@ typedef struct BltEquality
  */
 extern List *blt_join_equalities(const Join *join);
 
-/* Those that a nested loop leaves to the scan on its inner side, through parameters. */
-extern List *blt_parameter_equalities(const NestLoop *join);
+/*
+ * The two keys stand for the clause's arguments, of which the one at that index is the outer. It
+ * returns NULL if either is NULL, or the operator cannot hash.
+ */
+extern BltEquality *blt_make_equality(const OpExpr *clause, int outer_index, Expr *outer,
+									  Expr *inner);
 
 #endif

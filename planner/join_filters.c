@@ -2,6 +2,7 @@
  * A join can filter the side that it reads second, if it gives no unmatched row of that side. A
  * hash join filters its outer side, a merge join its inner side once it has sorted the outer, and a
  * nested loop its outer side once it has been through the inner.
+ * A loop that looks rows up in a table needs a scan of its own to get all the keys.
  *
  * Estimates of rows are often far out, so the planner refuses only the filters that cannot pay
  * whatever they remove. The executor abandons those that remove too little.
@@ -12,11 +13,13 @@
 
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
 #include "planner/effects.h"
 #include "planner/join_types.h"
 #include "planner/key_expr.h"
+#include "planner/lookup.h"
 #include "planner/plan_tree.h"
 
 /* The least cost of a side that is worth filtering: about that of scanning 5,000 rows. */
@@ -24,6 +27,10 @@
 
 /* It must also cost this much for each key that the filter is built from. */
 #define LEAST_COST_PER_KEY (2 * cpu_tuple_cost)
+
+/* The least cost of a loop for which such a scan is set up, also as a share of the scan's own. */
+#define LEAST_LOOKUP_LOOP_COST (100000 * cpu_tuple_cost)
+#define LEAST_LOOKUP_LOOP_SHARE 0.05
 
 /* A hash table with more bytes than this is slower to probe than a key is to hash again. */
 #define CACHED_HASH_TABLE_BYTES (4 << 20)
@@ -117,6 +124,10 @@ blt_join_may_filter(const BltPlanJoin *join, bool is_forced)
 {
 	Sides sides;
 
+	if (blt_lookup_scan(join->join) != NULL)
+		return !blt_join_keeps_unmatched(join->join->jointype, BLT_OUTER) &&
+			   (is_forced ||
+				(enable_seqscan && join->join->plan.total_cost >= LEAST_LOOKUP_LOOP_COST));
 	return find_sides(join->join, &sides) && (is_forced || may_pay(join->join, &sides));
 }
 
@@ -158,6 +169,7 @@ start_path(const BltPlanJoin *how, const Sides *sides, const BltStatementFacts *
 		.range_table = facts->statement->rtable,
 		.is_same_in_each_build = how->runs_once || (is_repeatable && bms_is_empty(build->extParam)),
 		.is_same_in_each_process = is_repeatable || (sides->build_flags & BLT_SHARED_BUILD) != 0,
+		.is_built_late = IsA(join, NestLoop),
 		.stays_at_join = has_effects(*sides->probe_input, facts),
 		.needs_leakproof = facts->has_security,
 		.is_read_to_end = how->is_read_to_end && !is_merge,
@@ -221,6 +233,39 @@ is_redundant(const BltPlacement *column, List *whole_placements)
 	return false;
 }
 
+/* A lookup by one column alone most often follows a foreign key, and finds its row. */
+static bool
+may_miss(const Join *join, const BltLookupTable *table)
+{
+	return table->scan->qual != NIL || list_length(table->equalities) > 1 ||
+		   join->plan.plan_rows < 0.5 * outerPlan(join)->plan_rows;
+}
+
+static List *
+choose_lookup_filter(const BltPlanJoin *how, const BltStatementFacts *facts)
+{
+	Join *join = how->join;
+	BltLookupTable *table = palloc(sizeof(BltLookupTable));
+	const Sides sides = {BLT_INNER, &table->scan, &outerPlan(join), BLT_KEPT_OVER_RESCANS};
+	BltJoinFilter *filter;
+	BltPushDown path;
+
+	/* The scan leaves out conditions, and so might count the rows that a policy hides. */
+	*table = blt_lookup_table(join, facts->statement->rtable);
+	if (table->equalities == NIL || facts->has_security || has_effects(&join->plan, facts))
+		return NIL;
+	if (!facts->is_forced &&
+		(!may_miss(join, table) ||
+		 join->plan.total_cost < LEAST_LOOKUP_LOOP_SHARE * table->scan->total_cost))
+		return NIL;
+	path = start_path(how, &sides, facts);
+	path.may_fail = true;
+	filter = make_filter(table->equalities, &sides, path, facts->is_forced);
+	filter->loop = join;
+	filter->loop_plan = (BltLoopPlan){facts->is_forced ? 0 : table->scan_work, how->is_read_to_end};
+	return filter->placements != NIL ? list_make1(filter) : NIL;
+}
+
 List *
 blt_choose_join_filters(const BltPlanJoin *join, const BltStatementFacts *facts)
 {
@@ -231,6 +276,8 @@ blt_choose_join_filters(const BltPlanJoin *join, const BltStatementFacts *facts)
 	Sides sides;
 	ListCell *cell;
 
+	if (blt_lookup_scan(join->join) != NULL)
+		return choose_lookup_filter(join, facts);
 	equalities = blt_join_equalities(join->join);
 	if (equalities == NIL || !find_sides(join->join, &sides) ||
 		discarded_rows_have_effects(join, &sides, facts) ||

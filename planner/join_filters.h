@@ -19,6 +19,10 @@ typedef struct BltJoinFilter
 	bool is_below_gather;
 	BltFilterPlan build; /* with no id or memory yet */
 	List *placements;	 /* at least one */
+
+	/* For a nested loop that looks rows up, the input is a scan that is not in the plan yet. */
+	Join *loop;
+	BltLoopPlan loop_plan;
 } BltJoinFilter;
 
 /* A quick test of the join's type and costs, which reads no catalog. */

@@ -4,8 +4,10 @@
 #include "planner/key_expr.h"
 
 #include "access/transam.h"
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -102,7 +104,7 @@ blt_key_without_casts(Expr *key, bool is_integer)
 
 /* A leakproof function raises no error that depends on its arguments. Nor do these others. */
 static bool
-function_may_fail(Oid function, void *context)
+function_may_fail(Oid function)
 {
 	switch (function)
 	{
@@ -112,17 +114,59 @@ function_may_fail(Oid function, void *context)
 		case F_LTRIM_TEXT:
 		case F_RTRIM_TEXT:
 		case F_TEXT_BPCHAR:
-		case F_ENUM_EQ:
-		case F_NUMERIC_EQ:
-		case F_NUMERIC_NE:
-		case F_NUMERIC_LT:
-		case F_NUMERIC_LE:
-		case F_NUMERIC_GT:
-		case F_NUMERIC_GE:
 			return false;
 		default:
 			return !get_func_leakproof(function);
 	}
+}
+
+static bool
+is_container(Oid type)
+{
+	return type == RECORDOID || (IsPolymorphicType(type) && type != ANYENUMOID);
+}
+
+/* The only pattern that LIKE refuses is one that ends with its escape character. */
+static bool
+is_safe_pattern(const Const *pattern)
+{
+	return IsA(pattern, Const) && pattern->consttype == TEXTOID && !pattern->constisnull &&
+		   strchr(TextDatumGetCString(pattern->constvalue), '\\') == NULL;
+}
+
+/* PostgreSQL's own comparisons of scalars, known by their estimators, cannot fail. */
+static bool
+is_safe_operator(Oid operator_id, List *arguments)
+{
+	Oid left;
+	Oid right;
+
+	if (operator_id >= FirstGenbkiObjectId)
+		return false;
+	switch (get_oprrest(operator_id))
+	{
+		case F_EQSEL:
+		case F_NEQSEL:
+		case F_SCALARLTSEL:
+		case F_SCALARLESEL:
+		case F_SCALARGTSEL:
+		case F_SCALARGESEL:
+			op_input_types(operator_id, &left, &right);
+			return !is_container(left);
+		case F_LIKESEL:
+		case F_NLIKESEL:
+		case F_ICLIKESEL:
+		case F_ICNLIKESEL:
+			return is_safe_pattern(llast(arguments));
+		default:
+			return false;
+	}
+}
+
+static bool
+operator_may_fail(Oid operator_id, List *arguments)
+{
+	return function_may_fail(get_opcode(operator_id)) && !is_safe_operator(operator_id, arguments);
 }
 
 /* These fail only by overflow, which fewer rows make no likelier. */
@@ -156,11 +200,18 @@ find_failure(Node *node, void *context)
 				return true;
 			break;
 		case T_FuncExpr:
+			if (function_may_fail(((FuncExpr *) node)->funcid))
+				return true;
+			break;
 		case T_OpExpr:
 		case T_DistinctExpr:
 		case T_NullIfExpr:
+			if (operator_may_fail(((OpExpr *) node)->opno, ((OpExpr *) node)->args))
+				return true;
+			break;
 		case T_ScalarArrayOpExpr:
-			if (check_functions_in_node(node, function_may_fail, NULL))
+			if (operator_may_fail(((ScalarArrayOpExpr *) node)->opno,
+								  ((ScalarArrayOpExpr *) node)->args))
 				return true;
 			break;
 		case T_List:

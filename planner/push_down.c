@@ -13,6 +13,7 @@
 #include "planner/equalities.h"
 #include "planner/join_types.h"
 #include "planner/key_expr.h"
+#include "planner/lookup.h"
 #include "planner/partition_bounds.h"
 #include "planner/plan_tree.h"
 
@@ -81,7 +82,7 @@ enter_blocking_node(BltPushDown *path)
 	path->is_read_to_end = true;
 	path->needs_blocking = false;
 	path->is_worth_hashing = true;
-	return path->is_same_in_each_build;
+	return path->is_same_in_each_build && !path->is_built_late;
 }
 
 /* Goes through a node that reads ahead of the row that it gives. */
@@ -219,8 +220,7 @@ push_through_join(Join *join, BltFilterPlan probe, BltPushDown path, List **plac
 		return false;
 	if (path.needs_blocking && plan_may_fail(&join->plan))
 		return false;
-	if (IsA(join, NestLoop))
-		equalities = list_concat(equalities, blt_parameter_equalities((NestLoop *) join));
+	equalities = list_concat(equalities, blt_lookup_equalities(join));
 	path.is_worth_hashing = true;
 	for (BltSide side = BLT_OUTER; side <= BLT_INNER; side++)
 	{
@@ -280,6 +280,8 @@ push_through_groups(Plan *node, Grouping grouping, BltFilterPlan probe, BltPushD
 	else
 		enter_lookahead_node(&path);
 	path.is_worth_hashing = true;
+	if (path.may_fail && path.is_built_late)
+		return false;
 	if (path.may_fail)
 		probe.flags |= BLT_WHOLE_GROUPS;
 	return place(&outerPlan(node), probe, path, placements);

@@ -22,6 +22,10 @@ typedef struct BltPushDown
 	/* And so does each process's own build, so a node may hand filtered rows to another process. */
 	bool is_same_in_each_process;
 
+	/* It is built after the first row has reached the join, when every blocking node has been run.
+	 */
+	bool is_built_late;
+
 	/* The key may be computed only for the rows that reach the join. */
 	bool stays_at_join;
 

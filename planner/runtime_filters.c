@@ -150,6 +150,9 @@ add_runtime_filters(PlannedStmt *statement, int cursor_options)
 		blt_add_filter_plan(blt_insert_builder(filter->build_input, filter->is_below_gather,
 											   &found.last_plan_node_id),
 							&filter->build);
+		if (filter->loop != NULL)
+			blt_insert_loop_node(filter->loop, *filter->build_input, &filter->loop_plan,
+								 &found.last_plan_node_id);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "nodes/makefuncs.h"
 
 #include "executor/builder_node.h"
+#include "executor/loop_node.h"
 #include "executor/probe_node.h"
 
 /* The new node has the old one's estimates, parameters and expressions. */
@@ -88,4 +89,14 @@ CustomScan *
 blt_insert_builder(Plan **place, bool is_below_gather, int *last_plan_node_id)
 {
 	return insert_above(place, &blt_builder_methods, is_below_gather, last_plan_node_id);
+}
+
+void
+blt_insert_loop_node(Join *loop, Plan *builder, const BltLoopPlan *plan, int *last_plan_node_id)
+{
+	CustomScan *node = insert_above(&outerPlan(loop), &blt_loop_methods, false, last_plan_node_id);
+
+	innerPlan(node) = builder;
+	outerPlan(builder)->plan_node_id = ++*last_plan_node_id;
+	blt_set_loop_plan(node, plan);
 }

@@ -13,4 +13,8 @@ extern CustomScan *blt_replace_seq_scan(Plan **place, bool is_below_gather);
 extern CustomScan *blt_insert_probe(Plan **place, bool is_below_gather, int *last_plan_node_id);
 extern CustomScan *blt_insert_builder(Plan **place, bool is_below_gather, int *last_plan_node_id);
 
+/* Puts a node on the loop's outer side, after its probes, that runs this builder when that pays. */
+extern void blt_insert_loop_node(Join *loop, Plan *builder, const BltLoopPlan *plan,
+								 int *last_plan_node_id);
+
 #endif

@@ -1,0 +1,171 @@
+/* Weighs a nested loop's failed lookups against a scan of its inner table. */
+#include "postgres.h"
+
+#include "executor/loop_node.h"
+
+#include "access/heapam.h"
+#include "access/relscan.h"
+#include "access/xact.h"
+
+#include "executor/pass_through.h"
+#include "executor/runtime_plan.h"
+
+/* Work is counted in rows of a sequential scan. These are what a lookup costs, and each of its
+ * pages. */
+#define WORK_PER_LOOKUP 3
+#define WORK_PER_BUFFER 7
+
+/* No forecast is made from less than this share of the scan's work. */
+#define LEAST_SAMPLE 0.0625
+
+/* The scan must be forecast to save this many times its work. */
+#define LEAST_GAIN 1.5
+
+/* A probe that removes less is abandoned. */
+#define LEAST_SHARE_OF_MISSES 0.3
+
+typedef struct LoopNode
+{
+	CustomScanState node;
+	BltLoopPlan plan;
+	NestLoopState *loop; /* NULL if there is nothing to decide */
+	bool has_given_row;
+	int64 buffers; /* that this process had read when it gave the row */
+
+	uint64 lookups;
+	uint64 misses;
+	double wasted_work;
+	double next_forecast; /* is made when that much has been wasted */
+} LoopNode;
+
+static inline int64
+buffers_read(void)
+{
+	return pgBufferUsage.shared_blks_hit + pgBufferUsage.shared_blks_read +
+		   pgBufferUsage.local_blks_hit + pgBufferUsage.local_blks_read;
+}
+
+/* The sequential scan of a heap from which the node's rows flow one by one, or NULL. */
+static HeapScanDesc
+driving_scan(PlanState *node)
+{
+	TableScanDesc scan;
+
+	while (outerPlanState(node) != NULL &&
+		   (IsA(node, NestLoopState) || IsA(node, HashJoinState) || IsA(node, CustomScanState)))
+		node = outerPlanState(node);
+	if (!IsA(node, SeqScanState) && !IsA(node, CustomScanState))
+		return NULL;
+	scan = ((ScanState *) node)->ss_currentScanDesc;
+	return scan != NULL && scan->rs_rd->rd_tableam == GetHeapamTableAmRoutine() &&
+				   (scan->rs_flags & SO_TYPE_SEQSCAN) != 0
+			   ? (HeapScanDesc) scan
+			   : NULL;
+}
+
+/* How many outer rows are still to come, for each that has. */
+static double
+rows_to_come(LoopNode *node)
+{
+	const HeapScanDescData *scan = driving_scan(&node->node.ss.ps);
+	BlockNumber start;
+	double done;
+
+	if (!node->plan.is_read_to_end || scan == NULL || scan->rs_cblock == InvalidBlockNumber)
+		return 1;
+	start = scan->rs_base.rs_parallel != NULL
+				? ((ParallelBlockTableScanDesc) scan->rs_base.rs_parallel)->phs_startblock
+				: scan->rs_startblock;
+	done = 1.0 + scan->rs_cblock - start + (scan->rs_cblock < start ? scan->rs_nblocks : 0);
+	return (scan->rs_nblocks - done) / done;
+}
+
+static pg_noinline void
+consider_building(LoopNode *node)
+{
+	PlanState *builder = innerPlanState(node);
+
+	node->next_forecast = 1.25 * node->wasted_work;
+	if (node->plan.scan_work > 0 &&
+		((double) node->misses < LEAST_SHARE_OF_MISSES * (double) node->lookups ||
+		 node->wasted_work * rows_to_come(node) < LEAST_GAIN * node->plan.scan_work))
+		return;
+	node->loop = NULL;
+	for (TupleTableSlot *row = ExecProcNode(builder); !TupIsNull(row);)
+		row = ExecProcNode(builder);
+}
+
+static TupleTableSlot *
+execute(PlanState *state)
+{
+	LoopNode *node = (LoopNode *) state;
+	TupleTableSlot *row;
+
+	if (node->loop == NULL)
+		return ExecProcNode(outerPlanState(state));
+	node->lookups++;
+	if (node->has_given_row && (!node->loop->nl_MatchedOuter || node->plan.scan_work == 0))
+	{
+		node->misses++;
+		node->wasted_work +=
+			WORK_PER_LOOKUP + WORK_PER_BUFFER * (double) (buffers_read() - node->buffers);
+		if (unlikely(node->wasted_work >= node->next_forecast))
+			consider_building(node);
+	}
+	row = ExecProcNode(outerPlanState(state));
+	node->has_given_row = !TupIsNull(row);
+	node->buffers = buffers_read();
+	return row;
+}
+
+void
+blt_loop_node_link(PlanState *node, NestLoopState *loop)
+{
+	/* The scan would lock the whole table's predicate, where the lookups lock a few pages. */
+	if (!IsolationIsSerializable())
+		((LoopNode *) node)->loop = loop;
+}
+
+static void
+begin(CustomScanState *state, EState *executor, int flags)
+{
+	LoopNode *node = (LoopNode *) state;
+
+	blt_pass_through_begin(state, flags, execute);
+	innerPlanState(state) = ExecInitNode(innerPlan(state->ss.ps.plan), executor, flags);
+	node->plan = blt_get_loop_plan((CustomScan *) state->ss.ps.plan);
+	node->next_forecast = LEAST_SAMPLE * node->plan.scan_work;
+}
+
+static void
+end(CustomScanState *state)
+{
+	blt_pass_through_end(state);
+	ExecEndNode(innerPlanState(state));
+}
+
+/* The filter depends on no parameter, so it is kept. */
+static void
+rescan(CustomScanState *state)
+{
+	((LoopNode *) state)->has_given_row = false;
+	blt_pass_through_rescan(state);
+}
+
+static const CustomExecMethods exec_methods = {
+	.CustomName = BLT_LOOP_NAME,
+	.BeginCustomScan = begin,
+	.EndCustomScan = end,
+	.ReScanCustomScan = rescan,
+};
+
+static Node *
+create_state(CustomScan *plan)
+{
+	LoopNode *node = (LoopNode *) newNode(sizeof(LoopNode), T_CustomScanState);
+
+	node->node.methods = &exec_methods;
+	return (Node *) node;
+}
+
+const CustomScanMethods blt_loop_methods = {BLT_LOOP_NAME, create_state};

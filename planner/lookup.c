@@ -1,0 +1,182 @@
+/* Reads the conditions of a parameterized scan, and makes a scan of its whole table from them. */
+#include "postgres.h"
+
+#include "planner/lookup.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/plancat.h"
+#include "optimizer/tlist.h"
+#include "parser/parsetree.h"
+#include "access/table.h"
+#include "utils/lsyscache.h"
+
+#include "planner/equalities.h"
+#include "planner/key_expr.h"
+
+/* What a page costs a sequential scan, in rows. */
+#define WORK_PER_PAGE 10
+
+Scan *
+blt_lookup_scan(const Join *join)
+{
+	Plan *scan = innerPlan(join);
+
+	if (!IsA(join, NestLoop) || ((const NestLoop *) join)->nestParams == NIL)
+		return NULL;
+	if (IsA(scan, Memoize))
+		scan = outerPlan(scan);
+	return IsA(scan, IndexScan) || IsA(scan, IndexOnlyScan) || IsA(scan, BitmapHeapScan)
+			   ? (Scan *) scan
+			   : NULL;
+}
+
+static Node *
+replace_index_columns(Node *node, void *index_columns)
+{
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_mutator(node, replace_index_columns, index_columns);
+	return (Node *) list_nth_node(TargetEntry, index_columns, ((Var *) node)->varattno - 1)->expr;
+}
+
+static List *
+in_table_terms(List *expressions, const Scan *scan)
+{
+	if (!IsA(scan, IndexOnlyScan))
+		return expressions;
+	return (List *) replace_index_columns((Node *) expressions,
+										  ((const IndexOnlyScan *) scan)->indextlist);
+}
+
+/* Every row of the scan meets them. */
+static List *
+conditions_of(const Scan *scan)
+{
+	List *of_index = IsA(scan, IndexScan)		? ((const IndexScan *) scan)->indexqualorig
+					 : IsA(scan, IndexOnlyScan) ? ((const IndexOnlyScan *) scan)->recheckqual
+												: ((const BitmapHeapScan *) scan)->bitmapqualorig;
+
+	return in_table_terms(list_concat_copy(of_index, scan->plan.qual), scan);
+}
+
+static Expr *
+outer_column_for(const Join *join, Expr *argument)
+{
+	const Param *parameter = (Param *) blt_key_without_casts(argument, false);
+	ListCell *cell;
+
+	if (!IsA(parameter, Param) || parameter->paramkind != PARAM_EXEC)
+		return NULL;
+	foreach (cell, ((const NestLoop *) join)->nestParams)
+		if (lfirst_node(NestLoopParam, cell)->paramno == parameter->paramid)
+			return blt_key_of_input((Expr *) lfirst_node(NestLoopParam, cell)->paramval, OUTER_VAR);
+	return NULL;
+}
+
+/* If "may_add", a column that is not among the outputs is added to them. */
+static Expr *
+output_column_for(List **outputs, Expr *argument, bool may_add)
+{
+	Var *column = (Var *) blt_key_without_casts(argument, false);
+	ListCell *cell;
+
+	if (!IsA(column, Var) || column->varattno <= 0)
+		return NULL;
+	foreach (cell, *outputs)
+	{
+		TargetEntry *output = lfirst(cell);
+
+		if (IsA(output->expr, Var) && ((Var *) output->expr)->varattno == column->varattno)
+			return (Expr *) makeVarFromTargetEntry(OUTER_VAR, output);
+	}
+	if (!may_add)
+		return NULL;
+	*outputs = add_to_flat_tlist(*outputs, list_make1(column));
+	return (Expr *) makeVarFromTargetEntry(OUTER_VAR, llast(*outputs));
+}
+
+static List *
+find_equalities(const Join *join, List *conditions, List **outputs, bool may_add)
+{
+	List *equalities = NIL;
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		const OpExpr *clause = lfirst(cell);
+
+		for (int i = 0; i < 2 && IsA(clause, OpExpr) && list_length(clause->args) == 2; i++)
+		{
+			Expr *outer = outer_column_for(join, list_nth(clause->args, i));
+			BltEquality *equality =
+				outer == NULL
+					? NULL
+					: blt_make_equality(
+						  clause, i, outer,
+						  output_column_for(outputs, list_nth(clause->args, 1 - i), may_add));
+
+			if (equality != NULL && !equality->may_fail[BLT_OUTER] &&
+				!equality->may_fail[BLT_INNER])
+				equalities = lappend(equalities, equality);
+		}
+	}
+	return equalities;
+}
+
+List *
+blt_lookup_equalities(const Join *join)
+{
+	const Scan *scan = blt_lookup_scan(join);
+	List *outputs;
+
+	if (scan == NULL)
+		return NIL;
+	outputs = in_table_terms(scan->plan.targetlist, scan);
+	return find_equalities(join, conditions_of(scan), &outputs, false);
+}
+
+static void
+estimate_scan(BltLookupTable *table, Oid relation_id, double selectivity)
+{
+	Relation relation = table_open(relation_id, NoLock);
+	Plan *scan = table->scan;
+	BlockNumber pages;
+	double rows;
+	double all_visible;
+	ListCell *cell;
+
+	estimate_rel_size(relation, NULL, &pages, &rows, &all_visible);
+	table_close(relation, NoLock);
+	table->scan_work = 1 + rows + (double) WORK_PER_PAGE * pages;
+	scan->plan_rows = clamp_row_est(rows * Min(selectivity, 1));
+	scan->total_cost = pages * seq_page_cost +
+					   rows * (cpu_tuple_cost + list_length(scan->qual) * cpu_operator_cost);
+	foreach (cell, scan->targetlist)
+	{
+		Node *column = (Node *) lfirst_node(TargetEntry, cell)->expr;
+
+		scan->plan_width += get_typavgwidth(exprType(column), exprTypmod(column));
+	}
+}
+
+BltLookupTable
+blt_lookup_table(const Join *join, List *range_table)
+{
+	const Scan *lookup = blt_lookup_scan(join);
+	List *conditions = conditions_of(lookup);
+	Scan *scan = (Scan *) makeNode(SeqScan);
+	BltLookupTable table = {.scan = &scan->plan};
+	ListCell *cell;
+
+	scan->scanrelid = lookup->scanrelid;
+	scan->plan.parallel_safe = lookup->plan.parallel_safe;
+	table.equalities = find_equalities(join, conditions, &scan->plan.targetlist, true);
+	foreach (cell, conditions)
+		if (blt_key_of_input(lfirst(cell), (int) scan->scanrelid) != NULL &&
+			!blt_may_fail(lfirst(cell)))
+			scan->plan.qual = lappend(scan->plan.qual, lfirst(cell));
+	estimate_scan(&table, rt_fetch(scan->scanrelid, range_table)->relid,
+				  join->plan.plan_rows / Max(outerPlan(join)->plan_rows, 1));
+	return table;
+}
