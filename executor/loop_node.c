@@ -80,6 +80,18 @@ rows_to_come(LoopNode *node)
 	return (scan->rs_nblocks - done) / done;
 }
 
+/* Under Memoize, the first lookups read pages and most later ones do not. */
+static double
+work_to_come(LoopNode *node)
+{
+	const double recurring = IsA(innerPlanState(node->loop), MemoizeState)
+								 ? WORK_PER_LOOKUP * (double) node->misses
+								 : node->wasted_work;
+	const double to_come = rows_to_come(node);
+
+	return recurring * to_come + (node->wasted_work - recurring) * Min(to_come, 1);
+}
+
 static pg_noinline void
 consider_building(LoopNode *node)
 {
@@ -88,7 +100,7 @@ consider_building(LoopNode *node)
 	node->next_forecast = 1.25 * node->wasted_work;
 	if (node->plan.scan_work > 0 &&
 		((double) node->misses < LEAST_SHARE_OF_MISSES * (double) node->lookups ||
-		 node->wasted_work * rows_to_come(node) < LEAST_GAIN * node->plan.scan_work))
+		 work_to_come(node) < LEAST_GAIN * node->plan.scan_work))
 		return;
 	node->loop = NULL;
 	for (TupleTableSlot *row = ExecProcNode(builder); !TupIsNull(row);)

@@ -5,6 +5,7 @@
 
 #include "access/table.h"
 #include "catalog/pg_class.h"
+#include "optimizer/paths.h"
 #include "optimizer/planner.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
@@ -13,6 +14,7 @@
 #include "executor/runtime_link.h"
 #include "executor/runtime_source.h"
 #include "planner/effects.h"
+#include "planner/hash_path.h"
 #include "planner/join_filters.h"
 #include "planner/runtime_nodes.h"
 
@@ -22,6 +24,7 @@
 static bool enable_runtime_filters = false;
 static bool force_runtime_filters = false;
 static planner_hook_type next_hook;
+static set_join_pathlist_hook_type next_join_hook;
 
 static bool
 relation_has_security(Oid id)
@@ -167,6 +170,17 @@ on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parame
 	return statement;
 }
 
+/* Forced filters are for tests, which compare a plan with the same plan unfiltered. */
+static void
+on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+			  JoinType type, JoinPathExtraData *extra)
+{
+	if (enable_runtime_filters && !force_runtime_filters)
+		blt_add_filtered_hash_paths(root, join, outer, inner, type, extra);
+	if (next_join_hook != NULL)
+		next_join_hook(root, join, outer, inner, type, extra);
+}
+
 /* A prepared statement follows these settings from its next execution on. */
 static void
 assign_enable(bool value, void *extra)
@@ -201,4 +215,6 @@ blt_runtime_filters_init(void)
 	blt_runtime_executor_init();
 	next_hook = planner_hook;
 	planner_hook = on_plan;
+	next_join_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = on_join_paths;
 }

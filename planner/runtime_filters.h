@@ -1,7 +1,7 @@
 /*
- * Runtime filters in the planner. PostgreSQL plans as usual, and the finished plan is then given a
- * builder under each chosen join, and probes where the join's keys can reach. The order and methods
- * of its joins stay as they are.
+ * Runtime filters in the planner. PostgreSQL plans as usual, with one more path to choose from (see
+ * hash_path.h). The finished plan is then given a builder under each chosen join, and probes where
+ * the join's keys can reach.
  */
 #ifndef BLT_RUNTIME_FILTERS_H
 #define BLT_RUNTIME_FILTERS_H

@@ -1,0 +1,160 @@
+/*
+ * The path is an ordinary one, over a sequential scan that is costed as the probe that will replace
+ * it. It is offered only where that is sure to happen: for a large heap, joined by integer columns.
+ */
+#include "postgres.h"
+
+#include "planner/hash_path.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+#include "utils/spccache.h"
+
+#include "keys/join_key.h"
+
+/* A smaller table gains too little to be worth a change of plan. */
+#define LEAST_ROWS 100000
+
+/* Estimates are rough, so the filter must be expected to remove most rows. */
+#define MOST_PASSING_SHARE 0.25
+
+/* If the filter is abandoned after all, every row meets the scan's conditions. They must be cheap.
+ */
+#define MOST_COST_OF_CONDITIONS (40 * cpu_operator_cost)
+
+#define PROBE_COST_PER_ROW (0.4 * cpu_operator_cost)
+
+typedef struct Offer
+{
+	PlannerInfo *root;
+	RelOptInfo *join;
+	JoinType type;
+	JoinPathExtraData *extra;
+	List *clauses;
+	Selectivity passing_share;
+} Offer;
+
+static bool
+suits_page_probe(PlannerInfo *root, const RelOptInfo *rel)
+{
+	const RangeTblEntry *entry;
+	Relation table;
+	bool is_heap;
+
+	if (rel->reloptkind != RELOPT_BASEREL || rel->rtekind != RTE_RELATION ||
+		rel->tuples < LEAST_ROWS || rel->baserestrictcost.per_tuple > MOST_COST_OF_CONDITIONS ||
+		!bms_is_empty(rel->lateral_relids) || IS_DUMMY_REL((RelOptInfo *) rel))
+		return false;
+	entry = planner_rt_fetch(rel->relid, root);
+	if (entry->inh || entry->tablesample != NULL)
+		return false;
+	table = table_open(entry->relid, NoLock);
+	is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
+	table_close(table, NoLock);
+	return is_heap;
+}
+
+/* The clauses that the join can hash, or NIL unless each compares an outer column as an integer. */
+static List *
+find_hash_clauses(const RelOptInfo *outer, const RelOptInfo *inner, List *restrictions)
+{
+	List *clauses = NIL;
+	ListCell *cell;
+
+	foreach (cell, restrictions)
+	{
+		RestrictInfo *clause = lfirst(cell);
+		bool outer_is_left;
+
+		if (!clause->can_join || !OidIsValid(clause->hashjoinoperator))
+			continue;
+		outer_is_left = bms_is_subset(clause->left_relids, outer->relids);
+		if (!bms_is_subset(outer_is_left ? clause->right_relids : clause->left_relids,
+						   inner->relids) ||
+			!bms_is_subset(outer_is_left ? clause->left_relids : clause->right_relids,
+						   outer->relids) ||
+			!IsA(list_nth(((OpExpr *) clause->clause)->args, outer_is_left ? 0 : 1), Var) ||
+			!blt_compares_integers(get_opcode(clause->hashjoinoperator)))
+			return NIL;
+		clauses = lappend(clauses, clause);
+	}
+	return clauses;
+}
+
+/* The pages are all read as before, but only the rows that pass go any further. */
+static Path *
+filtered_scan(const Offer *offer, RelOptInfo *rel, int workers)
+{
+	Path *scan = create_seqscan_path(offer->root, rel, NULL, workers);
+	const double share_of_process = scan->rows / rel->rows;
+	double page_cost;
+	Cost fixed;
+
+	get_tablespace_page_costs(rel->reltablespace, NULL, &page_cost);
+	fixed = scan->startup_cost + page_cost * rel->pages;
+	scan->total_cost = fixed + PROBE_COST_PER_ROW * rel->tuples * Min(share_of_process, 1) +
+					   offer->passing_share * (scan->total_cost - fixed);
+	scan->rows = clamp_row_est(scan->rows * offer->passing_share);
+	return scan;
+}
+
+static Path *
+join_path(const Offer *offer, Path *outer, Path *inner, bool is_parallel_hash)
+{
+	JoinCostWorkspace workspace;
+
+	initial_cost_hashjoin(offer->root, &workspace, offer->type, offer->clauses, outer, inner,
+						  offer->extra, is_parallel_hash);
+	return (Path *) create_hashjoin_path(offer->root, offer->join, offer->type, &workspace,
+										 offer->extra, outer, inner, is_parallel_hash,
+										 offer->extra->restrictlist, NULL, offer->clauses);
+}
+
+static void
+add_partial_paths(const Offer *offer, RelOptInfo *outer, RelOptInfo *inner)
+{
+	const int workers =
+		compute_parallel_worker(outer, outer->pages, -1, max_parallel_workers_per_gather);
+	Path *whole_inner = get_cheapest_parallel_safe_total_inner(inner->pathlist);
+
+	if (!offer->join->consider_parallel || workers <= 0)
+		return;
+	if (whole_inner != NULL)
+		add_partial_path(offer->join, join_path(offer, filtered_scan(offer, outer, workers),
+												whole_inner, false));
+	if (enable_parallel_hash && inner->partial_pathlist != NIL)
+		add_partial_path(offer->join, join_path(offer, filtered_scan(offer, outer, workers),
+												linitial(inner->partial_pathlist), true));
+}
+
+void
+blt_add_filtered_hash_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer,
+							RelOptInfo *inner, JoinType type, JoinPathExtraData *extra)
+{
+	Offer offer = {root, join, type, extra};
+
+	if ((type != JOIN_INNER && type != JOIN_SEMI) || !enable_hashjoin || !enable_seqscan ||
+		!suits_page_probe(root, outer) || !bms_is_empty(join->lateral_relids) ||
+		inner->cheapest_total_path->param_info != NULL)
+		return;
+	offer.clauses = find_hash_clauses(outer, inner, extra->restrictlist);
+	if (offer.clauses == NIL)
+		return;
+	offer.passing_share = clauselist_selectivity(root, offer.clauses, 0, type, extra->sjinfo) *
+						  (type == JOIN_INNER ? inner->rows : 1);
+
+	/* Columns of one key are seldom independent, so only the join's own estimate is trusted. */
+	offer.passing_share = Max(offer.passing_share, join->rows / outer->rows);
+	if (offer.passing_share > MOST_PASSING_SHARE ||
+		contain_volatile_functions((Node *) root->parse))
+		return;
+	add_path(join,
+			 join_path(&offer, filtered_scan(&offer, outer, 0), inner->cheapest_total_path, false));
+	add_partial_paths(&offer, outer, inner);
+}
