@@ -13,7 +13,15 @@
 #include "utils/syscache.h"
 
 #include "keys/join_key.h"
+#include "planner/failures.h"
 #include "planner/key_expr.h"
+
+static bool
+hashes_container(Oid function)
+{
+	return function == F_HASH_ARRAY || function == F_HASH_RECORD || function == F_HASH_RANGE ||
+		   function == F_HASH_MULTIRANGE;
+}
 
 bool
 blt_operator_hashing(Oid equality, Oid type, Oid collation, BltKeyHashing *hashing)
@@ -25,8 +33,13 @@ blt_operator_hashing(Oid equality, Oid type, Oid collation, BltKeyHashing *hashi
 		return true;
 	hashing->collation = collation;
 	hashing->is_leakproof = get_func_leakproof(function);
-	return func_strict(function) && op_hashjoinable(equality, type) &&
-		   get_op_hash_functions(equality, &hashing->functions[0], &hashing->functions[1]);
+	if (!func_strict(function) || !op_hashjoinable(equality, type) ||
+		!get_op_hash_functions(equality, &hashing->functions[0], &hashing->functions[1]))
+		return false;
+
+	/* A name is hashed by its bytes, although it is compared by its collation. */
+	return (hashing->functions[0] != F_HASHNAME && hashing->functions[1] != F_HASHNAME) ||
+		   !OidIsValid(collation) || get_collation_isdeterministic(collation);
 }
 
 /*
@@ -41,8 +54,7 @@ hash_may_fail(Oid function)
 
 	if (!OidIsValid(function))
 		return false;
-	if (function == F_HASH_ARRAY || function == F_HASH_RECORD || function == F_HASH_RANGE ||
-		function == F_HASH_MULTIRANGE)
+	if (hashes_container(function))
 		return true;
 	row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
 	if (!HeapTupleIsValid(row))

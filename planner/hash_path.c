@@ -17,6 +17,7 @@
 #include "utils/spccache.h"
 
 #include "keys/join_key.h"
+#include "planner/join_filters.h"
 
 /* A smaller table gains too little to be worth a change of plan. */
 #define LEAST_ROWS 100000
@@ -104,16 +105,23 @@ filtered_scan(const Offer *offer, RelOptInfo *rel, int workers)
 	return scan;
 }
 
-static Path *
-join_path(const Offer *offer, Path *outer, Path *inner, bool is_parallel_hash)
+static void
+add_join_path(const Offer *offer, Path *outer, Path *inner, bool is_parallel_hash)
 {
 	JoinCostWorkspace workspace;
+	Path *join;
 
+	if (!blt_filter_may_pay(outer->total_cost, inner->rows))
+		return;
 	initial_cost_hashjoin(offer->root, &workspace, offer->type, offer->clauses, outer, inner,
 						  offer->extra, is_parallel_hash);
-	return (Path *) create_hashjoin_path(offer->root, offer->join, offer->type, &workspace,
+	join = (Path *) create_hashjoin_path(offer->root, offer->join, offer->type, &workspace,
 										 offer->extra, outer, inner, is_parallel_hash,
 										 offer->extra->restrictlist, NULL, offer->clauses);
+	if (outer->parallel_aware)
+		add_partial_path(offer->join, join);
+	else
+		add_path(offer->join, join);
 }
 
 static void
@@ -126,11 +134,10 @@ add_partial_paths(const Offer *offer, RelOptInfo *outer, RelOptInfo *inner)
 	if (!offer->join->consider_parallel || workers <= 0)
 		return;
 	if (whole_inner != NULL)
-		add_partial_path(offer->join, join_path(offer, filtered_scan(offer, outer, workers),
-												whole_inner, false));
+		add_join_path(offer, filtered_scan(offer, outer, workers), whole_inner, false);
 	if (enable_parallel_hash && inner->partial_pathlist != NIL)
-		add_partial_path(offer->join, join_path(offer, filtered_scan(offer, outer, workers),
-												linitial(inner->partial_pathlist), true));
+		add_join_path(offer, filtered_scan(offer, outer, workers),
+					  linitial(inner->partial_pathlist), true);
 }
 
 void
@@ -154,7 +161,6 @@ blt_add_filtered_hash_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *out
 	if (offer.passing_share > MOST_PASSING_SHARE ||
 		contain_volatile_functions((Node *) root->parse))
 		return;
-	add_path(join,
-			 join_path(&offer, filtered_scan(&offer, outer, 0), inner->cheapest_total_path, false));
+	add_join_path(&offer, filtered_scan(&offer, outer, 0), inner->cheapest_total_path, false);
 	add_partial_paths(&offer, outer, inner);
 }

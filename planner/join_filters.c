@@ -18,7 +18,7 @@
 
 #include "planner/effects.h"
 #include "planner/join_types.h"
-#include "planner/key_expr.h"
+#include "planner/failures.h"
 #include "planner/lookup.h"
 #include "planner/plan_tree.h"
 
@@ -108,6 +108,12 @@ find_sides(Join *join, Sides *sides)
 	return !blt_join_keeps_unmatched(join->jointype, blt_other_side(sides->build_side));
 }
 
+bool
+blt_filter_may_pay(Cost probe_side_cost, double keys)
+{
+	return probe_side_cost >= LEAST_PROBE_SIDE_COST && probe_side_cost >= keys * LEAST_COST_PER_KEY;
+}
+
 static bool
 may_pay(const Join *join, const Sides *sides)
 {
@@ -116,7 +122,7 @@ may_pay(const Join *join, const Sides *sides)
 
 	if (IsA(join, NestLoop))
 		saved += outerPlan(join)->plan_rows * keys * cpu_operator_cost;
-	return saved >= LEAST_PROBE_SIDE_COST && saved >= keys * LEAST_COST_PER_KEY;
+	return blt_filter_may_pay(saved, keys);
 }
 
 bool
@@ -137,7 +143,8 @@ has_effects(Plan *plan, const BltStatementFacts *facts)
 	return blt_plan_has_effects(plan, facts->statement->subplans, facts->params_with_effects);
 }
 
-/* Would it have other effects if the join were not given the rows that it discards? */
+/* Might it have other effects, or a new error, if the join were not given the rows that it
+ * discards? */
 static bool
 discarded_rows_have_effects(const BltPlanJoin *how, const Sides *sides,
 							const BltStatementFacts *facts)
@@ -145,11 +152,19 @@ discarded_rows_have_effects(const BltPlanJoin *how, const Sides *sides,
 	if (!IsA(how->join, HashJoin))
 		return has_effects(&how->join->plan, facts);
 
-	/* On a rescan, the outer rows that it had last time decide whether it builds before it reads.
+	if (blt_expression_has_effects((Node *) ((HashJoin *) how->join)->hashclauses,
+								   facts->statement->subplans))
+		return true;
+	if (how->runs_once)
+		return false;
+
+	/*
+	 * On a rescan, whether it had outer rows last time decides which side it starts with, and it
+	 * does not start the other if that one is empty.
 	 */
-	return blt_expression_has_effects((Node *) ((HashJoin *) how->join)->hashclauses,
-									  facts->statement->subplans) ||
-		   (!how->runs_once && has_effects(*sides->build_input, facts));
+	return has_effects(&how->join->plan, facts) ||
+		   (!bms_is_empty((*sides->build_input)->extParam) &&
+			blt_plan_may_fail(*sides->probe_input));
 }
 
 static BltPushDown

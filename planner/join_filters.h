@@ -25,6 +25,8 @@ typedef struct BltJoinFilter
 	BltLoopPlan loop_plan;
 } BltJoinFilter;
 
+extern bool blt_filter_may_pay(Cost probe_side_cost, double keys);
+
 /* A quick test of the join's type and costs, which reads no catalog. */
 extern bool blt_join_may_filter(const BltPlanJoin *join, bool is_forced);
 

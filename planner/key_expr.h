@@ -19,7 +19,4 @@ extern Expr *blt_key_of_input(Expr *key, int varno);
 /* Without the casts that change neither the key's hash nor, if it is an integer, its value. */
 extern Expr *blt_key_without_casts(Expr *key, bool is_integer);
 
-/* Might it raise an error for some values? */
-extern bool blt_may_fail(Node *expression);
-
 #endif

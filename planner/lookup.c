@@ -13,6 +13,7 @@
 #include "utils/lsyscache.h"
 
 #include "planner/equalities.h"
+#include "planner/failures.h"
 #include "planner/key_expr.h"
 
 /* What a page costs a sequential scan, in rows. */

@@ -12,6 +12,7 @@
 
 #include "planner/equalities.h"
 #include "planner/join_types.h"
+#include "planner/failures.h"
 #include "planner/key_expr.h"
 #include "planner/lookup.h"
 #include "planner/partition_bounds.h"
@@ -93,18 +94,6 @@ enter_lookahead_node(BltPushDown *path)
 }
 
 /* Joins */
-
-static bool
-plan_may_fail(Plan *plan)
-{
-	ListCell *cell;
-
-	check_stack_depth();
-	foreach (cell, blt_plan_children(plan))
-		if (plan_may_fail(*(Plan **) lfirst(cell)))
-			return true;
-	return blt_may_fail((Node *) blt_plan_expressions(plan));
-}
 
 /*
  * Such a hash join reads one outer row before it builds, and no more if it has no inner rows. Were
@@ -204,7 +193,7 @@ place_in_side(Join *join, BltSide side, BltFilterPlan probe, BltPushDown path, L
 	}
 	else if (IsA(join, NestLoop))
 		path.may_fail |= ((NestLoop *) join)->nestParams != NIL;
-	else if (may_stop_after_first_row(join) && plan_may_fail(*child))
+	else if (may_stop_after_first_row(join) && blt_plan_may_fail(*child))
 		probe.awaited_joins = lappend_int(list_copy(probe.awaited_joins), join->plan.plan_node_id);
 	return place(child, probe, path, placements);
 }
@@ -218,7 +207,7 @@ push_through_join(Join *join, BltFilterPlan probe, BltPushDown path, List **plac
 	probe.keys = keys_from_inputs(&probe, &join->plan, &path);
 	if (probe.keys == NIL || (join->plan.parallel_aware && !path.is_same_in_each_process))
 		return false;
-	if (path.needs_blocking && plan_may_fail(&join->plan))
+	if (path.needs_blocking && blt_plan_may_fail(&join->plan))
 		return false;
 	equalities = list_concat(equalities, blt_lookup_equalities(join));
 	path.is_worth_hashing = true;
