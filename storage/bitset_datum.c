@@ -166,29 +166,39 @@ read_start(Datum datum)
 	struct varlena *raw = (struct varlena *) DatumGetPointer(datum);
 
 	if (VARATT_IS_EXTERNAL(raw) || VARATT_IS_COMPRESSED(raw))
-		return (Start){PG_DETOAST_DATUM_SLICE(datum, 0, BLT_OPENING_BYTES + BLT_FORMAT2_META_BYTES),
+		return (Start){PG_DETOAST_DATUM_SLICE(datum, 0, BLT_HEADER_BYTES + BLT_FORMAT2_META_BYTES),
 					   blt_stored_size(datum)};
 	return (Start){raw, VARSIZE_ANY_EXHDR(raw)};
 }
 
-static const uint8 *
-bytes_of_start(void *start, size_t length)
+/* A view of a bitset's metadata. A sort spares itself the checks, since it reads nothing more. */
+static BltValue
+metadata_in(Start start, Datum datum)
 {
-	return (const uint8 *) VARDATA_ANY(((Start *) start)->bytes);
+	if (start.size < BLT_HEADER_BYTES + BLT_FORMAT2_META_BYTES)
+		return blt_whole_set(datum);
+	return blt_view(&blt_bitset_reader, (const uint8 *) VARDATA_ANY(start.bytes) + BLT_HEADER_BYTES,
+					start.size - BLT_HEADER_BYTES);
 }
 
 /* The order of two values if their starts decide it; else 0. */
 static int
-compare_starts(Start *a, Start *b)
+compare_starts(Datum a, Datum b)
 {
-	BltValue x;
-	BltValue y;
+	Start a_start = read_start(a);
+	Start b_start = read_start(b);
+	int order = (a_start.size > b_start.size) - (a_start.size < b_start.size);
 
-	if (!is_format2(a->bytes) && !is_format2(b->bytes))
-		return (a->size > b->size) - (a->size < b->size);
-	blt_open_meta_from(&blt_bitset_reader, bytes_of_start, a, a->size, &x);
-	blt_open_meta_from(&blt_bitset_reader, bytes_of_start, b, b->size, &y);
-	return blt_bitset_compare_metas(&x, &y);
+	if (is_format2(a_start.bytes) || is_format2(b_start.bytes))
+	{
+		BltValue x = metadata_in(a_start, a);
+		BltValue y = metadata_in(b_start, b);
+
+		order = blt_bitset_compare_metas(&x, &y);
+	}
+	free_if_copy(a_start.bytes, a);
+	free_if_copy(b_start.bytes, b);
+	return order;
 }
 
 /* Equal sets mostly have equal bytes, which spares turning them into format 1. */
@@ -204,8 +214,9 @@ compare_whole(struct varlena *a, struct varlena *b)
 		return 0;
 	x = blt_in_format1(PointerGetDatum(a));
 	y = blt_in_format1(PointerGetDatum(b));
-	Assert(VARSIZE_ANY_EXHDR(x) == VARSIZE_ANY_EXHDR(y));
-	order = memcmp(VARDATA_ANY(x), VARDATA_ANY(y), VARSIZE_ANY_EXHDR(x));
+
+	/* Only damage can make the sizes differ. */
+	order = memcmp(VARDATA_ANY(x), VARDATA_ANY(y), Min(VARSIZE_ANY_EXHDR(x), VARSIZE_ANY_EXHDR(y)));
 	free_if_copy(x, PointerGetDatum(a));
 	free_if_copy(y, PointerGetDatum(b));
 	return order;
@@ -214,12 +225,8 @@ compare_whole(struct varlena *a, struct varlena *b)
 int
 blt_compare_values(Datum a, Datum b)
 {
-	Start a_start = read_start(a);
-	Start b_start = read_start(b);
-	int order = compare_starts(&a_start, &b_start);
+	int order = compare_starts(a, b);
 
-	free_if_copy(a_start.bytes, a);
-	free_if_copy(b_start.bytes, b);
 	if (order == 0)
 	{
 		struct varlena *x = PG_DETOAST_DATUM_PACKED(a);

@@ -201,6 +201,38 @@ intersect_avx2(const BltChunk *a, const BltChunk *b, BltChunkRoom *room)
 	return (out - room->result) / BLT_ID_BYTES;
 }
 
+/* The same walk, which keeps those of eight ids that it has not found by the time it leaves them.
+ */
+BLT_TARGET_AVX2 static size_t
+subtract_avx2(const BltChunk *a, const BltChunk *b, BltChunkRoom *room, uint8_t *result)
+{
+	size_t a_zero = blt_id_at(a->data, 0) == 0;
+	size_t b_zero = blt_id_at(b->data, 0) == 0;
+	uint8_t *x = room->operands;
+	uint8_t *x_end = copy_padded(x, a->data + BLT_ID_BYTES * a_zero, a->count - a_zero, 0);
+	uint8_t *y = x_end;
+	uint8_t *out = result + BLT_ID_BYTES * (a_zero & !b_zero);
+	size_t padding = (x_end - x) / BLT_ID_BYTES - (a->count - a_zero);
+	unsigned found = 0;
+
+	copy_padded(y, b->data + BLT_ID_BYTES * b_zero, b->count - b_zero, 0);
+	blt_store16(result, 0);
+	while (x < x_end)
+	{
+		__m128i ids = load_ids(x);
+		size_t leaves_x =
+			(uint16_t) (blt_id_at(x, LANES - 1) - 1) <= (uint16_t) (blt_id_at(y, LANES - 1) - 1);
+
+		found |= _mm_cvtsi128_si32(
+			_mm_cmpistrm(load_ids(y), ids, _SIDD_UWORD_OPS | _SIDD_CMP_EQUAL_ANY));
+		out = store_lanes(out, ids, ~found & 0xFF & -leaves_x);
+		found &= leaves_x - 1;
+		x += sizeof(__m128i) * leaves_x;
+		y += sizeof(__m128i) * (1 - leaves_x);
+	}
+	return (out - result) / BLT_ID_BYTES - padding;
+}
+
 /* Stores the sorted ids that differ from the one before. */
 BLT_TARGET_AVX2 BLT_INLINE uint8_t *
 store_distinct(uint8_t *out, __m128i ids, __m128i before)
@@ -249,6 +281,20 @@ unite_avx2(const BltChunk *a, const BltChunk *b, BltChunkRoom *room)
 	return (out - room->result) / BLT_ID_BYTES - (blt_load16(out - BLT_ID_BYTES) == UINT16_MAX &&
 												  blt_id_at(a->data, a->count - 1) != UINT16_MAX &&
 												  blt_id_at(b->data, b->count - 1) != UINT16_MAX);
+}
+
+/* The union of what each has alone. */
+static size_t
+exclude_avx2(const BltChunk *a, const BltChunk *b, BltChunkRoom *room)
+{
+	uint8_t alone[2][BLT_CHUNK_BYTES + 2 * BLT_CHUNK_SLACK];
+	BltChunk x = blt_chunk(0, BLT_CHUNK_OF_IDS, alone[0], subtract_avx2(a, b, room, alone[0]));
+	BltChunk y = blt_chunk(0, BLT_CHUNK_OF_IDS, alone[1], subtract_avx2(b, a, room, alone[1]));
+
+	if (x.count > 0 && y.count > 0)
+		return unite_avx2(&x, &y, room);
+	memcpy(room->result, alone[x.count == 0], BLT_ID_BYTES * (size_t) (x.count + y.count));
+	return x.count + y.count;
 }
 
 #endif
@@ -349,6 +395,9 @@ blt_combine_ids(BltBitsetOp op, const BltChunk *a, const BltChunk *b, BltChunkRo
 			return intersect_avx2(a, b, room);
 		if (op == BLT_BITSET_UNION)
 			return unite_avx2(a, b, room);
+		if (op == BLT_BITSET_DIFFERENCE)
+			return subtract_avx2(a, b, room, room->result);
+		return exclude_avx2(a, b, room);
 	}
 #endif
 	return merge_scalar(op, a, b, room->result);

@@ -33,35 +33,53 @@ blt_bitset_from_range(int64_t low, int64_t high, BltBuffer *out)
 	return blt_writer_finish(&writer);
 }
 
-/* Of ids of one key. Those of a word are put in order, and lose their repeats, by way of its bits.
- */
+/* This and the next take ids of one key, in the order of their words. */
+static BltChunk
+sorted_as_words(const int64_t *ids, size_t count, uint32_t words, uint8_t *room)
+{
+	int64_t first = blt_word_of(ids[0]);
+	int64_t word = first;
+	uint64_t bits = 0;
+
+	memset(room, 0, 8 * (size_t) words);
+	for (size_t i = 0; i < count; i++)
+	{
+		bits = (bits & -(uint64_t) (blt_word_of(ids[i]) == word)) | blt_bit_of(ids[i]);
+		word = blt_word_of(ids[i]);
+		blt_store64(room + 8 * (word - first), bits);
+	}
+	return blt_words_chunk(blt_key_of(ids[0]), first & (BLT_CHUNK_WORDS - 1), room, words);
+}
+
+/* An id that is out of order belongs a few places back at most, among those of its word. */
+static BltChunk
+sorted_as_ids(const int64_t *ids, size_t count, uint8_t *room)
+{
+	size_t members = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint16_t id = (uint16_t) ids[i];
+		size_t place = members;
+
+		while (place > 0 && blt_id_at(room, place - 1) > id)
+			place--;
+		if (place > 0 && blt_id_at(room, place - 1) == id)
+			continue;
+		for (size_t moved = members++; moved > place; moved--)
+			blt_store16(room + BLT_ID_BYTES * moved, blt_id_at(room, moved - 1));
+		blt_store16(room + BLT_ID_BYTES * place, id);
+	}
+	return blt_chunk(blt_key_of(ids[0]), BLT_CHUNK_OF_IDS, room, members);
+}
+
 static BltChunk
 chunk_of_sorted(const int64_t *ids, size_t count, uint8_t *room)
 {
-	uint32_t first = (uint16_t) ids[0] / 64;
-	uint32_t words = (uint16_t) ids[count - 1] / 64 - first + 1;
-	bool as_words = BLT_ID_BYTES * count > 8 * (size_t) words;
-	size_t members = 0;
-	uint64_t bits = 0;
+	uint32_t words = blt_word_of(ids[count - 1]) - blt_word_of(ids[0]) + 1;
 
-	if (as_words)
-		memset(room, 0, 8 * (size_t) words);
-	for (size_t i = 0; i < count; i++)
-	{
-		uint32_t word = (uint16_t) ids[i] / 64;
-
-		bits |= blt_bit_of(ids[i]);
-		if (i + 1 < count && blt_word_of(ids[i + 1]) == blt_word_of(ids[i]))
-			continue;
-		if (as_words)
-			blt_store64(room + 8 * (size_t) (word - first), bits);
-		else
-			for (; bits != 0; bits &= bits - 1)
-				blt_store16(room + BLT_ID_BYTES * members++, word * 64 + __builtin_ctzll(bits));
-		bits = 0;
-	}
-	return as_words ? blt_words_chunk(blt_key_of(ids[0]), first, room, words)
-					: blt_chunk(blt_key_of(ids[0]), BLT_CHUNK_OF_IDS, room, members);
+	return count > words ? sorted_as_words(ids, count, words, room)
+						 : sorted_as_ids(ids, count, room);
 }
 
 BltStatus

@@ -1,5 +1,5 @@
 /* Membership, asked of the stored bytes as they lie. */
-#include "core/bitset/segments.h"
+#include "core/bitset/chunk.h"
 
 /* The searches of a directory that run side by side: as many as stay in registers. */
 #define LANES 8
@@ -45,6 +45,51 @@ item_has(const BltItems *items, size_t item, uint64_t offset)
 	return offset - blt_item_offset(items, item) <= blt_item_extent(items, item);
 }
 
+/*
+ * Where the item for an offset would be if a list of one chunk were spread evenly. Among random ids
+ * it is seldom further off than the root of their count, so that far to each side.
+ */
+BLT_INLINE BltItems
+likely_items(BltItems items, uint64_t offset)
+{
+	int64_t reach = INT64_C(1) << (32 - __builtin_clz(items.count | 1)) / 2;
+	int64_t guess = (int64_t) ((uint16_t) offset * (uint64_t) items.count / BLT_CHUNK_IDS);
+
+	if (items.width == BLT_ID_BYTES && items.count > 4 * reach)
+	{
+		items.bytes +=
+			blt_lesser(blt_greater(guess - reach, 0), items.count - 2 * reach) * items.stride;
+		items.count = 2 * reach;
+	}
+	return items;
+}
+
+/* The likely items if the offset is between their first and last, which saves cache misses; else
+ * all. */
+BLT_INLINE BltItems
+narrow(BltItems items, uint64_t offset)
+{
+	BltItems likely = likely_items(items, offset);
+
+	__builtin_prefetch(likely.bytes + (size_t) (likely.count / 2) * likely.stride);
+	return likely.count < items.count && blt_item_offset(&likely, 0) <= offset &&
+				   offset <= blt_item_offset(&likely, likely.count - 1)
+			   ? likely
+			   : items;
+}
+
+/* A set that has one list for each chunk of its range needs no search of its directory. */
+BLT_INLINE size_t
+find_entry(BltBitsetMeta meta, const uint8_t *directory, int64_t id)
+{
+	uint64_t guess = blt_key_of(id) - blt_key_of(meta.min);
+
+	if (guess < meta.segments && blt_entry(meta, directory, guess).kind > BLT_RUN &&
+		blt_entry_word(directory, guess) == blt_key_of(id) * BLT_CHUNK_WORDS)
+		return guess;
+	return blt_find_entry(directory, meta.segments, blt_word_of(id));
+}
+
 static __attribute__((noinline)) bool
 probe_segments(BltValue *set, int64_t id)
 {
@@ -58,8 +103,7 @@ probe_segments(BltValue *set, int64_t id)
 	{
 		const uint8_t *directory = set->bytes + blt_directory_offset(meta);
 
-		entry =
-			blt_entry(meta, directory, blt_find_entry(directory, meta.segments, blt_word_of(id)));
+		entry = blt_entry(meta, directory, find_entry(meta, directory, id));
 	}
 	else
 		blt_find_entry_by_slices(set, blt_word_of(id), &entry);
@@ -72,6 +116,7 @@ probe_segments(BltValue *set, int64_t id)
 	if (entry.kind <= BLT_RUN)
 		return decide(entry, id, blt_load64(blt_read(set, deciding_word(entry, id), 8)));
 	items = blt_items(entry, blt_read(set, entry.start, entry.end - entry.start + BLT_LIST_SLACK));
+	items = narrow(items, offset_in(entry, id));
 	return item_has(&items, blt_find_item(&items, 0, offset_in(entry, id)), offset_in(entry, id));
 }
 

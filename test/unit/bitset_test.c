@@ -1,6 +1,7 @@
 /* Building, probing and combining bitsets, against a model of ranges. */
 #include <stdlib.h>
 
+#include "core/bitset/id_lists.h"
 #include "core/bitset/word_stats.h"
 #include "core/simd.h"
 #include "test/unit/bitset_model.h"
@@ -381,6 +382,44 @@ a_position_reads_little_of_a_large_set(void)
 	free(set.bytes);
 }
 
+/* Ascending ids of one chunk, often with its first and its last, which the vector kernels set
+ * apart. */
+static BltChunk
+random_id_list(uint8_t *room)
+{
+	uint64_t gap = 1 + below(4);
+	uint64_t most = 1 + below(below(4) == 0 ? 4000 : 40);
+	size_t count = 0;
+
+	for (uint64_t id = below(2); count < most; id += 1 + below(gap))
+		blt_store16(room + BLT_ID_BYTES * count++, id);
+	if (below(2))
+		blt_store16(room + BLT_ID_BYTES * count++, UINT16_MAX);
+	return blt_chunk(0, BLT_CHUNK_OF_IDS, room, count);
+}
+
+static void
+vector_and_scalar_merges_agree(void)
+{
+	static uint8_t lists[2][BLT_CHUNK_BYTES];
+	static BltChunkRoom rooms[2];
+
+	for (int round = 0; round < 8000; round++)
+	{
+		BltChunk a = random_id_list(lists[0]);
+		BltChunk b = below(10) == 0 ? a : random_id_list(lists[1]);
+		size_t counts[2];
+
+		for (int vector = 0; vector < 2; vector++)
+		{
+			blt_simd_enable(vector);
+			counts[vector] = blt_combine_ids(round % 4, &a, &b, &rooms[vector]);
+		}
+		CHECK(counts[0] == counts[1]);
+		CHECK(memcmp(rooms[0].result, rooms[1].result, BLT_ID_BYTES * counts[0]) == 0);
+	}
+}
+
 static void
 vector_and_scalar_stats_agree(void)
 {
@@ -414,6 +453,7 @@ main(void)
 	RUN(a_result_past_the_limit_is_refused);
 	RUN(a_probe_reads_few_slices);
 	RUN(a_position_reads_little_of_a_large_set);
+	RUN(vector_and_scalar_merges_agree);
 	RUN(vector_and_scalar_stats_agree);
 	return finish_tests();
 }
