@@ -44,11 +44,30 @@ def schemas(db: Database, scripts: Mapping[str, str]) -> Iterator[None]:
         db.run(f"DROP SCHEMA {', '.join(scripts)} CASCADE")
 
 
+@contextmanager
+def durable_commits(db: Database) -> Iterator[None]:
+    """The cluster otherwise runs with fsync off."""
+    def change(command: str) -> None:
+        db.run(f"ALTER SYSTEM {command}")
+        db.run("SELECT pg_reload_conf(), pg_sleep(0.1)")
+
+    change("SET fsync = on")
+    try:
+        require(db.value("SHOW fsync") == "on", "fsync is still off")
+        yield
+    finally:
+        change("RESET fsync")
+
+
 def new_keys(count: int) -> str:
     """A query for that many keys of 32 hexadecimal digits, in a Call."""
     if count == 1:
         return "SELECT md5(:n::text) AS key"
     return f"SELECT md5((:n::int8 + i)::text) AS key FROM generate_series(1, {count}) AS i"
+
+
+def current(calls: Mapping[str, Call]) -> dict[str, Call]:
+    return {label: calls[label] for label in (PLAIN, "recipe")}
 
 
 def rate_rows(db: Database, work: str, calls: Mapping[str, Call], writes: bool = True) -> list[Row]:

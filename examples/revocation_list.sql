@@ -62,15 +62,15 @@ END $$;
 CREATE OR REPLACE FUNCTION follow_revocations() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    added uuid[];
-    removed uuid[];
-    complete boolean;
+    added uuid[] := '{}';
+    removed uuid[] := '{}';
+    complete boolean := true;
 BEGIN
     CASE TG_OP
     WHEN 'INSERT' THEN
-        SELECT array_agg(token) INTO added FROM new_rows;
+        added := ARRAY(SELECT token FROM new_rows);
     WHEN 'DELETE' THEN
-        SELECT array_agg(token) INTO removed FROM old_rows;
+        removed := ARRAY(SELECT token FROM old_rows);
     WHEN 'UPDATE' THEN
         added := ARRAY(SELECT token FROM new_rows EXCEPT SELECT token FROM old_rows);
         removed := ARRAY(SELECT token FROM old_rows EXCEPT SELECT token FROM new_rows);
@@ -78,15 +78,13 @@ BEGIN
         UPDATE revocation_shards SET f = no_revocations();
     END CASE;
 
-    IF added IS NULL AND removed IS NULL THEN
-        RETURN NULL;
-    ELSIF cardinality(added) = 1 AND removed IS NULL THEN
+    IF cardinality(added) = 1 AND cardinality(removed) = 0 THEN
         UPDATE revocation_shards SET f = cuckoo_add(f, added[1]) WHERE shard = revocation_shard(added[1]);
         complete := FOUND;
-    ELSIF cardinality(removed) = 1 AND added IS NULL THEN
+    ELSIF cardinality(removed) = 1 AND cardinality(added) = 0 THEN
         UPDATE revocation_shards SET f = cuckoo_remove(f, removed[1]) WHERE shard = revocation_shard(removed[1]);
         complete := FOUND;
-    ELSE
+    ELSIF cardinality(added) + cardinality(removed) > 0 THEN
         WITH batch AS (
             SELECT revocation_shard(token) AS shard,
                    array_agg(token) FILTER (WHERE came) AS came, array_agg(token) FILTER (WHERE NOT came) AS went

@@ -20,12 +20,11 @@ def measure(db: Database) -> Iterator[Table]:
     # CALL takes no subquery as an argument.
     block = """CREATE FUNCTION block(hosts text[]) RETURNS void LANGUAGE plpgsql
                AS 'BEGIN CALL block_hosts(hosts); END'"""
-    with schemas(db, {"plain": "CREATE TABLE hosts (host text)",
+    with schemas(db, {"plain": "CREATE TABLE hosts (host text PRIMARY KEY)",
                       "recipe": example("allow_list") + block}):
         db.run(f"""
             INSERT INTO plain.hosts
-            SELECT md5(i::text) FROM generate_series(1, {db.scaled(HOSTS)}) i;
-            ALTER TABLE plain.hosts ADD PRIMARY KEY (host);
+            SELECT md5(i::text) FROM generate_series(1, {db.scaled(HOSTS)}) i ORDER BY 1;
             DO $$ DECLARE hosts text[] := ARRAY(TABLE plain.hosts);
                   BEGIN CALL recipe.replace_blocklist(hosts); END $$""")
         db.run("VACUUM ANALYZE plain.hosts, recipe.blocklist")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database, require
-from bench.recipes import (HEADER, LOADED, PLAIN, example, first_release, new_keys,
-                           planned_for_a_tenth, rate_rows, run_in, schemas, space_rows)
+from bench.recipes import (HEADER, LOADED, PLAIN, current, durable_commits, example, first_release,
+                           new_keys, planned_for_a_tenth, rate_rows, run_in, schemas, space_rows)
 from bench.report import Table, digits, size
 
 RECIPES = {"recipe": "recipe", "recipe, ten times its plan": "outgrown", "recipe of 0.1.0": "old"}
@@ -55,6 +55,8 @@ def measure(db: Database) -> Iterator[Table]:
         rows = [*rate_rows(db, "1 token a call", writes(3000)),
                 *rate_rows(db, "the same, 4 clients", writes(4000, clients=4)),
                 *rate_rows(db, "10,000 tokens a call", writes(1, 10_000))]
+        with durable_commits(db):
+            rows += rate_rows(db, "1 token a call, `fsync` on", current(writes(100)))
         db.run("INSERT INTO copy.revocation_shards TABLE recipe.revocation_shards")
         db.settle("copy.revocation_shards")
         yield Table(HEADER, rows + rate_rows(db, "checking a good token", lookups(3000), False))
