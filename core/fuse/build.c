@@ -128,6 +128,7 @@ drain_queue(Graph graph, BltFuse fuse, size_t peeled, size_t tail, uint32_t sear
 			uint64_t seeded = graph.hashes[own];
 			uint8_t has_key = graph.degrees[own];
 
+			BLT_ASSERT(has_key == 1 || (has_key == 0 && seeded == 0));
 			graph.order[peeled] = own;
 			peeled += has_key;
 #pragma GCC unroll 3
@@ -236,6 +237,7 @@ build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_cou
 
 	for (size_t i = 0; i < run_count; i++)
 		keys += runs[i].count;
+	BLT_ASSERT(keys <= shape->capacity);
 	fuse = blt_fuse_sized(shape->fpr, keys);
 	status = blt_resize(body, blt_fuse_size(&fuse));
 	if (status != BLT_OK)

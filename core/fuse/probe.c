@@ -66,6 +66,9 @@ probe_seeded(BltFuse fuse, const uint8_t *array, const uint64_t *seeded, size_t 
 
 #if defined(BLT_HAVE_AVX2)
 
+/* Groups of keys between a prefetch and its use. With more under way, a large filter is slower. */
+#define LOOKAHEAD 4
+
 #define LANES 4
 #define AVX2_INLINE BLT_INLINE BLT_TARGET_AVX2
 
@@ -115,33 +118,40 @@ load_from_bits(const uint8_t *array, const Lanes *starts)
 	return words >> (*starts & 7);
 }
 
+/* Byte i of the result is the answer for lane i. */
+AVX2_INLINE uint32_t
+answers_at(const BltFuse *fuse, const uint8_t *array, const LanePlaces *places)
+{
+	Lanes difference = places->fingerprints;
+	unsigned passed;
+
+#pragma GCC unroll 3
+	for (int j = 0; j < BLT_FUSE_ARITY; j++)
+		difference ^= load_from_bits(array, &places->starts[j]);
+	passed = (unsigned) _mm256_movemask_pd((__m256d) ((difference & blt_fuse_mask(fuse)) == 0));
+
+	/* The product spreads four bits over four bytes. */
+	return passed * 0x204081 & 0x01010101;
+}
+
 static BLT_TARGET_AVX2 void
 avx2_probe_seeded(BltFuse fuse, const uint8_t *array, const uint64_t *seeded, size_t groups,
 				  bool *found)
 {
 	LanePlaces places[BLT_BATCH / LANES];
+	size_t asked = 0;
 
 	for (size_t i = 0; i < groups; i++)
 	{
-		places[i] =
-			places_of(&fuse, (Lanes) _mm256_loadu_si256((const __m256i *) (seeded + LANES * i)));
+		for (; asked < groups && asked <= i + LOOKAHEAD; asked++)
+		{
+			places[asked] = places_of(
+				&fuse, (Lanes) _mm256_loadu_si256((const __m256i *) (seeded + LANES * asked)));
 #pragma GCC unroll 12
-		for (size_t lane = 0; lane < BLT_FUSE_ARITY * (size_t) LANES; lane++)
-			__builtin_prefetch(array + places[i].starts[lane / LANES][lane % LANES] / 8);
-	}
-	for (size_t i = 0; i < groups; i++)
-	{
-		Lanes difference = places[i].fingerprints;
-		unsigned passed;
-
-#pragma GCC unroll 3
-		for (int j = 0; j < BLT_FUSE_ARITY; j++)
-			difference ^= load_from_bits(array, &places[i].starts[j]);
-		passed =
-			(unsigned) _mm256_movemask_pd((__m256d) ((difference & blt_fuse_mask(&fuse)) == 0));
-
-		/* The product spreads four bits over four bytes. */
-		blt_store32((uint8_t *) found + LANES * i, passed * 0x204081 & 0x01010101);
+			for (size_t lane = 0; lane < BLT_FUSE_ARITY * (size_t) LANES; lane++)
+				__builtin_prefetch(array + places[asked].starts[lane / LANES][lane % LANES] / 8);
+		}
+		blt_store32((uint8_t *) found + LANES * i, answers_at(&fuse, array, &places[i]));
 	}
 }
 
@@ -155,6 +165,7 @@ blt_fuse_probe_batch(BltValue *value, const uint64_t *hashes, size_t count, bool
 	uint64_t seeded[BLT_BATCH];
 	size_t done = 0;
 
+	BLT_ASSERT(count <= BLT_BATCH);
 	if (fuse.segments == 0)
 	{
 		memset(found, 0, count);

@@ -52,6 +52,7 @@ blt_fuse_sized(double fpr, uint64_t keys)
 	BltFuse three = {.fingerprint_bits = blt_fuse_fingerprint_bits(fpr)};
 	BltFuse chain = three;
 
+	BLT_ASSERT(keys <= UINT32_MAX);
 	if (keys == 0)
 		return three;
 

@@ -148,6 +148,19 @@ cuckoos_have_fixed_bytes(void)
 	}
 }
 
+/* Three segments, and a chain. */
+static void
+binary_fuses_have_fixed_bytes(void)
+{
+	const BltFilterType *fuse = &blt_binary_fuse_type;
+	BltBuffer three = build_filter(fuse, SELF_SIZED(1e-9, 4000), KEYS(0, 4000));
+	BltBuffer chain = build_filter(fuse, SELF_SIZED(0.01, 50000), KEYS(0, 50000));
+
+	check_checksum(fuse, &three, 0x015e8082c02d829e);
+	check_checksum(fuse, &chain, 0xcdf06aa0c1779de6);
+	free_bodies((BltBuffer[]){three, chain}, 2);
+}
+
 int
 main(void)
 {
@@ -160,5 +173,6 @@ main(void)
 		RUN(grown_and_merged_blooms_have_fixed_bytes);
 		RUN(cuckoos_have_fixed_bytes);
 	}
+	RUN(binary_fuses_have_fixed_bytes);
 	return finish_tests();
 }
