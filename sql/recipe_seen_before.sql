@@ -57,6 +57,9 @@ SELECT * FROM mark_seen('{a, b}');
 \set VERBOSITY default
 
 -- The same stream in a recipe planned for 8 shards of 20 keys, which it outgrows 47 times.
+-- A plan that is kept from so small a table would scan all of it for each key.
+SET enable_seqscan = off;
+SET jit = off;
 \set recipe `cat examples/seen_before.sql`
 CREATE SCHEMA small;
 SET search_path = small, public;

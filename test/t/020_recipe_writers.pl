@@ -7,7 +7,8 @@ use Bloomtype;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $node = start_node('recipe_writers');
+# The tables here start tiny, but are to be read as those of the real recipes are.
+my $node = start_node('recipe_writers', settings => ['enable_seqscan = off']);
 
 sub run_ok
 {
