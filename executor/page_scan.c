@@ -38,6 +38,7 @@ void
 blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter)
 {
 	filter->pass_rate = 0.5F;
+	filter->cost = 1;
 	scan->filters[scan->filter_count++] = filter;
 }
 
@@ -86,7 +87,7 @@ filter_page(BltPageScan *scan, HeapScanDesc heap)
 		filter->probe_page(filter, rows);
 		filter->pass_rate +=
 			PAGE_WEIGHT * ((float) rows->count / (float) given - filter->pass_rate);
-		if (i > 0 && filter->pass_rate < filters[i - 1]->pass_rate)
+		if (i > 0 && blt_filter_goes_first(filter, filters[i - 1]))
 		{
 			filters[i] = filters[i - 1];
 			filters[i - 1] = filter;
@@ -143,24 +144,21 @@ blt_page_scan_next(BltPageScan *scan)
 
 	for (;;)
 	{
-		HeapTuple tuple;
-
 		if (scan->block != InvalidBlockNumber && !scan->passes_all)
 			skip_removed(scan, heap, state->es_direction);
-		tuple = heap_getnext(&heap->rs_base, state->es_direction);
-		if (unlikely(tuple == NULL))
+		if (unlikely(
+				!heap_getnextslot(&heap->rs_base, state->es_direction, node->ss_ScanTupleSlot)))
 			break;
 
 		/* Under an unusual snapshot there is no page of visible rows, and nothing is filtered. */
 		if (heap->rs_cblock != scan->block && (heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) != 0)
 			filter_page(scan, heap);
 		if (scan->block == InvalidBlockNumber || scan->passes_all || scan->passed[heap->rs_cindex])
-			return ExecStoreBufferHeapTuple(tuple, node->ss_ScanTupleSlot, heap->rs_cbuf);
+			return node->ss_ScanTupleSlot;
 		InstrCountFiltered2(node, 1);
 		CHECK_FOR_INTERRUPTS();
 	}
 	scan->block = InvalidBlockNumber;
-	ExecClearTuple(node->ss_ScanTupleSlot);
 	return NULL;
 }
 

@@ -11,7 +11,7 @@
 typedef struct BltPageScan
 {
 	ScanState *node;
-	BltScanFilter **filters; /* the one that passes least comes first */
+	BltScanFilter **filters; /* the best comes first */
 	int filter_count;
 
 	Buffer last_buffer;

@@ -32,7 +32,7 @@ improve_order(BltProbeNode *node)
 	{
 		BltRuntimeProbe *later = node->order[i];
 
-		if (later->base.pass_rate < node->order[i - 1]->base.pass_rate)
+		if (blt_filter_goes_first(&later->base, &node->order[i - 1]->base))
 		{
 			node->order[i] = node->order[i - 1];
 			node->order[i - 1] = later;
@@ -81,6 +81,14 @@ execute_on_table(PlanState *state)
 	return ExecScan((ScanState *) state, next_row_of_table, blt_page_scan_recheck);
 }
 
+/* For a scan with no condition and no projection, which ExecScan would only slow down. */
+static TupleTableSlot *
+execute_on_bare_table(PlanState *state)
+{
+	CHECK_FOR_INTERRUPTS();
+	return next_row_of_table((ScanState *) state);
+}
+
 static void
 begin(CustomScanState *state, EState *executor, int flags)
 {
@@ -98,7 +106,10 @@ begin(CustomScanState *state, EState *executor, int flags)
 	{
 		node->pages = palloc0(sizeof(BltPageScan));
 		blt_page_scan_begin(node->pages, &state->ss, node->probe_count);
-		state->ss.ps.ExecProcNode = execute_on_table;
+		state->ss.ps.ExecProcNode = state->ss.ps.qual == NULL && state->ss.ps.ps_ProjInfo == NULL &&
+											executor->es_epq_active == NULL
+										? execute_on_bare_table
+										: execute_on_table;
 	}
 	for (int i = 0; i < node->probe_count; i++)
 	{

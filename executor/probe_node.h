@@ -13,7 +13,7 @@ typedef struct BltProbeNode
 	CustomScanState node;
 	BltRuntimeProbe *probes;
 	int probe_count;
-	BltRuntimeProbe **order; /* if it has a child: the one that passes least comes first */
+	BltRuntimeProbe **order; /* if it has a child: the best comes first */
 	uint32 rows_read;
 	bool may_skip_partition; /* until each filter has been compared with the partition's bounds */
 	BltPageScan *pages;		 /* NULL if it has a child */

@@ -1,4 +1,4 @@
-/* Gets a runtime filter from its source, probes it with rows or pages, and judges whether it pays.
+/* Gets a runtime filter from its source, probes it with rows or pages, and tells whether it pays.
  */
 #include "postgres.h"
 
@@ -18,6 +18,9 @@
 #define LEAST_SHARE_OF_INTEGERS_IN_PAGE 0.1F
 #define LEAST_SHARE_OF_INTEGERS 0.25F
 #define LEAST_SHARE_OF_HASHES 0.5F
+
+#define COST_OF_BLOOM_FILTER 0.7F
+#define COST_OF_HASHED_COLUMN 4.0F
 
 /* The copy that the leader has put in shared memory, if it has yet. */
 static const BltRuntimeFilter *
@@ -68,8 +71,18 @@ find_filter(BltRuntimeProbe *probe)
 	return probe->filter != NULL ? BLT_FILTER_READY : BLT_FILTER_PENDING;
 }
 
+static float
+cost_of_test(const BltRuntimeProbe *probe)
+{
+	float cost = probe->filter->is_bitmap ? 0 : COST_OF_BLOOM_FILTER;
+
+	for (int i = 0; i < probe->key.part_count; i++)
+		cost += probe->key.parts[i].key.hash != NULL ? COST_OF_HASHED_COLUMN : 1;
+	return cost;
+}
+
 static pg_noinline void
-judge_sample(BltRuntimeProbe *probe)
+end_sample(BltRuntimeProbe *probe)
 {
 	BltProbeCounts *counts = &probe->counts;
 	const float share = (float) (counts->removed - probe->sample_removed) /
@@ -78,6 +91,7 @@ judge_sample(BltRuntimeProbe *probe)
 	probe->sample_tested = counts->tested;
 	probe->sample_removed = counts->removed;
 	probe->base.pass_rate = 1 - share;
+	probe->base.cost = cost_of_test(probe);
 	counts->is_abandoned = share < probe->least_share;
 	if (counts->is_abandoned)
 		probe->rows_to_pass = probe->interval;
@@ -91,7 +105,7 @@ count_rows(BltRuntimeProbe *probe, size_t tested, size_t removed)
 	probe->counts.tested += tested;
 	probe->counts.removed += removed;
 	if (unlikely(probe->counts.tested - probe->sample_tested >= SAMPLE_ROWS))
-		judge_sample(probe);
+		end_sample(probe);
 }
 
 bool
@@ -195,7 +209,7 @@ void
 blt_probe_init(BltRuntimeProbe *probe, const BltFilterPlan *plan, ScanState *node)
 {
 	*probe = (BltRuntimeProbe){
-		.base = {get_state, probe_page}, .plan = *plan, .interval = FIRST_INTERVAL};
+		.base = {get_state, probe_page, .cost = 1}, .plan = *plan, .interval = FIRST_INTERVAL};
 	blt_row_key_init(&probe->key, plan, &node->ps);
 	if (node->ss_currentRelation != NULL)
 	{

@@ -25,6 +25,15 @@ typedef struct BltScanFilter
 
 	/* The share of its rows that it has passed lately, which the scan keeps. */
 	float pass_rate;
+	/* What it takes to test a row, where a bit of a small bitmap takes 1. */
+	float cost;
 } BltScanFilter;
+
+/* Does it remove more rows than the other for what it costs? */
+static inline bool
+blt_filter_goes_first(const BltScanFilter *filter, const BltScanFilter *other)
+{
+	return (1 - filter->pass_rate) * other->cost > (1 - other->pass_rate) * filter->cost;
+}
 
 #endif
