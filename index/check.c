@@ -194,5 +194,6 @@ blt_index_check_rows(Relation table, Relation index, Snapshot snapshot)
 	table_index_build_scan(table, index, info, true, false, check_row, &check,
 						   table_beginscan_strat(table, snapshot, 0, NULL, true, true));
 	MemoryContextDelete(check.row_context);
+	blt_index_reader_end(&check.reader);
 	pfree(check.window.tids);
 }

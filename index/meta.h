@@ -3,6 +3,7 @@
 #define BLT_INDEX_META_H
 
 #include "index/page.h"
+#include "index/page_copies.h"
 
 #define BLT_MIN_BITS 16
 #define BLT_MAX_BITS BLT_ENTRY_BITS
@@ -38,8 +39,9 @@ typedef struct BltMeta
 typedef struct BltIndexView
 {
 	Relation index;
-	uint64 generation; /* 0 until the first read */
-	int pending;	   /* the pending list's length at the last read */
+	uint64 generation;	   /* 0 until the first read */
+	int pending;		   /* the pending list's length at the last read */
+	BltPageCopies *copies; /* may be NULL */
 	BltMeta meta;
 } BltIndexView;
 
@@ -62,6 +64,7 @@ blt_view_init(BltIndexView *view, Relation index)
 {
 	view->index = index;
 	view->generation = 0;
+	view->copies = NULL;
 }
 
 /* Each of these three brings the view up to date, under the same lock as its other work. */

@@ -69,6 +69,17 @@ is_sound(Relation index, Page page, BlockNumber block, BltPageRole role, uint64 
 	return *slot == header->checksum;
 }
 
+bool
+blt_page_lock(Relation index, Buffer buffer, BltPageRole role, uint64 generation, bool trust)
+{
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	if (is_sound(index, BufferGetPage(buffer), BufferGetBlockNumber(buffer), role, generation,
+				 trust))
+		return true;
+	UnlockReleaseBuffer(buffer);
+	return false;
+}
+
 Buffer
 blt_page_read(Relation index, BlockNumber block, BltPageRole role, uint64 generation, bool trust)
 {
@@ -78,11 +89,7 @@ blt_page_read(Relation index, BlockNumber block, BltPageRole role, uint64 genera
 	if (block == InvalidBlockNumber)
 		return InvalidBuffer;
 	buffer = ReadBuffer(index, block);
-	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	if (is_sound(index, BufferGetPage(buffer), block, role, generation, trust))
-		return buffer;
-	UnlockReleaseBuffer(buffer);
-	return InvalidBuffer;
+	return blt_page_lock(index, buffer, role, generation, trust) ? buffer : InvalidBuffer;
 }
 
 void

@@ -117,6 +117,10 @@ extern void blt_page_fill(Page page, BlockNumber block, BltPageRole role, uint64
 extern Buffer blt_page_read(Relation index, BlockNumber block, BltPageRole role, uint64 generation,
 							bool trust);
 
+/* The same for a page that is pinned already. On failure the pin is given up. */
+extern bool blt_page_lock(Relation index, Buffer buffer, BltPageRole role, uint64 generation,
+						  bool trust);
+
 extern void blt_index_damaged(Relation index, BlockNumber block) __attribute__((noreturn));
 
 #endif

@@ -12,7 +12,11 @@
 
 #include "miscadmin.h"
 
+#include "core/postings/sorted.h"
 #include "index/tree.h"
+
+/* After so many lookups, a reader starts to keep copies. */
+#define MANY_LOOKUPS 32
 
 void
 blt_view_recover(BltIndexView *view, BlockNumber failed)
@@ -54,6 +58,47 @@ blt_index_reader_init(BltIndexReader *reader, Relation index)
 {
 	blt_view_init(&reader->view, index);
 	reader->wants_new_entries = false;
+	reader->context = CurrentMemoryContext;
+	reader->lookups = 0;
+	reader->pending = NULL;
+}
+
+void
+blt_index_reader_end(BltIndexReader *reader)
+{
+	if (reader->view.copies != NULL)
+		blt_copies_free(reader->view.copies);
+	if (reader->pending != NULL)
+		pfree(reader->pending);
+}
+
+static void
+copy_pending(BltIndexReader *reader)
+{
+	BltEntry scratch[BLT_MAX_PENDING];
+	BltEntry *entries = MemoryContextAlloc(reader->context, sizeof(scratch));
+
+	reader->pending_count =
+		blt_entries_sort(entries, scratch, blt_pending_read(&reader->view, entries));
+	reader->pending = entries;
+}
+
+static void
+lookup_in_pending(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
+{
+	BltIndexView *view = &reader->view;
+	uint64 tids[BLT_MAX_PENDING];
+
+	if (reader->pending != NULL)
+	{
+		Assert(!reader->wants_new_entries);
+		for (size_t i =
+				 blt_entries_below(reader->pending, reader->pending_count, (BltEntry){hash, 0});
+			 i < reader->pending_count && reader->pending[i].prefix == hash; i++)
+			blt_window_add(window, &reader->pending[i].tid, 1);
+	}
+	else if (view->generation == 0 || view->pending > 0 || reader->wants_new_entries)
+		blt_window_add(window, tids, blt_pending_find(view, hash, tids));
 }
 
 void
@@ -61,12 +106,15 @@ blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
 {
 	BltIndexView *view = &reader->view;
 
-	if (view->generation == 0 || view->pending > 0 || reader->wants_new_entries)
-	{
-		uint64 tids[BLT_MAX_PENDING];
+	reader->lookups++;
+	if (reader->lookups == MANY_LOOKUPS)
+		view->copies = blt_copies_create(reader->context);
+	if (reader->lookups == 4 * MANY_LOOKUPS && view->pending > 0 && !reader->wants_new_entries)
+		copy_pending(reader);
 
-		blt_window_add(window, tids, blt_pending_find(view, hash, tids));
-	}
+	lookup_in_pending(reader, hash, window);
+	if (view->copies != NULL)
+		blt_copies_count_lookup(view->copies, view->generation);
 	for (int position = 0; position < view->meta.run_count;)
 	{
 		BltRun run = view->meta.runs[position];

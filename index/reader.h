@@ -11,9 +11,15 @@ typedef struct BltIndexReader
 
 	/* An MVCC snapshot has no use for entries that are made after the reader's first lookup. */
 	bool wants_new_entries;
+
+	MemoryContext context;
+	uint64 lookups;
+	BltEntry *pending; /* a sorted copy of the list, or NULL */
+	size_t pending_count;
 } BltIndexReader;
 
 extern void blt_index_reader_init(BltIndexReader *reader, Relation index);
+extern void blt_index_reader_end(BltIndexReader *reader);
 
 /*
  * Adds to the window every TID that had this hash at the reader's first lookup, or if it wants new

@@ -67,6 +67,7 @@ blt_index_end_scan(IndexScanDesc descriptor)
 	ScanOpaque *scan = descriptor->opaque;
 
 	MemoryContextDelete(scan->key_context);
+	blt_index_reader_end(&scan->reader);
 	pfree(scan->window.tids);
 	pfree(scan->other.tids);
 	pfree(scan);

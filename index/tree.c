@@ -8,6 +8,9 @@
 
 #include "core/postings/sorted.h"
 
+/* At the default bits. It is only for estimates. */
+#define BYTES_AN_ENTRY 4
+
 /* Where a descent ends. */
 typedef struct Descent
 {
@@ -37,27 +40,86 @@ blt_choose_downlink(const BltDownlink *downlinks, int count, BltEntry target)
 }
 
 static Buffer
-lock_page(const BltIndexView *view, const BltRun *run, int height, BlockNumber block, bool trust)
+lock_page(const BltIndexView *view, const BltRun *run, int height, BlockNumber block)
 {
-	Buffer buffer;
-
 	if (block >= view->meta.pages)
 		return InvalidBuffer;
-	buffer = blt_page_read(view->index, block, blt_tree_role(run, height), view->generation, trust);
-	if (BufferIsValid(buffer) && height > 0 &&
-		blt_page_body_size(BufferGetPage(buffer)) % sizeof(BltDownlink) != 0)
+	return blt_page_read(view->index, block, blt_tree_role(run, height), view->generation, false);
+}
+
+/* About how many pages of this height the run has. */
+static uint64
+pages_at(const BltRun *run, int height)
+{
+	uint64 pages = run->entries / (BLT_LEAF_ROOM / BYTES_AN_ENTRY);
+
+	while (height-- > 0)
+		pages /= BLT_FANOUT;
+	return pages + 1;
+}
+
+/* Hashes are uniform, so the directory tells about where in a leaf a prefix lies. */
+static void
+prefetch_leaf(Page page, const BltRun *run, const Descent *descent, BltEntry target)
+{
+	uint64 first = Min(descent->first.prefix, target.prefix);
+	uint64 end = Min(descent->next.prefix, UINT64_C(1) << run->bits) + 1;
+
+	__builtin_prefetch(page);
+	blt_leaf_prefetch(blt_page_body(page), BLT_LEAF_ROOM, target.prefix - first, end - first);
+}
+
+/*
+ * The page that a descent has reached, or NULL. It is a copy, or else *buffer has a lock on it.
+ * Checksums are trusted, since a search reads only a few bytes.
+ */
+static Page
+hold_page(const BltIndexView *view, const BltRun *run, int height, const Descent *descent,
+		  BltEntry target, Buffer *buffer)
+{
+	BlockNumber block = descent->block;
+	Page page =
+		view->copies != NULL ? blt_copies_find(view->copies, view->generation, block) : NULL;
+
+	*buffer = InvalidBuffer;
+	if (block >= view->meta.pages)
+		return NULL;
+	if (page == NULL)
 	{
-		UnlockReleaseBuffer(buffer);
-		return InvalidBuffer;
+		__builtin_prefetch(blt_verified_checksum(view->index, block));
+		*buffer = ReadBuffer(view->index, block);
+		page = BufferGetPage(*buffer);
 	}
-	return buffer;
+	if (height == 0)
+		prefetch_leaf(page, run, descent, target);
+	if (*buffer == InvalidBuffer)
+		return page;
+	if (!blt_page_lock(view->index, *buffer, blt_tree_role(run, height), view->generation, true))
+		return NULL;
+	if (view->copies != NULL)
+		blt_copies_offer(view->copies, view->generation, block, page, pages_at(run, height));
+	return page;
+}
+
+static void
+release_page(Buffer buffer)
+{
+	if (buffer != InvalidBuffer)
+		UnlockReleaseBuffer(buffer);
+}
+
+/* Zero if the page is no list of downlinks. */
+static int
+count_downlinks(Page page)
+{
+	size_t size = blt_page_body_size(page);
+
+	return size % sizeof(BltDownlink) == 0 ? size / sizeof(BltDownlink) : 0;
 }
 
 static bool
-open_leaf(Buffer buffer, BltLeaf *leaf)
+open_leaf(Page page, BltLeaf *leaf)
 {
-	Page page = BufferGetPage(buffer);
-
 	return blt_leaf_open(blt_page_body(page), blt_page_body_size(page), leaf);
 }
 
@@ -65,27 +127,27 @@ int
 blt_read_directory(const BltIndexView *view, const BltRun *run, int height, BlockNumber block,
 				   BltDownlink *downlinks)
 {
-	Buffer buffer = lock_page(view, run, height, block, false);
-	size_t size;
+	Buffer buffer = lock_page(view, run, height, block);
+	int count;
 
 	if (!BufferIsValid(buffer))
 		return -1;
-	size = blt_page_body_size(BufferGetPage(buffer));
-	memcpy(downlinks, blt_page_body(BufferGetPage(buffer)), size);
+	count = count_downlinks(BufferGetPage(buffer));
+	memcpy(downlinks, blt_page_body(BufferGetPage(buffer)), count * sizeof(BltDownlink));
 	UnlockReleaseBuffer(buffer);
-	return size / sizeof(BltDownlink);
+	return count > 0 ? count : -1;
 }
 
 int
 blt_read_leaf(const BltIndexView *view, const BltRun *run, BlockNumber block, BltEntry *entries)
 {
-	Buffer buffer = lock_page(view, run, 0, block, false);
+	Buffer buffer = lock_page(view, run, 0, block);
 	BltLeaf leaf;
 	bool sound;
 
 	if (!BufferIsValid(buffer))
 		return -1;
-	sound = open_leaf(buffer, &leaf) && blt_leaf_decode(&leaf, entries) &&
+	sound = open_leaf(BufferGetPage(buffer), &leaf) && blt_leaf_decode(&leaf, entries) &&
 			entries[leaf.shape.count - 1].prefix >> run->bits == 0;
 	UnlockReleaseBuffer(buffer);
 	return sound ? (int) leaf.shape.count : -1;
@@ -98,21 +160,27 @@ descend(const BltIndexView *view, const BltRun *run, BltEntry target, Descent *d
 	*descent = (Descent){.block = run->root, .next = BLT_AFTER_ALL};
 	for (int height = run->height; height > 0; height--)
 	{
-		Buffer buffer = lock_page(view, run, height, descent->block, true);
+		Buffer buffer;
+		Page page = hold_page(view, run, height, descent, target, &buffer);
 		const BltDownlink *downlinks;
 		int count;
 		int chosen;
 
-		if (!BufferIsValid(buffer))
+		if (page == NULL)
 			return false;
-		downlinks = blt_page_body(BufferGetPage(buffer));
-		count = blt_page_body_size(BufferGetPage(buffer)) / sizeof(BltDownlink);
+		downlinks = blt_page_body(page);
+		count = count_downlinks(page);
+		if (count == 0)
+		{
+			release_page(buffer);
+			return false;
+		}
 		chosen = blt_choose_downlink(downlinks, count, target);
 		descent->block = downlinks[chosen].block;
 		descent->first = blt_downlink_entry(downlinks[chosen]);
 		if (chosen + 1 < count)
 			descent->next = blt_downlink_entry(downlinks[chosen + 1]);
-		UnlockReleaseBuffer(buffer);
+		release_page(buffer);
 	}
 
 	/* Otherwise a caller that goes from leaf to leaf would never end. */
@@ -144,19 +212,20 @@ blt_tree_find(const BltIndexView *view, const BltRun *run, BltEntry *from, uint6
 			  BlockNumber *failed)
 {
 	Descent descent;
-	Buffer buffer = descend(view, run, *from, &descent)
-						? lock_page(view, run, 0, descent.block, true)
-						: InvalidBuffer;
+	Buffer buffer;
+	Page page = descend(view, run, *from, &descent)
+					? hold_page(view, run, 0, &descent, *from, &buffer)
+					: NULL;
 	BltLeaf leaf;
 	int found = -1;
 
 	*failed = descent.block;
-	if (!BufferIsValid(buffer))
+	if (page == NULL)
 		return -1;
-	if (open_leaf(buffer, &leaf) &&
+	if (open_leaf(page, &leaf) &&
 		(run->height == 0 || leaf.shape.first_prefix == descent.first.prefix))
 		found = (int) blt_leaf_find(&leaf, *from, tids, room);
-	UnlockReleaseBuffer(buffer);
+	release_page(buffer);
 
 	if (found < 0 || (found > 0 && tids[found - 1] < from->tid))
 		return -1;

@@ -292,6 +292,25 @@ blt_leaf_encode(const BltLeafShape *planned, const BltEntry *entries, uint8_t *b
 
 /* Reading */
 
+#define CACHE_LINE 64
+
+/* At the default bits, the high bits are about a twelfth of a leaf. */
+void
+blt_leaf_prefetch(const uint8_t *bytes, size_t room, uint64_t part, uint64_t whole)
+{
+	double share = part < whole ? (double) part / (double) whole : 0;
+	size_t high_size = room / 12;
+	size_t high = HEADER_SIZE + CACHE_LINE / 2 + (size_t) (share * (double) high_size);
+	size_t low = HEADER_SIZE + high_size + (size_t) (share * (double) (room - high_size));
+
+	__builtin_prefetch(bytes + HEADER_SIZE);
+	for (size_t at = high - CACHE_LINE / 2; at <= high + CACHE_LINE / 2; at += CACHE_LINE)
+		__builtin_prefetch(bytes + at);
+	for (size_t at = low - 2 * CACHE_LINE; at <= low + 2 * CACHE_LINE && at < room;
+		 at += CACHE_LINE)
+		__builtin_prefetch(bytes + at);
+}
+
 bool
 blt_leaf_open(const uint8_t *bytes, size_t size, BltLeaf *leaf)
 {

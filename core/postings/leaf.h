@@ -42,6 +42,12 @@ extern size_t blt_leaf_size(const BltLeafShape *shape);
 /* Writes the blt_leaf_size bytes of the entries that the shape was planned for. */
 extern void blt_leaf_encode(const BltLeafShape *planned, const BltEntry *entries, uint8_t *bytes);
 
+/*
+ * Prefetches what a search is likely to read, if the leaf fills its room and the prefix lies "part"
+ * of the way through "whole". It reads nothing, so its cache misses all overlap.
+ */
+extern void blt_leaf_prefetch(const uint8_t *bytes, size_t room, uint64_t part, uint64_t whole);
+
 /* Checks the header. If it passes, nothing below reads out of bounds, whatever the rest holds. */
 extern bool blt_leaf_open(const uint8_t *bytes, size_t size, BltLeaf *leaf);
 
