@@ -1,48 +1,16 @@
 /* CREATE INDEX: hashes every row, sorts the entries, and writes them as one run. */
 #include "postgres.h"
 
-#include "access/tableam.h"
 #include "access/xloginsert.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 #include "index/am.h"
+#include "index/build_scan.h"
 #include "index/deferred.h"
 #include "index/merge.h"
 #include "index/packer.h"
 #include "index/sorter.h"
 #include "keys/index_hash.h"
-
-typedef struct Build
-{
-	BltSorter *sorter;
-	MemoryContext row_context;
-	uint64 tid; /* of the row at hand */
-	uint64 entries;
-	double rows;
-} Build;
-
-static void
-add_hash(uint64 hash, void *state)
-{
-	Build *build = state;
-
-	blt_sorter_add(build->sorter, (BltEntry){hash, build->tid});
-	build->entries++;
-}
-
-static void
-add_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool alive, void *state)
-{
-	Build *build = state;
-	MemoryContext caller_context = MemoryContextSwitchTo(build->row_context);
-
-	build->tid = blt_tid_from_pointer(tid);
-	build->rows++;
-	blt_index_hash_row(index, values, isnull, add_hash, build);
-	MemoryContextSwitchTo(caller_context);
-	MemoryContextReset(build->row_context);
-}
 
 static void
 pack_sorted(const BltEntry *entries, size_t count, void *packer)
@@ -99,22 +67,20 @@ IndexBuildResult *
 blt_index_build(Relation table, Relation index, IndexInfo *info)
 {
 	IndexBuildResult *result = palloc(sizeof(IndexBuildResult));
-	Build build = {0};
+	BltSorter *sorter;
+	BltBuildCounts counts;
 
 	/* Refuses a column that cannot be indexed, even if the table is empty. */
 	blt_index_column(index, 0);
 	blt_deferred_discard(index);
 
 	/* The rest is for the pages being packed, and the lists of pages and batches. */
-	build.sorter = blt_sorter_begin((size_t) maintenance_work_mem * 1024 / 4 * 3);
-	build.row_context =
-		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index row", ALLOCSET_DEFAULT_SIZES);
-	result->heap_tuples =
-		table_index_build_scan(table, index, info, true, true, add_row, &build, NULL);
-	result->index_tuples = build.rows;
-	MemoryContextDelete(build.row_context);
+	sorter = blt_sorter_begin((size_t) maintenance_work_mem * 1024 / 4 * 3);
+	counts = blt_build_scan(table, index, info, sorter);
+	result->heap_tuples = counts.table_rows;
+	result->index_tuples = counts.indexed_rows;
 
-	write_run(index, build.sorter, write_metapage(index, MAIN_FORKNUM, build.entries));
+	write_run(index, sorter, write_metapage(index, MAIN_FORKNUM, counts.entries));
 	return result;
 }
 

@@ -94,8 +94,8 @@ write_batch(BltSorter *sorter, Spill *spill)
 	MemoryContextSwitchTo(caller_context);
 }
 
-void
-blt_sorter_add(BltSorter *sorter, BltEntry entry)
+static void
+make_room(BltSorter *sorter)
 {
 	if (sorter->count == sorter->limit)
 		write_batch(sorter, &sorter->spill);
@@ -106,7 +106,21 @@ blt_sorter_add(BltSorter *sorter, BltEntry entry)
 		sorter->entries = repalloc(sorter->entries, sorter->room * sizeof(BltEntry));
 		sorter->scratch = MemoryContextAlloc(sorter->context, sorter->room * sizeof(BltEntry));
 	}
-	sorter->entries[sorter->count++] = entry;
+}
+
+void
+blt_sorter_add(BltSorter *sorter, const BltEntry *entries, size_t count)
+{
+	for (size_t done = 0; done < count;)
+	{
+		size_t step;
+
+		make_room(sorter);
+		step = Min(count - done, sorter->room - sorter->count);
+		memcpy(sorter->entries + sorter->count, entries + done, step * sizeof(BltEntry));
+		sorter->count += step;
+		done += step;
+	}
 }
 
 /* Clears the bits that will not count. Doing so twice does no harm, as shifting them out would. */

@@ -11,8 +11,8 @@ typedef void (*BltSortedCallback)(const BltEntry *entries, size_t count, void *s
 /* Its memory is in the current context. */
 extern BltSorter *blt_sorter_begin(size_t bytes);
 
-/* The entry has a whole hash. */
-extern void blt_sorter_add(BltSorter *sorter, BltEntry entry);
+/* The entries have whole hashes. */
+extern void blt_sorter_add(BltSorter *sorter, const BltEntry *entries, size_t count);
 
 /* Cuts the hashes to so many bits, passes on the distinct entries in order, and frees the sorter.
  */

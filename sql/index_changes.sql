@@ -33,7 +33,7 @@ VACUUM (INDEX_CLEANUP on) t;
 SELECT checked('t_index') = count(*) AS no_dead_entries FROM t;
 SELECT runs, pending FROM bloomtype_index_info('t_index');
 INSERT INTO t SELECT generate_series(2, 30000, 2);
-SELECT agreed('t WHERE k = ANY (ARRAY(SELECT generate_series(1, 60000)))');
+SELECT agreed('t WHERE k = ANY (ints(1, 60000))');
 DELETE FROM t;
 VACUUM t;
 SELECT checked('t_index'), runs FROM bloomtype_index_info('t_index');
@@ -119,6 +119,34 @@ SET maintenance_work_mem = '1MB';
 CREATE INDEX CONCURRENTLY large_index ON large USING bloomtype (k);
 RESET maintenance_work_mem;
 SELECT checked('large_index'), agreed('large WHERE k = 0'), agreed('large WHERE k = 300');
+
+-- Workers give the entries of a serial build. Their errors, and a broken HOT chain, reach the leader.
+DROP INDEX large_index;
+ALTER TABLE large SET (parallel_workers = 2, fillfactor = 50), ADD note integer;
+CREATE INDEX large_index ON large USING bloomtype (k);
+CREATE INDEX CONCURRENTLY large_partial ON large USING bloomtype ((ARRAY[k, -k])) WHERE k > 0;
+SELECT relname, reltuples, checked(oid) FROM pg_class WHERE relname IN ('large_index', 'large_partial') ORDER BY 1;
+SET max_parallel_workers = 0;
+REINDEX INDEX large_index;
+RESET max_parallel_workers;
+SELECT checked('large_index');
+\set VERBOSITY terse
+CREATE INDEX ON large USING bloomtype ((1 / (k - 60000)));
+\set VERBOSITY default
+BEGIN;
+UPDATE large SET note = 1 WHERE k = 120000;
+CREATE INDEX large_notes ON large USING bloomtype (note);
+SELECT indcheckxmin FROM pg_index WHERE indexrelid = 'large_notes'::regclass;
+COMMIT;
+SELECT checked('large_notes'), agreed('large WHERE note = 1');
+
+-- A scan with many lookups works from its own copies of pages, as far as its memory goes.
+INSERT INTO large SELECT -i FROM generate_series(1, 2000) i;
+INSERT INTO large SELECT -i FROM generate_series(2001, 2200) i;
+SET work_mem = 64;
+SELECT runs, pending, agreed('large WHERE k = ANY (ints(-3000, -1) || ints(1, 30000))')
+FROM bloomtype_index_info('large_index');
+RESET work_mem;
 
 CREATE TEMP TABLE scratch (k text) ON COMMIT DELETE ROWS;
 CREATE INDEX scratch_index ON scratch USING bloomtype (k);

@@ -1,0 +1,280 @@
+/*
+ * Reading the table is most of a build, so workers share it with the leader. They send it their
+ * entries, which it takes in between its own. It alone sorts, so the memory is that of a serial
+ * build, and so are the pages.
+ */
+#include "postgres.h"
+
+#include "index/build_scan.h"
+
+#include "access/genam.h"
+#include "access/parallel.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/index.h"
+#include "executor/instrument.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+#include "storage/proc.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "index/page.h"
+#include "keys/index_hash.h"
+
+#define BATCH_ENTRIES 1024
+
+/* A worker fills its queue while the leader writes to its temporary file. */
+#define QUEUE_SIZE ((Size) 1024 * 1024)
+
+#define KEY_SHARED 1
+#define KEY_TABLE_SCAN 2
+#define KEY_QUEUES 3
+
+typedef struct WorkerResult
+{
+	BltBuildCounts counts;
+	bool broken_hot_chain;
+	BufferUsage buffers;
+	WalUsage wal;
+} WorkerResult;
+
+typedef struct Shared
+{
+	Oid table;
+	Oid index;
+	bool concurrent;
+	WorkerResult results[FLEXIBLE_ARRAY_MEMBER];
+} Shared;
+
+/* One process's part. */
+typedef struct BuildScan
+{
+	BltSorter *sorter;		/* NULL in a worker */
+	shm_mq_handle **queues; /* the leader's from each worker, or a worker's one to the leader */
+	int queue_count;
+	MemoryContext context;
+	MemoryContext row_context;
+	BltBuildCounts counts;
+	uint64 tid; /* of the row at hand */
+	size_t batched;
+	BltEntry batch[BATCH_ENTRIES];
+} BuildScan;
+
+PGDLLEXPORT void blt_build_worker_main(dsm_segment *segment, shm_toc *contents);
+
+/* With "wait", it returns only when every worker has detached. */
+static void
+receive_batches(BuildScan *scan, bool wait)
+{
+	for (int i = 0; i < scan->queue_count; i++)
+	{
+		Size size;
+		void *entries;
+
+		while (shm_mq_receive(scan->queues[i], &size, &entries, !wait) == SHM_MQ_SUCCESS)
+			blt_sorter_add(scan->sorter, entries, size / sizeof(BltEntry));
+	}
+}
+
+static void
+send_batch(BuildScan *scan)
+{
+	Size size = scan->batched * sizeof(BltEntry);
+#if PG_VERSION_NUM >= 150000
+	shm_mq_result result = shm_mq_send(scan->queues[0], size, scan->batch, false, true);
+#else
+	shm_mq_result result = shm_mq_send(scan->queues[0], size, scan->batch, false);
+#endif
+
+	if (result != SHM_MQ_SUCCESS)
+		elog(ERROR, "the leader of a bloomtype index build has gone");
+}
+
+static void
+pass_batch(BuildScan *scan)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(scan->context);
+
+	if (scan->sorter == NULL)
+		send_batch(scan);
+	else
+	{
+		blt_sorter_add(scan->sorter, scan->batch, scan->batched);
+		receive_batches(scan, false);
+	}
+	scan->counts.entries += scan->batched;
+	scan->batched = 0;
+	MemoryContextSwitchTo(caller_context);
+}
+
+static void
+add_hash(uint64 hash, void *state)
+{
+	BuildScan *scan = state;
+
+	scan->batch[scan->batched++] = (BltEntry){hash, scan->tid};
+	if (scan->batched == BATCH_ENTRIES)
+		pass_batch(scan);
+}
+
+static void
+add_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool alive, void *state)
+{
+	BuildScan *scan = state;
+	MemoryContext caller_context = MemoryContextSwitchTo(scan->row_context);
+
+	scan->tid = blt_tid_from_pointer(tid);
+	scan->counts.indexed_rows++;
+	blt_index_hash_row(index, values, isnull, add_hash, scan);
+	MemoryContextSwitchTo(caller_context);
+	MemoryContextReset(scan->row_context);
+}
+
+/* Without a shared scan, it reads the whole table. */
+static void
+read_rows(BuildScan *scan, Relation table, Relation index, IndexInfo *info,
+		  ParallelTableScanDesc shared)
+{
+	scan->context = CurrentMemoryContext;
+	scan->row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index row", ALLOCSET_DEFAULT_SIZES);
+	scan->counts.table_rows =
+		table_index_build_scan(table, index, info, true, !IsParallelWorker(), add_row, scan,
+							   shared != NULL ? table_beginscan_parallel(table, shared) : NULL);
+	pass_batch(scan);
+	MemoryContextDelete(scan->row_context);
+}
+
+void
+blt_build_worker_main(dsm_segment *segment, shm_toc *contents)
+{
+	Shared *shared = shm_toc_lookup(contents, KEY_SHARED, false);
+	WorkerResult *result = &shared->results[ParallelWorkerNumber];
+	char *queues = shm_toc_lookup(contents, KEY_QUEUES, false);
+	shm_mq *queue = (shm_mq *) (queues + ParallelWorkerNumber * QUEUE_SIZE);
+	shm_mq_handle *handle;
+	BuildScan scan = {.queues = &handle, .queue_count = 1};
+
+	/* The locks that the leader has. */
+	LOCKMODE table_lock = shared->concurrent ? ShareUpdateExclusiveLock : ShareLock;
+	LOCKMODE index_lock = shared->concurrent ? RowExclusiveLock : AccessExclusiveLock;
+	Relation table = table_open(shared->table, table_lock);
+	Relation index = index_open(shared->index, index_lock);
+	IndexInfo *info = BuildIndexInfo(index);
+
+	shm_mq_set_sender(queue, MyProc);
+	handle = shm_mq_attach(queue, segment, NULL);
+	info->ii_Concurrent = shared->concurrent;
+
+	InstrStartParallelQuery();
+	read_rows(&scan, table, index, info, shm_toc_lookup(contents, KEY_TABLE_SCAN, false));
+	InstrEndParallelQuery(&result->buffers, &result->wal);
+	result->counts = scan.counts;
+	result->broken_hot_chain = info->ii_BrokenHotChain;
+
+	shm_mq_detach(handle);
+	index_close(index, index_lock);
+	table_close(table, table_lock);
+}
+
+static void *
+share(ParallelContext *context, uint64 key, Size size)
+{
+	void *chunk = shm_toc_allocate(context->toc, size);
+
+	shm_toc_insert(context->toc, key, chunk);
+	return chunk;
+}
+
+static void
+launch_workers(BuildScan *scan, ParallelContext *context, char *queues)
+{
+	scan->queues = palloc(context->nworkers * sizeof(shm_mq_handle *));
+	for (int i = 0; i < context->nworkers; i++)
+	{
+		shm_mq *queue = shm_mq_create(queues + i * QUEUE_SIZE, QUEUE_SIZE);
+
+		shm_mq_set_receiver(queue, MyProc);
+		scan->queues[i] = shm_mq_attach(queue, context->seg, NULL);
+	}
+	LaunchParallelWorkers(context);
+	scan->queue_count = context->nworkers_launched;
+	for (int i = 0; i < scan->queue_count; i++)
+		shm_mq_set_handle(scan->queues[i], context->worker[i].bgwhandle);
+}
+
+/* A worker that has failed, or never started, raises its error here at the latest. */
+static void
+finish_workers(BuildScan *scan, ParallelContext *context, Shared *shared, IndexInfo *info)
+{
+	receive_batches(scan, true);
+	WaitForParallelWorkersToFinish(context);
+	for (int i = 0; i < scan->queue_count; i++)
+	{
+		WorkerResult *result = &shared->results[i];
+
+		scan->counts.table_rows += result->counts.table_rows;
+		scan->counts.indexed_rows += result->counts.indexed_rows;
+		scan->counts.entries += result->counts.entries;
+		info->ii_BrokenHotChain |= result->broken_hot_chain;
+		InstrAccumParallelQuery(&result->buffers, &result->wal);
+	}
+}
+
+/* It may get fewer workers than it asks for, or none. */
+static void
+read_rows_in_parallel(BuildScan *scan, Relation table, Relation index, IndexInfo *info, int workers)
+{
+	Snapshot snapshot =
+		info->ii_Concurrent ? RegisterSnapshot(GetTransactionSnapshot()) : SnapshotAny;
+	Size shared_size = offsetof(Shared, results) + workers * sizeof(WorkerResult);
+	Size scan_size = table_parallelscan_estimate(table, snapshot);
+	ParallelTableScanDesc table_scan;
+	ParallelContext *context;
+	Shared *shared;
+
+	EnterParallelMode();
+	context = CreateParallelContext("$libdir/bloomtype", "blt_build_worker_main", workers);
+	shm_toc_estimate_chunk(&context->estimator, shared_size);
+	shm_toc_estimate_chunk(&context->estimator, scan_size);
+	shm_toc_estimate_chunk(&context->estimator, workers * QUEUE_SIZE);
+	shm_toc_estimate_keys(&context->estimator, 3);
+	InitializeParallelDSM(context);
+
+	shared = memset(share(context, KEY_SHARED, shared_size), 0, shared_size);
+	shared->table = RelationGetRelid(table);
+	shared->index = RelationGetRelid(index);
+	shared->concurrent = info->ii_Concurrent;
+	table_scan = share(context, KEY_TABLE_SCAN, scan_size);
+	table_parallelscan_initialize(table, table_scan, snapshot);
+
+	launch_workers(scan, context, share(context, KEY_QUEUES, workers * QUEUE_SIZE));
+	ereport(DEBUG1, errmsg_internal("%d parallel workers help to read table \"%s\"",
+									scan->queue_count, RelationGetRelationName(table)));
+	read_rows(scan, table, index, info, table_scan);
+	finish_workers(scan, context, shared, info);
+
+	if (info->ii_Concurrent)
+		UnregisterSnapshot(snapshot);
+	DestroyParallelContext(context);
+	ExitParallelMode();
+}
+
+BltBuildCounts
+blt_build_scan(Relation table, Relation index, IndexInfo *info, BltSorter *sorter)
+{
+	BuildScan scan = {.sorter = sorter};
+
+	/* Before PostgreSQL 17, only a B-tree is told its workers. TRUNCATE's builds must have none. */
+	int workers = RelationGetNumberOfBlocks(table) > 0 && ActiveSnapshotSet() && !IsInParallelMode()
+					  ? plan_create_index_workers(RelationGetRelid(table), RelationGetRelid(index))
+					  : 0;
+
+	if (workers > 0)
+		read_rows_in_parallel(&scan, table, index, info, workers);
+	else
+		read_rows(&scan, table, index, info, NULL);
+	return scan.counts;
+}

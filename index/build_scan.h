@@ -1,0 +1,20 @@
+/* Reading a table for a new index, with parallel workers where a B-tree's build would have them. */
+#ifndef BLT_INDEX_BUILD_SCAN_H
+#define BLT_INDEX_BUILD_SCAN_H
+
+#include "nodes/execnodes.h"
+
+#include "index/sorter.h"
+
+typedef struct BltBuildCounts
+{
+	double table_rows;
+	double indexed_rows;
+	uint64 entries;
+} BltBuildCounts;
+
+/* Adds every entry to the sorter. */
+extern BltBuildCounts blt_build_scan(Relation table, Relation index, IndexInfo *info,
+									 BltSorter *sorter);
+
+#endif
