@@ -11,7 +11,7 @@ use Test::More;
 
 our @EXPORT = qw($seconds @changes $lookups $vacuum start_clients clients_ok indexes_ok);
 
-our $seconds = $ENV{BLOOMTYPE_SECONDS} // 4;
+our $seconds = $ENV{BLOOMTYPE_SECONDS} // 3;
 
 # Each client changes only its own rows, so none can deadlock.
 my $some_rows = '\set key random(0, 999)' . "\n";

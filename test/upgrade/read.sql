@@ -14,3 +14,13 @@ SELECT format($$
 $$, type)
 FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'binary_fuse', 'bitset']) type
 \gexec
+
+-- The bloomtype indexes find their rows, take new ones, and still refuse a repeated key.
+SET enable_hashjoin = off;
+SET enable_mergejoin = off;
+BEGIN;
+CALL add_frozen_rows(566, 700);
+INSERT INTO moods VALUES ('sad'), ('fine') ON CONFLICT DO NOTHING RETURNING m;
+SELECT count(*) FROM generate_series(1, 800) i JOIN frozen ON u = md5(i::text)::uuid;
+SELECT 'checked', bloomtype_index_check('frozen_index'), bloomtype_index_check('one_mood');
+ROLLBACK;

@@ -7,3 +7,10 @@ SELECT format('CREATE TABLE of_%1$s AS SELECT held, %1$s_agg(n * n) AS x
        format('CREATE INDEX ON of_%s (x) WHERE held <= 100', type)
 FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'binary_fuse', 'bitset']) type
 \gexec
+
+-- Indexes of our own: of every type, with several runs and pending entries; and of an enum, whose
+-- labels are hashed by their OIDs.
+\ir ../frozen/0.2.0/index_table.sql
+CREATE TYPE mood AS ENUM ('sad', 'fine', 'glad');
+CREATE TABLE moods (m mood, CONSTRAINT one_mood EXCLUDE USING bloomtype (m WITH =));
+INSERT INTO moods VALUES ('sad'), ('glad');
