@@ -1,0 +1,99 @@
+"""The index when it is fresh: size, build and lookups, beside PostgreSQL's own indexes."""
+
+from collections.abc import Iterator
+
+from bench.database import Database
+from bench.indexes import (BIGINT, BLOOMTYPE, BTREE, HASH, ROWS, TEXT, UUID, KeyType, Lookups,
+                           Method, all_methods, duration, index_size, is_missing, keyed_rows,
+                           lookup_row, seconds)
+from bench.report import Row, Table, at_least, at_most, digits, judge, size
+
+PARTITIONS = 100
+DEFAULT_MEMORY = {"maintenance_work_mem": "64MB"}
+
+
+def load(db: Database) -> None:
+    rows = db.scaled(ROWS)
+    for type in UUID, BIGINT, TEXT:
+        if is_missing(db, f"keys_{type.name}"):
+            db.create(f"public.keys_{type.name}", keyed_rows(type, 1, rows))
+    if is_missing(db, "keys_parted"):
+        db.run("CREATE TABLE public.keys_parted (LIKE keys_uuid) PARTITION BY HASH (i)")
+        for part in range(PARTITIONS):
+            db.run(f"CREATE UNLOGGED TABLE public.keys_part_{part} PARTITION OF keys_parted"
+                   f" FOR VALUES WITH (MODULUS {PARTITIONS}, REMAINDER {part})")
+        db.run("INSERT INTO keys_parted TABLE keys_uuid")
+        db.settle("keys_parted")
+
+
+def drop_indexes(db: Database, table: str, methods: list[Method]) -> None:
+    db.run(f"DROP INDEX {', '.join(f'{table}_{method.name}' for method in methods)}")
+
+
+def build(db: Database, type: KeyType, methods: list[Method]) -> list[Row]:
+    table, rows = f"keys_{type.name}", db.scaled(ROWS)
+    with db.using(DEFAULT_MEMORY):
+        times = {method: seconds(db, method.create(table, type)) for method in methods}
+    result: list[Row] = []
+    for method in methods:
+        bytes = index_size(db, f"{table}_{method.name}")
+        ours, gain = method == BLOOMTYPE, times[BTREE] / times[method]
+        result.append([f"{type.name}, {method.label}", size(bytes), digits(8 * bytes / rows),
+                       *judge(8 * bytes / rows, at_most(30, "") if ours else None),
+                       f"{digits(times[method])} s", f"{digits(gain)}×",
+                       *judge(gain, at_least(2) if ours else None)])
+    return result
+
+
+def look_up(db: Database, type: KeyType, methods: list[Method]) -> list[Row]:
+    """BRIN and contrib/bloom read their whole index for a key, so they get one kind of lookup."""
+    table, rows = f"keys_{type.name}", db.scaled(ROWS)
+    names = [f"{table}_{method.name}" for method in methods]
+    quick = methods.index(HASH) + 1
+    lookups = Lookups(db, table, type, rows, names[:quick]).all()
+    first, *others = [lookup_row(f"{type.name}, {label}", times, at_most(1))
+                      for label, times in lookups.items()]
+    slow = Lookups(db, table, type, rows, names[quick:]).one_key(
+        True, settings={"enable_seqscan": "off"}, round_seconds=0.2)
+    return [[*first, *map(duration, slow.values())], *others]
+
+
+def over_partitions(db: Database) -> list[Row]:
+    methods = [BLOOMTYPE, BTREE]
+    for method in methods:
+        db.run(method.create("keys_parted"))
+    lookups = Lookups(db, "keys_parted", UUID, db.scaled(ROWS),
+                      [f"keys_parted_{method.name}" for method in methods])
+    result = [lookup_row(f"uuid, {PARTITIONS} partitions, {label}",
+                         lookups.one_key(True, mode, round_seconds=1), at_most(1.2))
+              for label, mode in [("prepared", "prepared"), ("planned each time", "simple")]]
+    drop_indexes(db, "keys_parted", methods)
+    return result
+
+
+def build_memory(db: Database) -> Row:
+    """The pages that a build writes join its resident set, but are shared buffers."""
+    db.run("CREATE FUNCTION build() RETURNS void LANGUAGE sql"
+           f" AS '{BLOOMTYPE.create('keys_uuid')}'")
+    peak = db.peak_memory("SELECT build()", "SELECT count(*) FROM keys_uuid", DEFAULT_MEMORY)
+    own_pages = index_size(db, "keys_uuid_bloomtype")
+    drop_indexes(db, "keys_uuid", [BLOOMTYPE])
+    share = (peak - own_pages) / (64 << 20)
+    return ["uuid", size(peak - own_pages), f"{digits(share)}×", *judge(share, at_most(1))]
+
+
+def measure(db: Database) -> Iterator[Table]:
+    load(db)
+    methods = all_methods(db)
+    builds: list[Row] = []
+    lookups: list[Row] = []
+    for type in UUID, BIGINT, TEXT:
+        builds += build(db, type, methods)
+        lookups += look_up(db, type, methods)
+        drop_indexes(db, f"keys_{type.name}", methods)
+    yield Table(["index", "size", "bits a row", "target", "met", "build", "speed-up", "target",
+                 "met"], builds)
+    yield Table(["memory of a build", "peak", "to `maintenance_work_mem`", "target", "met"],
+                [build_memory(db)])
+    yield Table(["lookup", "bloomtype", "B-tree", "ratio", "target", "met",
+                 *(method.label for method in methods[2:])], lookups + over_partitions(db))
