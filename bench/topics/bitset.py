@@ -19,7 +19,7 @@ def half_of(count: int, seed: int, offset: int = 0) -> str:
 def space(db: Database, roaring: bool) -> Table:
     span, members = db.scaled(2_000_000), db.scaled(100_000)
     dense = (8 / span, " bits an id of the range", 1.05)
-    scattered = (1 / members, " bytes each", 24)
+    scattered = (1 / members, " bytes each", 9)
     cases = [
         (f"half of {span:,} ids from 1", half_of(span, 1), roaring, dense),
         ("the same, from −9 × 10¹⁸", half_of(span, 1, -9 * 10**18 + 12345), False, dense),
@@ -38,7 +38,7 @@ def space(db: Database, roaring: bool) -> Table:
         rows.append([label, f"{ours:.4g}{unit}",
                      f"{figure('rb_build_agg(n::int)'):.4g}" if with_peer else "",
                      *judge(ours, at_most(limit, ""))])
-    return Table(["set", "space", ROARING, "target", "met"], rows)
+    return Table(["set", "space", ROARING, "target", "met"], rows, published=False)
 
 
 def runs(db: Database) -> Table:
