@@ -49,7 +49,9 @@ sqlstates_are(
 	q{bloom_empty(0.01, 210000000, layout => 'parquet')},
 	q{bloom_empty(1e-9, 20000000, layout => 'blocked')},
 	"bitset_range(1, $most)::bigint[]",
-	'bitset_range(1, 140000000)::bigint[]');
+	'bitset_range(1, 140000000)::bigint[]',
+	'bitset_range(1, 140000000)::integer[]',
+	"bitset_to_roaring64(bitset_range(1, $most))");
 sqlstates_are('22003',
 	"bloom_size(0.01, $most)", "bitset_cardinality(bitset_range($least, $most))");
 
@@ -61,6 +63,8 @@ sqlstates_are(
 	"bitset_range($least, $most) - 5 # bitset_range(0, $most)",
 	"'{-$most..$most}'::bitset @> 0",
 	"SELECT bitset_members(bitset_range(1, $most)) LIMIT 1",
+	"SELECT bitset_page(bitset_range(1, $most), NULL, descending => true) LIMIT 1",
+	"bitset_to_list(bitset_shift(bitset_flip('5', 1, $most), -7))",
 	"SELECT bitset_union_agg(bitset_range(i, i * 1000000000000)) FROM generate_series(1, 1000) i",
 	shaped('1e-9, 1'), shaped('0.5, 1'));
 

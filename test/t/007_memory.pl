@@ -86,7 +86,10 @@ flat_ok(
 		'bitset @> bitset AND bitset && bitset', 'bitset_min(bitset) + bitset_max(bitset)',
 		'bitset::bigint[]', q{('{1,' || i || '}')::bitset},
 		'(SELECT count(*) FROM (SELECT bitset_members(bitset)) m)',
-		'(SELECT bitset_members(bitset) LIMIT 1)'));
+		'(SELECT bitset_members(bitset) LIMIT 1)',
+		'(SELECT bitset_page(bitset, 5, after => i) LIMIT 1)', 'bitset_rank(bitset, i) + bitset_nth(bitset, 1)',
+		'bitset_jaccard(bitset, bitset_shift(bitset, i))', 'bitset_to_list(bitset)',
+		'bitset_from_roaring64(bitset_to_roaring64(bitset))'));
 
 # Values that are stored out of line.
 flat_ok(
@@ -102,6 +105,6 @@ flat_ok(
 	for_types('<T>_agg(ROW(i % 10, (i % 7)::text))', @filters),
 	for_types("<T>_agg(i, 0.01, $calls)",            qw(bloom counting_bloom)),
 	for_types('<T>_union_agg(<T>)',                  qw(bloom counting_bloom bitset)),
-	'bitset_intersection_agg(bitset)');
+	'bitset_intersection_agg(bitset)', 'bitset_xor_agg(bitset)');
 
 done_testing();

@@ -67,7 +67,10 @@ my %own_calls = (
 	bloom          => [ 'x | x', 'x & x', 'bloom_to_parquet(x)' ],
 	cuckoo         => ['cuckoo_remove(x, 1)'],
 	counting_bloom => [ 'x | x', 'x::bloom' ],
-	bitset         => [ 'x | x', 'x & x', 'x # x', 'x::bigint[]' ]);
+	bitset         => [
+		'x | x', 'x & x', 'x # x', 'x::bigint[]', 'bitset_to_list(x)', 'bitset_to_roaring64(x)',
+		'bitset_shift(x, 1)', 'bitset_jaccard(x, x)'
+	]);
 
 for my $type (@types)
 {
