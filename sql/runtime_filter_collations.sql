@@ -31,7 +31,9 @@ SELECT * FROM compare_each(
     'a collation overruled', 'SELECT w.id FROM words w JOIN sought s ON s.icu COLLATE "C" = w.icu');
 
 -- The upper join tells apart what the lower join, a group or the partitions do not, or the reverse.
+-- A hashed group has the key of its first row.
 SET join_collapse_limit = 1;
+SET enable_sort = off;
 SELECT label, rows, same FROM compare_each(
     'text above citext',
     $$SELECT w.id FROM words w JOIN lower_words l ON l.ci = w.ci
@@ -48,3 +50,20 @@ SELECT label, rows, same FROM compare_each(
     $$SELECT g.* FROM (SELECT icu, count(*) OVER (PARTITION BY icu) FROM words) g
       JOIN sought s ON s.t = g.icu COLLATE "C"$$,
     'any case above partitions', $$SELECT p.t FROM parted p JOIN sought s ON s.icu = p.t WHERE s.t > 'a'$$);
+RESET enable_sort;
+
+-- The hash of a name ignores its collation, which matters only to a join that does not hash.
+CREATE TABLE names AS SELECT id, t::name AS n FROM words;
+ANALYZE names;
+CREATE VIEW compared AS SELECT label, rows, same FROM compare_each(
+    'name and text', 'SELECT w.id FROM sought s JOIN names w ON s.t = w.n COLLATE any_case',
+    'arrays of names',
+    'SELECT w.id FROM sought s JOIN names w ON ARRAY[s.t::name] = ARRAY[w.n] COLLATE any_case',
+    'name and name', 'SELECT w.id FROM sought s JOIN names w ON s.t::name = w.n COLLATE any_case');
+SET enable_hashjoin = off;
+SET enable_nestloop = on;
+RESET cpu_tuple_cost;
+TABLE compared;
+SET enable_nestloop = off;
+SET enable_mergejoin = on;
+TABLE compared;

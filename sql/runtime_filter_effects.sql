@@ -53,6 +53,9 @@ SELECT label, off NOT LIKE '% 0' AND off NOT LIKE 'error%' AS called, off = forc
      'SELECT f.id FROM fact f CROSS JOIN LATERAL (SELECT seen(f.id) OFFSET 0) s JOIN dim d ON d.k = f.k'),
     ('a CTE read in part',
      'WITH c AS (SELECT k, seen(id) FROM fact) SELECT c.* FROM c JOIN dim d ON d.k = c.k LIMIT 3'),
+    ('a round without matches, then one without keys',
+     'SELECT (SELECT count(*) FROM fact f JOIN dim d ON d.k = f.k WHERE seen(f.id) > 0 AND d.j = n)
+      FROM unnest(ARRAY[3, 5, 9]) n'),
     ('under LIMIT', 'SELECT f.id FROM fact f JOIN dim d ON d.k = f.k WHERE seen(f.id) > 0 LIMIT 3')
 ) AS cases (label, query), calls_of(query, false) AS off, calls_of(query, true) AS forced;
 
@@ -114,6 +117,11 @@ SET bloomtype.debug_force_runtime_filters = on;
 SELECT rows, same FROM compare(
     'SELECT s.k FROM (SELECT k FROM generate_series(1, 1000) k WHERE 1 / (k - 2) <> 7) s
      JOIN mid m ON m.k = s.k AND m.j + 0 > 99 JOIN (SELECT k FROM dim) d ON d.k = s.k');
+
+-- Having had probe rows, a join builds first in its next round, and reads none if it has no keys.
+SELECT rows, same FROM compare(
+    'SELECT (SELECT count(*) FROM fact f JOIN dim d ON d.k = f.k WHERE f.id / (n - 9) <= 0 AND d.j = n)
+     FROM unnest(ARRAY[3, 5, 9]) n');
 
 -- A hash function of the user's may fail too.
 CREATE TYPE boxed AS (n integer);

@@ -19,8 +19,6 @@ SELECT label, same, filtered IS NOT NULL AS filtered FROM (VALUES
                 WHERE d.j = n'),
     ('a nested loop''s inner side',
      'SELECT f.id FROM fact f LEFT JOIN mid m ON m.k < f.j JOIN dim d ON d.k = m.k + 1 WHERE d.j = n'),
-    ('a function''s rows',
-     'SELECT i FROM generate_series(1, 1000) i JOIN dim d ON d.k = i WHERE d.j = n'),
     ('stopped early', 'SELECT f.id FROM fact f JOIN dim d ON d.k = f.k WHERE d.j = n LIMIT 2'),
     ('a right join', 'SELECT f.id FROM fact f RIGHT JOIN (SELECT * FROM dim WHERE j = n) d ON d.k = f.k')
 ) AS cases (label, subquery), compare(repeated(subquery));
@@ -28,6 +26,7 @@ SELECT label, same, filtered IS NOT NULL AS filtered FROM (VALUES
 SELECT label, same FROM (VALUES
     ('a parameter in the probe key', 'SELECT f.id FROM fact f JOIN dim d ON d.k = f.k + n'),
     ('a parameter in the build key', 'SELECT f.id FROM fact f JOIN dim d ON d.k + n = f.k'),
+    ('a function''s rows', 'SELECT i FROM generate_series(1, 1000) i JOIN dim d ON d.k = i WHERE d.j = n'),
     ('above a sort',
      'SELECT f.id FROM (SELECT * FROM fact ORDER BY j) f JOIN dim d ON d.k = coalesce(f.k, n)'),
     ('above a lower hash table',

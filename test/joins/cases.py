@@ -9,6 +9,7 @@ from tables import TARGETS
 # The join methods that are switched off, by weight.
 METHODS = [(58, ["nestloop", "mergejoin"]), (14, ["nestloop", "hashjoin"]),
            (10, ["mergejoin", "hashjoin"]), (6, ["nestloop"]), (12, [])]
+LOOKUP_METHODS = [(1, ["mergejoin", "hashjoin"]), (1, [])]
 
 # These make the smallest table worth a filter that is not forced.
 SLOW_PAGES = {"seq_page_cost": "200", "random_page_cost": "300"}
@@ -84,7 +85,9 @@ def make_case(number, tables, version, least_memory):
         return {name: value for name, value, share in settings if grammar.chance(share)}
 
     settings = some_of(PLANNER_SETTINGS)
-    settings |= {f"enable_{method}": "off" for method in grammar.pick(*METHODS)}
+    grammar.overrated = grammar.chance(0.1)
+    methods = grammar.pick(*LOOKUP_METHODS if grammar.overrated else METHODS)
+    settings |= {f"enable_{method}": "off" for method in methods}
     size = grammar.pick((10, 2), (7, 3), (2, 4), (0.5, 5))
     way = grammar.pick((86, "query"), (3, "prepared"), (3, "cursor"), (6, "change"), (1, "lock"))
     if way in ("query", "prepared") and grammar.chance(0.04):
@@ -92,8 +95,9 @@ def make_case(number, tables, version, least_memory):
     elif grammar.chance(0.15):
         grammar.effects = grammar.pick((2, FAILING), (1, VOLATILE))
         grammar.features.add("volatile" if grammar.effects is VOLATILE else "failing")
-    if unforced := grammar.chance(0.15):
-        settings |= SLOW_PAGES
+    # Unforced filters may change the plan of a large table, and so the rows that an effect meets.
+    if unforced := grammar.chance(0.5 * (not grammar.effects) if grammar.overrated else 0.15):
+        settings |= {} if grammar.overrated and grammar.chance(0.5) else SLOW_PAGES
         if "enable_hashjoin" not in settings and grammar.chance(0.15):
             grammar.long, size = True, min(size, 3)
     if grammar.chance(0.2 if "parallel_setup_cost" in settings else 0.015):

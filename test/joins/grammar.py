@@ -42,7 +42,9 @@ class Grammar:
         self.aliases = 0
         self.ctes = []
         self.parameters = []  # integers from outside: $1, or columns of an outer query
+        self.correlations = 0  # the subqueries being written that run for each outer row
         self.wide = False
+        self.overrated = False
         self.long = False  # whether a table may yet be the long one
         self.effects = []  # expressions to wrap integers in
         self.family = self.pick((10, INTEGER), (8, random.choice(tables.families)),
@@ -119,7 +121,9 @@ class Grammar:
     def correlated(self, outer, write):
         """Has write() make a subquery that may refer to the outer source."""
         self.parameters.append(self.integer(outer, 0))
+        self.correlations += 1
         sql = write()
+        self.correlations -= 1
         self.parameters.pop()
         return sql
 
@@ -161,9 +165,11 @@ class Grammar:
         return Source(f"{sql} AS {alias} (a, b, k)", [f"{alias}.a", f"{alias}.b"], [f"{alias}.k"])
 
     def table(self):
-        if self.wide and self.chance(0.8):
+        if self.wide and not self.correlations and self.chance(0.8):
             return self.named_table("wide")
-        if self.long and not self.parameters and self.chance(0.6):
+        if self.overrated and self.chance(0.45):
+            return self.named_table("overrated")
+        if self.long and not self.correlations and self.chance(0.6):
             self.long = False
             return self.named_table("long")
         if self.ctes and self.chance(0.5):

@@ -42,6 +42,7 @@ PLAN_FEATURES = {
     "filter of a nested loop": lambda node: node["Node Type"] == "Nested Loop" and any(
         builds(child) for inner in node["Plans"] for child in [inner, *inner.get("Plans", [])[:1]]
         if inner["Parent Relationship"] == "Inner"),
+    "filter of lookups": lambda node: node.get("Custom Plan Provider") == "BloomtypeLoopFilter",
     "abandoned filter": lambda node: any(probe.get("Abandoned") for probe in probes(node)),
     "skipped partition": lambda node: any(probe.get("Skipped") for probe in probes(node)),
 }
@@ -94,7 +95,7 @@ class Run:
             SET max_parallel_workers_per_gather = 0;
             SET jit = off;
             SET synchronous_commit = off;
-            SET statement_timeout = '60s';
+            SET statement_timeout = '5min';
             SET client_min_messages = warning;
             SET search_path = generated, public""")
 

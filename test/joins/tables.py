@@ -103,6 +103,7 @@ class Tables:
             GRANT USAGE ON SCHEMA generated TO reader;
             GRANT ALL ON ALL TABLES IN SCHEMA generated TO reader""")
         self.vacuum("ANALYZE", "relnamespace = 'generated'::regnamespace")
+        db.execute("UPDATE pg_class SET reltuples = 200000 WHERE oid = 'overrated'::regclass")
         # Dead rows, update chains, and pages that are not all-visible.
         db.execute("""
             UPDATE churned SET i4 = i4 + 1, i8 = i8 - 1 WHERE id % 3 = 0;
@@ -159,6 +160,7 @@ class Tables:
         for table in "indexed", "churned", "guarded", "parent", "target":
             self.create(table, self.random.randint(20, 35))
         self.create("child", 10)
+        self.create_overrated()
         self.db.execute("""
             ALTER TABLE child INHERIT parent;
             ALTER TABLE indexed ADD PRIMARY KEY (id);
@@ -171,6 +173,14 @@ class Tables:
             ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
             CREATE POLICY most ON guarded USING (id % 4 <> 0);
             CREATE VIEW barrier WITH (security_barrier) AS SELECT * FROM paged WHERE id % 5 <> 0""")
+
+    def create_overrated(self):
+        """The planner will be told that it is large, and so will look its rows up by index."""
+        self.create("overrated", 50, "WITH (autovacuum_enabled = off, fillfactor = 30)")
+        for column in "id", *self.columns:
+            shape = self.random.choice(["({})", "({})", "({}, i2)", "({}) INCLUDE (i4, i8)",
+                                        "USING hash ({})", "({}) WHERE i4 IS NOT NULL"])
+            self.db.execute(f"CREATE INDEX ON overrated {shape.format(column)}")
 
     def partition(self, table, method, key, bounds):
         self.partition_keys[table] = key
