@@ -35,7 +35,8 @@ UNION ALL
 SELECT format('operator class %s USING %s %s OPERATORS %s FUNCTIONS %s', opcname,
               (SELECT amname FROM pg_am WHERE pg_am.oid = opcmethod),
               CASE WHEN opcdefault THEN 'DEFAULT' END,
-              (SELECT string_agg(amopstrategy || ' ' || amopopr::regoperator, ', ' ORDER BY amopstrategy)
+              (SELECT string_agg(amopstrategy || ' ' || amopopr::regoperator, ', '
+                                 ORDER BY amopstrategy, amopopr::regoperator::text COLLATE "C")
                FROM pg_amop WHERE amopfamily = opcfamily),
               (SELECT string_agg(amprocnum || ' ' || amproc, ', ' ORDER BY amprocnum)
                FROM pg_amproc WHERE amprocfamily = opcfamily))
