@@ -10,8 +10,10 @@
 #include "executor/pass_through.h"
 #include "executor/runtime_plan.h"
 
-/* Work is counted in rows of a sequential scan. These are what a lookup costs, and each of its
- * pages. */
+/*
+ * Work is counted in rows of a sequential scan. These are what a lookup costs, and each of its
+ * pages.
+ */
 #define WORK_PER_LOOKUP 3
 #define WORK_PER_BUFFER 7
 

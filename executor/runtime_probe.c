@@ -1,4 +1,5 @@
-/* Gets a runtime filter from its source, probes it with rows or pages, and tells whether it pays.
+/*
+ * Gets a runtime filter from its source, probes it with rows or pages, and tells whether it pays.
  */
 #include "postgres.h"
 

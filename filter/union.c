@@ -10,7 +10,8 @@
 #include "filter/shape.h"
 #include "storage/stored.h"
 
-/* A merge costs several passes over its result, so this many inputs, or bytes of them, share one.
+/*
+ * A merge costs several passes over its result, so this many inputs, or bytes of them, share one.
  */
 #define INPUTS_PER_MERGE 8
 #define BYTES_PER_MERGE ((size_t) 8 * 1024 * 1024)

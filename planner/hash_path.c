@@ -12,11 +12,13 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 #include "utils/spccache.h"
 
 #include "keys/join_key.h"
+#include "planner/failures.h"
 #include "planner/join_filters.h"
 
 /* A smaller table gains too little to be worth a change of plan. */
@@ -24,10 +26,6 @@
 
 /* Estimates are rough, so the filter must be expected to remove most rows. */
 #define MOST_PASSING_SHARE 0.25
-
-/* If the filter is abandoned after all, every row meets the scan's conditions. They must be cheap.
- */
-#define MOST_COST_OF_CONDITIONS (40 * cpu_operator_cost)
 
 #define PROBE_COST_PER_ROW (0.4 * cpu_operator_cost)
 
@@ -49,8 +47,12 @@ suits_page_probe(PlannerInfo *root, const RelOptInfo *rel)
 	bool is_heap;
 
 	if (rel->reloptkind != RELOPT_BASEREL || rel->rtekind != RTE_RELATION ||
-		rel->tuples < LEAST_ROWS || rel->baserestrictcost.per_tuple > MOST_COST_OF_CONDITIONS ||
-		!bms_is_empty(rel->lateral_relids) || IS_DUMMY_REL((RelOptInfo *) rel))
+		rel->tuples < LEAST_ROWS || !bms_is_empty(rel->lateral_relids) ||
+		IS_DUMMY_REL((RelOptInfo *) rel))
+		return false;
+
+	/* While the filter is pending or abandoned, they meet rows that no lookup fetches. */
+	if (blt_may_fail((Node *) extract_actual_clauses(rel->baserestrictinfo, false)))
 		return false;
 	entry = planner_rt_fetch(rel->relid, root);
 	if (entry->inh || entry->tablesample != NULL)

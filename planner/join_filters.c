@@ -143,8 +143,10 @@ has_effects(Plan *plan, const BltStatementFacts *facts)
 	return blt_plan_has_effects(plan, facts->statement->subplans, facts->params_with_effects);
 }
 
-/* Might it have other effects, or a new error, if the join were not given the rows that it
- * discards? */
+/*
+ * Might it have other effects, or a new error, if the join were not given the rows that it
+ * discards?
+ */
 static bool
 discarded_rows_have_effects(const BltPlanJoin *how, const Sides *sides,
 							const BltStatementFacts *facts)
@@ -304,7 +306,8 @@ blt_choose_join_filters(const BltPlanJoin *join, const BltStatementFacts *facts)
 	if (whole->placements != NIL)
 		filters = list_make1(whole);
 
-	/* The columns of a key may come from several tables, each of which can be filtered by its own.
+	/*
+	 * The columns of a key may come from several tables, each of which can be filtered by its own.
 	 */
 	foreach (cell, list_length(equalities) > 1 ? equalities : NIL)
 	{

@@ -12,8 +12,10 @@ extern List *blt_lookup_equalities(const Join *join);
 
 typedef struct BltLookupTable
 {
-	/* It gives every row that any lookup could find, and has no parameter and nothing that may
-	 * fail. */
+	/*
+	 * It gives every row that any lookup could find, and has no parameter and nothing that may
+	 * fail.
+	 */
 	Plan *scan;
 	double scan_work; /* see BltLoopPlan */
 	List *equalities; /* between the loop's outer side and that scan */

@@ -181,8 +181,7 @@ place_in_side(Join *join, BltSide side, BltFilterPlan probe, BltPushDown path, L
 	}
 	else if (side == BLT_INNER)
 	{
-		/* The loop may have a filter of its own, which it keeps while its inner rows are the same.
-		 */
+		/* The loop may keep a filter of its own while its inner rows are the same. */
 		if (((NestLoop *) join)->nestParams != NIL || !path.is_same_in_each_build)
 			return false;
 		if (join->inner_unique || join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI)

@@ -22,7 +22,8 @@ typedef struct BltPushDown
 	/* And so does each process's own build, so a node may hand filtered rows to another process. */
 	bool is_same_in_each_process;
 
-	/* It is built after the first row has reached the join, when every blocking node has been run.
+	/*
+	 * It is built after the first row has reached the join, when every blocking node has been run.
 	 */
 	bool is_built_late;
 
@@ -59,7 +60,8 @@ typedef struct BltPlacement
 	BltFilterPlan probe;
 } BltPlacement;
 
-/* Returns a list of BltPlacement, and changes nothing. The keys are in terms of the node's output.
+/*
+ * Returns a list of BltPlacement, and changes nothing. The keys are in terms of the node's output.
  */
 extern List *blt_push_down(Plan **node, BltFilterPlan probe, BltPushDown path);
 
