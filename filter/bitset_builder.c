@@ -58,10 +58,11 @@ merge_with_top(BltSetBuilder *builder, BltValue *set)
 	return merged;
 }
 
+/* Is the level small enough to be merged with a set of this size? */
 static bool
-top_is_within(const BltSetBuilder *builder, Size size)
+is_within(const BltSetLevel *level, Size size)
 {
-	return builder->top != NULL && set_size(builder->top->set) / 2 <= size;
+	return set_size(level->set) / 2 <= size;
 }
 
 static bool
@@ -76,7 +77,7 @@ push(BltSetBuilder *builder, Datum set, bool all)
 {
 	BltSetLevel *level;
 
-	while (top_is_within(builder, all ? SIZE_MAX : set_size(set)))
+	while (builder->top != NULL && (all || is_within(builder->top, set_size(set))))
 	{
 		BltValue view = blt_whole_set(set);
 		Datum merged = merge_with_top(builder, &view);
@@ -287,9 +288,10 @@ blt_set_builder_merge(BltSetBuilder *builder, BltValue *set)
 {
 	MemoryContext caller = MemoryContextSwitchTo(builder->context);
 
-	push(builder,
-		 top_is_within(builder, set->size) ? merge_with_top(builder, set) : blt_copied_datum(set),
-		 false);
+	if (builder->top != NULL && is_within(builder->top, set->size))
+		push(builder, merge_with_top(builder, set), false);
+	else
+		push(builder, blt_copied_datum(set), false);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -68,7 +68,7 @@ def as_list(ids: Iterable[int]) -> str:
 
 def main() -> None:
     out = csv.writer(sys.stdout, lineterminator="\n")
-    for name, members in chain(edge_cases(), random_cases(int((sys.argv[1:] or [0])[0]))):
+    for name, members in chain(edge_cases(), random_cases(int((sys.argv[1:] or ["0"])[0]))):
         ids = list(members)
         for width, kind in (32, BitMap), (64, BitMap64):
             if max(ids, default=0) < 2**width:
