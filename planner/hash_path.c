@@ -126,17 +126,22 @@ add_join_path(const Offer *offer, Path *outer, Path *inner, bool is_parallel_has
 		add_path(offer->join, join);
 }
 
+/*
+ * A serial path is not offered beside partial ones, since it would seem too cheap to need workers.
+ */
 static void
-add_partial_paths(const Offer *offer, RelOptInfo *outer, RelOptInfo *inner)
+add_paths(const Offer *offer, RelOptInfo *outer, RelOptInfo *inner)
 {
 	const int workers =
 		compute_parallel_worker(outer, outer->pages, -1, max_parallel_workers_per_gather);
 	Path *whole_inner = get_cheapest_parallel_safe_total_inner(inner->pathlist);
 
-	if (!offer->join->consider_parallel || workers <= 0)
+	if (!offer->join->consider_parallel || workers <= 0 || whole_inner == NULL)
+	{
+		add_join_path(offer, filtered_scan(offer, outer, 0), inner->cheapest_total_path, false);
 		return;
-	if (whole_inner != NULL)
-		add_join_path(offer, filtered_scan(offer, outer, workers), whole_inner, false);
+	}
+	add_join_path(offer, filtered_scan(offer, outer, workers), whole_inner, false);
 	if (enable_parallel_hash && inner->partial_pathlist != NIL)
 		add_join_path(offer, filtered_scan(offer, outer, workers),
 					  linitial(inner->partial_pathlist), true);
@@ -163,6 +168,5 @@ blt_add_filtered_hash_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *out
 	if (offer.passing_share > MOST_PASSING_SHARE ||
 		contain_volatile_functions((Node *) root->parse))
 		return;
-	add_join_path(&offer, filtered_scan(&offer, outer, 0), inner->cheapest_total_path, false);
-	add_partial_paths(&offer, outer, inner);
+	add_paths(&offer, outer, inner);
 }
