@@ -116,5 +116,5 @@ def cost_table(subject: str, rows: Sequence[Row], published: bool = True) -> Tab
     return Table([subject, "time", "ratio", "to", "target", "met"], rows, published)
 
 
-def speedup_table(subject: str, rows: Sequence[Row]) -> Table:
-    return Table([subject, "time", "speed-up", "target", "met"], rows)
+def speedup_table(subject: str, rows: Sequence[Row], published: bool = True) -> Table:
+    return Table([subject, "time", "speed-up", "target", "met"], rows, published)

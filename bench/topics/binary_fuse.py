@@ -57,7 +57,8 @@ def speed(db: Database) -> Table:
     probes = Race(db, compare, *batch)
     return cost_table("work", [builds.cost(many, count, at_most(4)),
                                builds.cost(few, count_dim, at_most(4)),
-                               *(probes.cost(query, compare, at_most(0.7)) for query in batch)])
+                               *(probes.cost(query, compare, at_most(0.7)) for query in batch)],
+                      published=False)
 
 
 def memory(db: Database) -> Table:
@@ -68,7 +69,7 @@ def memory(db: Database) -> Table:
             f"SELECT pg_column_size(binary_fuse_agg(i, {fpr})) FROM {numbers(1, keys)}")
         rows.append([f"{keys:,} at {fpr:g}", size(peak), digits(peak / keys),
                      *judge(peak / keys, at_most(40, ""))])
-    return Table(["building, keys", "peak", "bytes a key", "target", "met"], rows)
+    return Table(["building, keys", "peak", "bytes a key", "target", "met"], rows, published=False)
 
 
 def slices(db: Database) -> Table:
@@ -80,7 +81,7 @@ def slices(db: Database) -> Table:
     require(race.answers[sliced] == [(STORED_FILTERS,)], "binary_fuse hides a key")
     each = size(db.value("SELECT pg_column_size(f) FROM of_fact"))
     return speedup_table(f"one key, {STORED_FILTERS} stored filters of {each}",
-                         [race.baseline(whole), race.speedup(sliced, whole)])
+                         [race.baseline(whole), race.speedup(sliced, whole)], published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

@@ -54,7 +54,7 @@ def runs(db: Database) -> Table:
     race = Race(db, short, long)
     race.require_same(short, long)
     return cost_table("10,000 runs made, probed and counted",
-                      [race.cost(long, short, at_most(1.25))])
+                      [race.cost(long, short, at_most(1.25))], published=False)
 
 
 def build(db: Database, roaring: bool) -> Table:
@@ -80,7 +80,8 @@ def memory(db: Database) -> Table:
         peaks.append(db.peak_memory(sql, warm_up=f"SELECT count({id}) FROM {source}"))
         rows.append([label, f"{count:,}", size(db.value(sql)), size(peaks[-1])])
     rows[-1] += judge((peaks[-1] - peaks[-2]) / 1e6, at_most(1, " MB more than the row above"))
-    return Table(["`bitset_agg` of", "rows", "set", "peak memory", "target", "met"], rows)
+    return Table(["`bitset_agg` of", "rows", "set", "peak memory", "target", "met"], rows,
+                 published=False)
 
 
 def probe(db: Database, roaring: bool) -> Table:

@@ -21,7 +21,7 @@ def self_sized(db: Database) -> Table:
         rows.append([f"{keys:,}", f"{keys * copies:,}", size(peak), digits(peak / keys),
                      *judge(peak / keys, at_most(24, ""))])
     return Table(["self-sized, distinct keys", "rows", "peak", "bytes a key", "target", "met"],
-                 rows)
+                 rows, published=False)
 
 
 def groups(db: Database) -> Table:

@@ -151,7 +151,7 @@ def slices(db: Database) -> Table:
     gains = [race.ratio(whole, call) for call in calls]
     return speedup_table(f"a stored set of {size(bytes)}", [race.baseline(whole), *(
         [*race.baseline(call), str(gain), *judge(gain.median, at_least(20))]
-        for call, gain in zip(calls, gains))])
+        for call, gain in zip(calls, gains))], published=False)
 
 
 def gin(db: Database) -> Table:
@@ -163,7 +163,8 @@ def gin(db: Database) -> Table:
     scan, index = Query("a scan", sql, {"enable_bitmapscan": "off"}), Query("a GIN index", sql)
     race = Race(db, scan, index)
     return speedup_table(f"`s @> n` over {count:,} sets of five",
-                         [race.baseline(scan), race.speedup(index, scan, at_least(100))])
+                         [race.baseline(scan), race.speedup(index, scan, at_least(100))],
+                         published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

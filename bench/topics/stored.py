@@ -39,4 +39,5 @@ def measure(db: Database) -> Iterator[Table]:
     small, large = lookup(f"{usual} each", "small"), lookup(f"{tenfold} each", "large")
     race = Race(db, small, large)
     require((DAY,) in race.answers[large], "the filter hides a key")
-    yield cost_table(f"{LARGE_DAYS} filters, by slices", [race.cost(large, small, at_most(1.25))])
+    yield cost_table(f"{LARGE_DAYS} filters, by slices", [race.cost(large, small, at_most(1.25))],
+                     published=False)
