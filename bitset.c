@@ -59,7 +59,7 @@ blt_bitset_in(PG_FUNCTION_ARGS)
 	fault = blt_parse_list(text, add_listed_range, builder);
 	if (fault.sentence != NULL)
 		return report_list_fault(text, fault, fcinfo->context);
-	return blt_set_builder_result(builder);
+	return blt_as_restored(blt_set_builder_result(builder));
 }
 
 /* For an integer[] or a bigint[] of any shape. NULL elements take no room among its data. */

@@ -6,8 +6,12 @@
 #include "compat/server.h"
 #include "storage/stored.h"
 
-/* Input up to this size is stored as it comes, as it was by 0.1.0. */
+/* Sizes of format 1: up to the first, input always keeps that format; past the second, never. */
+#define TINY_INPUT_BYTES 256
 #define SMALL_INPUT_BYTES 16384
+
+/* No B-tree entry is larger. */
+#define INDEX_ENTRY_BYTES (BLCKSZ / 3)
 
 void
 blt_begin_set(BltResult *result)
@@ -113,6 +117,16 @@ is_format2(const struct varlena *value)
 }
 
 /*
+ * Small input is stored as 0.1.0 stored it, because the server matches a query's constants with an
+ * index's by their bytes. But a set that an index held in format 2 must fit it after a restore.
+ */
+static bool
+prefers_format2(size_t format1_size, size_t format2_size)
+{
+	return format1_size > SMALL_INPUT_BYTES || format2_size < Min(format1_size, INDEX_ENTRY_BYTES);
+}
+
+/*
  * Format 2 of a dense set is a little the longer, which must not keep a dump from being restored.
  * So a set also stays as it came where that would pass the limit.
  */
@@ -122,11 +136,12 @@ blt_in_stored_format(struct varlena *value)
 	BltValue set;
 	BltResult result;
 
-	if (!is_bitset(value) || VARSIZE_ANY_EXHDR(value) <= SMALL_INPUT_BYTES)
+	if (!is_bitset(value) || VARSIZE_ANY_EXHDR(value) <= TINY_INPUT_BYTES)
 		return PointerGetDatum(value);
 	set = blt_whole_set(PointerGetDatum(value));
 	blt_begin_set(&result);
-	if (blt_bitset_to_format2(&set, &result.body) != BLT_OK)
+	if (blt_bitset_to_format2(&set, &result.body) != BLT_OK ||
+		!prefers_format2(VARSIZE_ANY_EXHDR(value), BLT_HEADER_BYTES + result.body.size))
 	{
 		pfree(result.varlena);
 		return PointerGetDatum(value);
@@ -151,6 +166,14 @@ blt_in_format1(Datum datum)
 	blt_check_set(&set);
 	free_if_copy(value, datum);
 	return (struct varlena *) DatumGetPointer(blt_end_set(&result, status));
+}
+
+Datum
+blt_as_restored(Datum set)
+{
+	if (VARSIZE_ANY_EXHDR(DatumGetPointer(set)) >= INDEX_ENTRY_BYTES)
+		return set;
+	return blt_in_stored_format(blt_in_format1(set));
 }
 
 /* Enough of a value to hold a bitset's metadata. */

@@ -41,6 +41,12 @@ extern Datum blt_in_stored_format(struct varlena *value);
 /* The value in memory and in format 1. Free it if it is not the Datum itself. */
 extern struct varlena *blt_in_format1(Datum datum);
 
+/*
+ * For a bitset in memory. One that is small enough for an index gets the bytes that input makes of
+ * its output, so that a constant in an index's definition matches before a dump and after it.
+ */
+extern Datum blt_as_restored(Datum set);
+
 /* By the size of format 1, and then by its bytes. */
 extern int blt_compare_values(Datum a, Datum b);
 

@@ -24,4 +24,4 @@ FROM generate_series(3, 8) width, unnest('{0, 700}'::int[]) extent, generate_ser
      LATERAL (SELECT (i << (8 * width - 5)) + i) l (low)
 GROUP BY width, extent;
 
-\copy (SELECT name, list, on_disk(list::bitset), md5(list::bitset::bytea), bitset_hash(list::bitset) FROM lists ORDER BY name) TO 'bitsets.tsv'
+\copy (SELECT name, list, on_disk(bitset_shift(list::bitset, 0)), md5(list::bitset::bytea), bitset_hash(list::bitset) FROM lists ORDER BY name) TO 'bitsets.tsv'
