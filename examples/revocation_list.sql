@@ -118,8 +118,8 @@ FOR EACH STATEMENT EXECUTE FUNCTION follow_revocations();
 CREATE OR REPLACE TRIGGER truncated AFTER TRUNCATE ON revoked_tokens
 FOR EACH STATEMENT EXECUTE FUNCTION follow_revocations();
 
--- Transactions of several statements can lock shards in any order. With the trigger "writing" enabled,
--- writers take turns from before they lock anything. A table of 0.1.0 has it, and keeps it enabled.
+-- Transactions of several statements can lock shards in any order, so writers take turns from before
+-- they lock anything. If no transaction writes twice, you may disable the trigger; it then stays so.
 CREATE OR REPLACE FUNCTION lock_revocations() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM pg_catalog.pg_advisory_xact_lock(TG_RELID::integer, 0);
@@ -129,7 +129,6 @@ END $$;
 IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = 'revoked_tokens'::regclass AND tgname = 'writing') THEN
     CREATE TRIGGER writing BEFORE INSERT OR UPDATE OR DELETE ON revoked_tokens
     FOR EACH STATEMENT EXECUTE FUNCTION lock_revocations();
-    ALTER TABLE revoked_tokens DISABLE TRIGGER writing;
 END IF;
 
 -- In 0.1.0 revocation_filter was a table. Whoever could use it can use what replaces it.

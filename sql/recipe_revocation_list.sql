@@ -103,6 +103,8 @@ SELECT count(*) AS left_over FROM revocation_shards, generate_series(1, 4000) AS
 ROLLBACK;
 
 -- Run again, the file makes shards for half as many tokens again: 2,101 * 1.5 / 500.
+-- A trigger that was disabled stays so.
+ALTER TABLE revoked_tokens DISABLE TRIGGER writing;
 \set ECHO none
 SELECT replace(:'recipe', '2048', '3') \gexec
 \set ECHO all

@@ -8,7 +8,10 @@ from bench.recipes import (HEADER, LOADED, PLAIN, current, durable_commits, exam
                            new_keys, planned_for_a_tenth, rate_rows, run_in, schemas, space_rows)
 from bench.report import Table, digits, size
 
-RECIPES = {"recipe": "recipe", "recipe, ten times its plan": "outgrown", "recipe of 0.1.0": "old"}
+IN_TURNS = "recipe, writers taking turns"
+RECIPES = {"recipe": "recipe", IN_TURNS: "turns", "recipe, ten times its plan": "outgrown",
+           "recipe of 0.1.0": "old"}
+SIDE_BY_SIDE = "ALTER TABLE revoked_tokens DISABLE TRIGGER writing"
 TABLE = "CREATE TABLE revoked_tokens (token uuid PRIMARY KEY, expires_at timestamptz NOT NULL)"
 TOKEN = "md5(:n::text)::uuid"
 
@@ -44,8 +47,9 @@ def copy_table(db: Database) -> Table:
 
 
 def measure(db: Database) -> Iterator[Table]:
-    with schemas(db, {"plain": TABLE, "recipe": example("revocation_list"),
-                      "outgrown": planned_for_a_tenth("revocation_list", 2048),
+    with schemas(db, {"plain": TABLE, "recipe": example("revocation_list") + SIDE_BY_SIDE,
+                      "turns": example("revocation_list"),
+                      "outgrown": planned_for_a_tenth("revocation_list", 2048) + SIDE_BY_SIDE,
                       "old": first_release("revocation_list"), "copy": example("revocation_copy")}):
         db.create("tokens", f"""SELECT md5(i::text)::uuid, now()
                                 FROM generate_series(1, {db.scaled(LOADED)}) AS i""")
@@ -56,7 +60,9 @@ def measure(db: Database) -> Iterator[Table]:
                 *rate_rows(db, "the same, 4 clients", writes(4000, clients=4)),
                 *rate_rows(db, "10,000 tokens a call", writes(1, 10_000))]
         with durable_commits(db):
-            rows += rate_rows(db, "1 token a call, `fsync` on", current(writes(100)))
+            for work, calls in (("1 token a call, `fsync` on", writes(100)),
+                                ("the same, 4 clients", writes(200, clients=4))):
+                rows += rate_rows(db, work, {**current(calls), IN_TURNS: calls[IN_TURNS]})
         db.run("INSERT INTO copy.revocation_shards TABLE recipe.revocation_shards")
         db.settle("copy.revocation_shards")
         yield Table(HEADER, rows + rate_rows(db, "checking a good token", lookups(3000), False))

@@ -47,7 +47,6 @@ is( $node->safe_psql(
 	0,
 	'no key was forgotten');
 
-# Each client has tokens of its own, since the table alone can deadlock on shared ones.
 $node->safe_psql('postgres',
 	slurp_file('examples/revocation_list.sql') =~ s/2048/8/r =~ s/0\.001, 500/0.001, 20/r
 	  . 'CREATE FUNCTION token(client integer, n integer) RETURNS uuid RETURN md5(concat(client, $$ $$, n))::uuid'
@@ -57,6 +56,11 @@ my $tokens = 'SELECT token(:client_id, :n + i) FROM generate_series(1, 20) i';
 my $revoke = "INSERT INTO revoked_tokens SELECT *, now() FROM ($tokens) t ON CONFLICT DO NOTHING;";
 my $expire = "DELETE FROM revoked_tokens WHERE token = ANY (ARRAY($tokens));";
 
+# As the file leaves it, writers may share tokens, and write in several statements.
+run_ok('transactions', both => "BEGIN;\n$pick$expire\n$pick$revoke\nCOMMIT;" =~ s/:client_id/0/gr);
+
+# Side by side, each client has tokens of its own, since the table alone can deadlock on shared ones.
+$node->safe_psql('postgres', 'ALTER TABLE revoked_tokens DISABLE TRIGGER writing');
 run_ok(
 	'single statements',
 	revoke_one =>
@@ -70,10 +74,6 @@ run_ok(
 		SELECT 1 / (count(*) = 0)::integer
 		FROM revoked_tokens JOIN revocation_shards ON shard = revocation_shard(token) WHERE NOT f @> token;
 	});
-
-# Writers that take turns may share tokens, and write in several statements.
-$node->safe_psql('postgres', 'ALTER TABLE revoked_tokens ENABLE TRIGGER writing');
-run_ok('transactions', both => "BEGIN;\n$pick$expire\n$pick$revoke\nCOMMIT;" =~ s/:client_id/0/gr);
 
 is( $node->safe_psql(
 		'postgres', q{

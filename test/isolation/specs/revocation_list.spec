@@ -7,6 +7,7 @@ setup
 	CREATE PROCEDURE revoke_token(n integer) LANGUAGE sql
 	AS $$ INSERT INTO revoked_tokens VALUES (token(n), 'infinity') ON CONFLICT DO NOTHING $$;
 	CALL revoke_token(1);
+	ALTER TABLE revoked_tokens DISABLE TRIGGER writing;
 
 	-- A spare copy stands for another token with the same fingerprint. One removal too many takes it.
 	UPDATE revocation_shards SET f = cuckoo_add(f, token(1)) WHERE shard = revocation_shard(token(1));
