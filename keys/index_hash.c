@@ -247,6 +247,17 @@ hint_for_type(Oid type, bool is_array, const char *name)
 					name);
 }
 
+static const char *
+hint_for_collation(bool is_array, const char *name)
+{
+	if (is_array)
+		return "Index an immutable function that gives one spelling of each element, with COLLATE "
+			   "\"C\", and use the same expression in queries.";
+	return psprintf("Index one spelling of equal keys, such as (lower(%s) COLLATE \"C\"), and use "
+					"the same expression in queries.",
+					name);
+}
+
 static BltIndexColumn
 resolve_column(Relation index, int column)
 {
@@ -276,9 +287,7 @@ resolve_column(Relation index, int column)
 				errmsg("a bloomtype index cannot have the nondeterministic collation \"%s\"",
 					   get_collation_name(collation)),
 				errdetail("Equal keys could differ in their bytes, and be missed."),
-				errhint("Index one spelling of equal keys, such as (lower(%s) COLLATE \"C\"), and "
-						"use the same expression in queries.",
-						name_in_hint(index, column)));
+				errhint("%s", hint_for_collation(resolved.is_array, name_in_hint(index, column))));
 
 	/* A violated EXCLUDE prints its key as the class's type, and anynonarray has no output. */
 	if (index->rd_opcintype[column] == ANYNONARRAYOID)
