@@ -4,7 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from bench.database import Database
-from bench.indexes import (BLOOMTYPE, BTREE, ROWS, UUID, Method, duration, in_turn,
+from bench.indexes import (BLOOMTYPE, BTREE, UUID, Method, duration, in_turn,
                            keyed_rows, pgbench, ratio, seconds)
 from bench.report import Row, Table, Target, at_most, digits, judge
 
@@ -48,16 +48,16 @@ def wal_position(db: Database) -> float:
     return float(db.value("SELECT pg_current_wal_insert_lsn() - '0/0'"))
 
 
-def write_file(db: Database) -> str:
+def write_file(db: Database, rows: int) -> str:
     """In the data directory, which goes with the cluster."""
-    path = f"{db.value('SHOW data_directory')}/keys_{db.scaled(ROWS)}.copy"
+    path = f"{db.value('SHOW data_directory')}/keys_{rows}.copy"
     if db.value(f"SELECT pg_stat_file('{path}', true) IS NULL"):
-        db.run(f"COPY ({keyed_rows(UUID, 1, db.scaled(ROWS))}) TO '{path}' (FORMAT binary)")
+        db.run(f"COPY ({keyed_rows(UUID, 1, rows)}) TO '{path}' (FORMAT binary)")
     return path
 
 
-def copy(db: Database, method: Method, path: str) -> Cost:
-    table, rows = table_of(method), db.scaled(ROWS)
+def copy(db: Database, method: Method, path: str, rows: int) -> Cost:
+    table = table_of(method)
     db.run(f"CREATE TABLE public.{table} (k uuid, i bigint)")
     if method != NO_INDEX:
         db.run(method.create(table))
@@ -108,10 +108,12 @@ def cost_rows(work: str, costs: dict[Method, Cost], targets: Targets) -> list[Ro
     return rows
 
 
-def measure_inserts(db: Database, methods: list[Method], targets: Targets) -> list[Table]:
+def measure_inserts(db: Database, methods: list[Method], count: int,
+                    targets: Targets) -> list[Table]:
     """The single rows go into the tables that COPY has filled, just after a checkpoint."""
-    path = write_file(db)
-    rows = cost_rows("COPY", {method: copy(db, method, path) for method in methods}, targets)
+    path = write_file(db, db.scaled(count))
+    copies = {method: copy(db, method, path, db.scaled(count)) for method in methods}
+    rows = cost_rows("COPY", copies, targets)
     rivals = [method for method in methods if method in (BLOOMTYPE, BTREE, NO_INDEX)]
     db.run("CHECKPOINT")
     for label, clients in ("1 client", 1), ("4 clients", 4):

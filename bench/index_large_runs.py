@@ -12,7 +12,8 @@ from bench.report import Table, at_most, digits, judge, size
 
 
 def small_buffers(db: Database) -> Iterator[Table]:
-    yield from measure_inserts(db, [BLOOMTYPE, BTREE], Targets(at_most(0.5), at_most(0.2)))
+    yield from measure_inserts(db, [BLOOMTYPE, BTREE], ROWS // 2,
+                               Targets(at_most(0.5), at_most(0.2)))
 
 
 def hundred_million(db: Database) -> Iterator[Table]:

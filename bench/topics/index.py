@@ -1,5 +1,6 @@
 """The index when it is fresh: size, build and lookups, beside PostgreSQL's own indexes."""
 
+import re
 from collections.abc import Iterator
 
 from bench.database import Database
@@ -72,14 +73,18 @@ def over_partitions(db: Database) -> list[Row]:
 
 
 def build_memory(db: Database) -> Row:
-    """The pages that a build writes join its resident set, but are shared buffers."""
-    db.run("CREATE FUNCTION build() RETURNS void LANGUAGE sql"
-           f" AS '{BLOOMTYPE.create('keys_uuid')}'")
-    peak = db.peak_memory("SELECT build()", "SELECT count(*) FROM keys_uuid", DEFAULT_MEMORY)
-    own_pages = index_size(db, "keys_uuid_bloomtype")
+    """The leader's peak resident set, less the shared memory and the files that are in it."""
+    with Database(db.scale) as backend, backend.using(DEFAULT_MEMORY):
+        def status(field: str) -> int:
+            text = backend.value("SELECT pg_read_file('/proc/self/status')")
+            return 1024 * int(re.findall(rf"{field}:\s*(\d+) kB", text)[0])
+
+        before = status("RssAnon")
+        backend.run(BLOOMTYPE.create("keys_uuid"))
+        peak = status("VmHWM") - status("RssShmem") - status("RssFile") - before
     drop_indexes(db, "keys_uuid", [BLOOMTYPE])
-    share = (peak - own_pages) / (64 << 20)
-    return ["uuid", size(peak - own_pages), f"{digits(share)}×", *judge(share, at_most(1))]
+    share = peak / (64 << 20)
+    return ["uuid", size(peak), f"{digits(share)}×", *judge(share, at_most(1))]
 
 
 def measure(db: Database) -> Iterator[Table]:

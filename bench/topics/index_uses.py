@@ -11,6 +11,7 @@ from bench.race import Query, sample
 from bench.report import Row, Table, digits, size
 from bench.workload import numbers, uniform
 
+LINES = 250_000
 CONSTRAINTS = {"EXCLUDE": "EXCLUDE USING bloomtype (k WITH =)", "primary key": "PRIMARY KEY (k)"}
 
 # Generated lines of a web server's log: a few common words, and an id and an address.
@@ -59,13 +60,13 @@ def search_row(db: Database, label: str, words: str) -> Row:
 def word_search(db: Database) -> Table:
     page = (ROOT / "docs/index.md").read_text("utf-8")
     db.run(re.findall(r"CREATE FUNCTION words.*?;\n", page, re.DOTALL)[0])
-    db.create("logs", f"SELECT {LINE} AS line FROM {numbers(1, db.scaled(ROWS // 10))}")
+    db.create("logs", f"SELECT {LINE} AS line FROM {numbers(1, db.scaled(LINES))}")
     with db.using({"maintenance_work_mem": "64MB"}):
         builds = [seconds(db, f"CREATE INDEX logs_{method} ON logs USING {method} (words(line))")
                   for method in ("bloomtype", "gin")]
     db.run("ANALYZE logs")
     sizes = [index_size(db, f"logs_{method}") for method in ("bloomtype", "gin")]
-    return Table(["word search in a million lines", "bloomtype", "GIN", "ratio"], [
+    return Table([f"word search in {LINES:,} lines", "bloomtype", "GIN", "ratio"], [
         ["size", *map(size, sizes), f"{digits(sizes[0] / sizes[1])}×"],
         ["build", *(f"{digits(time)} s" for time in builds), f"{digits(builds[0] / builds[1])}×"],
         search_row(db, "a request id", "ARRAY[md5('7')]"),
