@@ -1,5 +1,5 @@
 -- Finds a key in a partitioned table that has no index on it, and reads only the partitions that
--- may hold it. A bloomtype index does this better: docs/partitions.md says how to move over.
+-- may hold it. A bloomtype index does this better: docs/upgrading.md says how to move over.
 -- Run this file, then:
 --
 --     CALL skip_partitions('events', 'trace_id');     -- creates the schema events_by_trace_id
