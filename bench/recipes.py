@@ -1,12 +1,12 @@
 """What the topics that measure docs/recipes.md share: a schema for each rival, and their table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from bench.calls import Call, race_calls
 from bench.database import Database, require
-from bench.report import Row, digits, size
+from bench.report import Row, Table, digits, size
 
 # The keys that are loaded. The measured writes then bring them to about a million.
 LOADED = 900_000
@@ -76,6 +76,13 @@ def rate_rows(db: Database, work: str, calls: Mapping[str, Call], writes: bool =
              "" if label == PLAIN else str(rate.against(rates[PLAIN])),
              size(rate.wal) if writes else ""]
             for label, rate in rates.items()]
+
+
+def rate_tables(rows: Sequence[Row]) -> Iterator[Table]:
+    """The rivals from 0.1.0 only guard against a regression, and get a table of their own."""
+    yield Table(HEADER, [row for row in rows if "0.1.0" not in row[1]])
+    yield Table(HEADER, [row for row in rows if row[1] == PLAIN or "0.1.0" in row[1]],
+                published=False)
 
 
 def space_rows(db: Database, tables: Mapping[str, str]) -> list[Row]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database, require
-from bench.recipes import (HEADER, LOADED, PLAIN, current, durable_commits, example, first_release,
-                           new_keys, planned_for_a_tenth, rate_rows, run_in, schemas, space_rows)
+from bench.recipes import (LOADED, PLAIN, current, durable_commits, example, first_release,
+                           new_keys, planned_for_a_tenth, rate_rows, rate_tables, run_in, schemas,
+                           space_rows)
 from bench.report import Table, digits, size
 
 IN_TURNS = "recipe, writers taking turns"
@@ -65,5 +66,5 @@ def measure(db: Database) -> Iterator[Table]:
                 rows += rate_rows(db, work, {**current(calls), IN_TURNS: calls[IN_TURNS]})
         db.run("INSERT INTO copy.revocation_shards TABLE recipe.revocation_shards")
         db.settle("copy.revocation_shards")
-        yield Table(HEADER, rows + rate_rows(db, "checking a good token", lookups(3000), False))
+        yield from rate_tables(rows + rate_rows(db, "checking a good token", lookups(3000), False))
         yield copy_table(db)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database, require
-from bench.recipes import (HEADER, LOADED, PLAIN, current, durable_commits, example, first_release,
-                           new_keys, planned_for_a_tenth, rate_rows, run_in, schemas, space_rows)
+from bench.recipes import (LOADED, PLAIN, current, durable_commits, example, first_release,
+                           new_keys, planned_for_a_tenth, rate_rows, rate_tables, run_in, schemas,
+                           space_rows)
 from bench.report import Table
 
 RECIPES = {"recipe": "recipe", "recipe, ten times its plan": "outgrown", "recipe of 0.1.0": "old"}
@@ -56,7 +57,7 @@ def measure(db: Database) -> Iterator[Table]:
                 *rate_rows(db, "10,000 keys a call", writes(1, 10_000))]
         with durable_commits(db):
             rows += rate_rows(db, "1 key a call, `fsync` on", current(writes(100)))
-        yield Table(HEADER, rows)
+        yield from rate_tables(rows)
         yield Table([f"{db.value('SELECT count(*) FROM plain.seen'):,} keys", "on disk", "share"],
                     space_rows(db, {PLAIN: "plain.seen", "recipe": "recipe.seen",
                                     "recipe, ten times its plan": "outgrown.seen"}))
