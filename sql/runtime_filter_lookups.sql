@@ -72,3 +72,6 @@ SELECT label, join_method(query, false) AS off, join_method(query, true) AS "on"
     ('inner', 'SELECT o.id FROM orders o JOIN chosen c ON c.k = o.k'),
     ('semi', 'SELECT o.id FROM orders o WHERE k IN (SELECT k FROM chosen)')
 ) AS cases (label, query), compare(query);
+
+-- The lookups never meet the first order, which fails.
+SELECT rows, same FROM compare('SELECT o.id FROM orders o JOIN chosen c ON c.k = o.k WHERE 1 / (o.id - 1) IS NOT NULL');
