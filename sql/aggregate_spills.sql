@@ -18,7 +18,7 @@ INSERT INTO calls VALUES
 	('bloom_union_agg(layered)', 'parts'), ('bloom_union_agg(shaped)', 'parts'),
 	('counting_bloom_union_agg(counted)', 'parts');
 CREATE VIEW queries AS
-SELECT call, format($$md5(string_agg(g || md5(f::bytea), '' ORDER BY g))
+SELECT call, format($$sum(hashtextextended(g || md5(f::bytea), 0))
                       FROM (SELECT g, %s AS f FROM %s GROUP BY g OFFSET 0) s$$, call, source) AS query
 FROM calls;
 
