@@ -7,6 +7,9 @@
  * - before a command that could replace the index's file, since that may be rolled back;
  * - before commit or PREPARE.
  *
+ * Logical replication truncates with no command. The entries for the old file are then set aside,
+ * in case of a rollback to a savepoint.
+ *
  * The entries of an aborted subtransaction are dropped, since VACUUM may free their rows at once.
  * A flush that fails keeps its entries. Writing some of them twice does no harm.
  */
@@ -24,6 +27,7 @@
 #include "tcop/utility.h"
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
+#include "utils/resowner.h"
 
 #include "index/merge.h"
 
@@ -42,7 +46,15 @@ typedef struct Deferred
 	BltEntry *entries; /* in TopTransactionContext */
 } Deferred;
 
+/* Entries for a file that a subtransaction has replaced. Its rollback brings the file back. */
+typedef struct SetAside
+{
+	Deferred deferred;
+	SubTransactionId replaced_in;
+} SetAside;
+
 static HTAB *by_index;
+static List *set_aside; /* oldest first; in TopTransactionContext */
 static Deferred *last_used;
 static size_t total; /* of all counts */
 
@@ -63,13 +75,46 @@ find(Relation index)
 	return last_used;
 }
 
+static Deferred *
+attach(Deferred detached)
+{
+	Deferred *deferred = hash_search(by_index, &detached.index, HASH_ENTER, NULL);
+
+	*deferred = detached;
+	total += detached.count;
+	return deferred;
+}
+
 static void
-forget(Deferred *deferred)
+detach(Deferred *deferred)
 {
 	total -= deferred->count;
 	last_used = NULL;
-	pfree(deferred->entries);
 	hash_search(by_index, &deferred->index, HASH_REMOVE, NULL);
+}
+
+static void
+forget(Deferred *deferred)
+{
+	pfree(deferred->entries);
+	detach(deferred);
+}
+
+static void
+check_conflicts(const Deferred *deferred, Relation index)
+{
+	Relation table;
+
+	if (!IsolationIsSerializable())
+		return;
+	for (size_t i = 0; i < deferred->count; i++)
+		CheckForSerializableConflictIn(index, NULL,
+									   blt_predicate_block(deferred->entries[i].prefix));
+
+	/* Since the rows were inserted, DROP INDEX CONCURRENTLY may have moved locks to the table. */
+	table = RelationIdGetRelation(index->rd_index->indrelid);
+	CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
+	RelationClose(table);
 }
 
 static void
@@ -78,10 +123,7 @@ flush(Deferred *deferred, Relation index)
 	blt_index_add(index, deferred->entries, deferred->count);
 
 	/* A reader locks first and reads second, so it has either seen an entry or left a lock. */
-	if (IsolationIsSerializable())
-		for (size_t i = 0; i < deferred->count; i++)
-			CheckForSerializableConflictIn(index, NULL,
-										   blt_predicate_block(deferred->entries[i].prefix));
+	check_conflicts(deferred, index);
 	forget(deferred);
 }
 
@@ -124,25 +166,39 @@ forget_since(SubTransactionId first)
 			forget(deferred);
 }
 
+/* This allocates nothing, since by_index had them all when the subtransaction began. */
+static void
+restore_since(SubTransactionId first)
+{
+	while (set_aside != NIL && ((SetAside *) llast(set_aside))->replaced_in >= first)
+	{
+		const SetAside *last = llast(set_aside);
+
+		if (last->deferred.subtransaction < first)
+			attach(last->deferred);
+		set_aside = list_delete_last(set_aside);
+	}
+}
+
 static Deferred *
 start_deferring(Relation index)
 {
 	Deferred fresh = {.index = RelationGetRelid(index),
 					  .subtransaction = GetCurrentSubTransactionId(),
 					  .room = FIRST_ROOM};
-	Deferred *deferred;
+	ResourceOwner caller_owner = CurrentResourceOwner;
 
 	if (by_index == NULL)
 		by_index = hash_create("bloomtype deferred entries", 16,
 							   &(HASHCTL){.keysize = sizeof(Oid), .entrysize = sizeof(Deferred)},
 							   HASH_ELEM | HASH_BLOBS);
 
-	/* The executor gives up its own lock when the statement ends. */
+	/* The executor gives up its own lock when the statement ends, and a portal when it fails. */
+	CurrentResourceOwner = CurTransactionResourceOwner;
 	LockRelationOid(fresh.index, RowExclusiveLock);
+	CurrentResourceOwner = caller_owner;
 	fresh.entries = MemoryContextAlloc(TopTransactionContext, FIRST_ROOM * sizeof(BltEntry));
-	deferred = hash_search(by_index, &fresh.index, HASH_ENTER, NULL);
-	*deferred = fresh;
-	return deferred;
+	return attach(fresh);
 }
 
 void
@@ -182,14 +238,28 @@ blt_deferred_flush(Relation index)
 		flush(deferred, index);
 }
 
-/* Only a trigger of the rebuilding command can have left any, so a rollback undoes them too. */
+/* Some are left if a trigger of the command made them, or if there was no command. */
 void
 blt_deferred_discard(Relation index)
 {
 	Deferred *deferred = find(index);
+	MemoryContext caller_context;
+	SetAside *aside;
 
-	if (deferred != NULL)
+	if (deferred == NULL)
+		return;
+	check_conflicts(deferred, index);
+	if (deferred->subtransaction >= GetCurrentSubTransactionId())
+	{
 		forget(deferred);
+		return;
+	}
+	caller_context = MemoryContextSwitchTo(TopTransactionContext);
+	aside = palloc(sizeof(SetAside));
+	*aside = (SetAside){*deferred, GetCurrentSubTransactionId()};
+	set_aside = lappend(set_aside, aside);
+	MemoryContextSwitchTo(caller_context);
+	detach(deferred);
 }
 
 static void
@@ -199,14 +269,19 @@ on_transaction(XactEvent event, void *argument)
 	if (committing)
 		flush_all(0);
 	else
+	{
 		forget_since(TopSubTransactionId);
+		set_aside = NIL;
+	}
 }
 
 static void
 on_subtransaction(SubXactEvent event, SubTransactionId own, SubTransactionId parent, void *argument)
 {
-	if (event == SUBXACT_EVENT_ABORT_SUB)
-		forget_since(own);
+	if (event != SUBXACT_EVENT_ABORT_SUB)
+		return;
+	forget_since(own);
+	restore_since(own);
 }
 
 #if PG_VERSION_NUM >= 180000
@@ -237,12 +312,11 @@ on_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 						 destination, completion);
 }
 
-/* Logical replication truncates with no command, and ALTER TABLE can give a new index an old file.
- */
+/* An index can be dropped with no command, and ALTER TABLE can give a new index an old file. */
 static void
 on_object_access(ObjectAccessType access, Oid class, Oid object, int column, void *argument)
 {
-	if (access == OAT_DROP || access == OAT_TRUNCATE)
+	if (access == OAT_DROP)
 		flush_all(0);
 	if (next_object_access != NULL)
 		next_object_access(access, class, object, column, argument);
