@@ -31,6 +31,7 @@ blt_index_init(void)
 	option_kind = add_reloption_kind();
 	add_int_reloption(option_kind, "bits", "Bits kept of each hash, from the next build on", 0,
 					  BLT_MIN_BITS, BLT_MAX_BITS, ShareUpdateExclusiveLock);
+	blt_index_build_init();
 	blt_deferred_init();
 }
 

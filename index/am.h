@@ -19,6 +19,7 @@ extern IndexAmRoutine *blt_index_routine(void);
 /* The option "bits", or 0 if it is not set. */
 extern int blt_index_bits_option(Relation index);
 
+extern void blt_index_build_init(void);
 extern IndexBuildResult *blt_index_build(Relation table, Relation index, IndexInfo *info);
 extern void blt_index_build_empty(Relation index);
 

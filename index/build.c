@@ -1,7 +1,9 @@
 /* CREATE INDEX: hashes every row, sorts the entries, and writes them as one run. */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "access/xloginsert.h"
+#include "catalog/objectaccess.h"
 #include "miscadmin.h"
 
 #include "index/am.h"
@@ -11,6 +13,49 @@
 #include "index/packer.h"
 #include "index/sorter.h"
 #include "keys/index_hash.h"
+
+static object_access_hook_type next_object_access;
+
+static bool
+is_bloomtype_index(Relation relation)
+{
+	char kind = relation->rd_rel->relkind;
+
+	return (kind == RELKIND_INDEX || kind == RELKIND_PARTITIONED_INDEX) &&
+		   GetIndexAmRoutineByAmId(relation->rd_rel->relam, false)->ambuild == blt_index_build;
+}
+
+/*
+ * Refuses a column that cannot be indexed. The build would be too late, since there is none for a
+ * partitioned index, or for one to which ALTER COLUMN TYPE gives the old index's file.
+ */
+static void
+on_object_access(ObjectAccessType access, Oid class, Oid object, int column, void *argument)
+{
+	Relation relation;
+
+	if (next_object_access != NULL)
+		next_object_access(access, class, object, column, argument);
+	if (access != OAT_POST_CREATE || class != RelationRelationId || column != 0)
+		return;
+	relation = RelationIdGetRelation(object);
+	if (!RelationIsValid(relation))
+		return;
+	if (is_bloomtype_index(relation))
+	{
+		/* This completes the relation, and is what index_create does next. */
+		CommandCounterIncrement();
+		blt_index_column(relation, 0);
+	}
+	RelationClose(relation);
+}
+
+void
+blt_index_build_init(void)
+{
+	next_object_access = object_access_hook;
+	object_access_hook = on_object_access;
+}
 
 static void
 pack_sorted(const BltEntry *entries, size_t count, void *packer)
@@ -70,8 +115,6 @@ blt_index_build(Relation table, Relation index, IndexInfo *info)
 	BltSorter *sorter;
 	BltBuildCounts counts;
 
-	/* Refuses a column that cannot be indexed, even if the table is empty. */
-	blt_index_column(index, 0);
 	blt_deferred_discard(index);
 
 	/* The rest is for the pages being packed, and the lists of pages and batches. */
