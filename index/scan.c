@@ -209,6 +209,25 @@ add_to_window(uint64 tid, void *window)
 	blt_window_add(window, &tid, 1);
 }
 
+/*
+ * Under old_snapshot_threshold, VACUUM may remove the entries of rows that the snapshot still sees.
+ * That changes the metapage, so one test after reading covers all pages.
+ */
+static void
+test_for_old_snapshot(IndexScanDesc descriptor)
+{
+#if PG_VERSION_NUM < 170000
+	Buffer buffer;
+
+	if (old_snapshot_threshold < 0)
+		return;
+	buffer = ReadBuffer(descriptor->indexRelation, BLT_META_BLOCK);
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	TestForOldSnapshot(descriptor->xs_snapshot, descriptor->indexRelation, BufferGetPage(buffer));
+	UnlockReleaseBuffer(buffer);
+#endif
+}
+
 /* False at the end of the scan. The new window may be empty. */
 static bool
 next_window(ScanOpaque *scan, bool wants_all)
@@ -276,8 +295,11 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 	{
 		CHECK_FOR_INTERRUPTS();
 		while (scan->returned == scan->window.count)
+		{
 			if (!next_window(scan, false))
 				return false;
+			test_for_old_snapshot(descriptor);
+		}
 		blt_tid_to_pointer(scan->window.tids[scan->returned++], &descriptor->xs_heaptid);
 	} while (descriptor->xs_want_itup && !prepare_index_only_row(descriptor));
 	return true;
@@ -323,5 +345,6 @@ blt_index_get_bitmap(IndexScanDesc descriptor, TIDBitmap *bitmap)
 			for (size_t i = 0; i < scan->window.count; i++)
 				add_to_bitmap(scan->window.tids[i], &fill);
 	flush_to_bitmap(&fill);
+	test_for_old_snapshot(descriptor);
 	return fill.total;
 }
