@@ -1,4 +1,5 @@
-/* The bitset type: making sets, changing them, and combining, comparing and counting two of them.
+/*
+ * The bitset type: making sets, changing them, and combining, comparing and counting two of them.
  */
 #include "postgres.h"
 

@@ -150,7 +150,8 @@ blt_bitset_gin_extract_query(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(keys);
 }
 
-/* Zero takes the index's key, a negative number passes over it, and a positive one ends the pass.
+/*
+ * Zero takes the index's key, a negative number passes over it, and a positive one ends the pass.
  */
 PG_FUNCTION_INFO_V1(blt_bitset_gin_compare_partial);
 Datum

@@ -229,7 +229,8 @@ known_argument(const SupportRequestRows *request, int argument, Datum *value)
 	return true;
 }
 
-/* Tells the planner the rows of bitset_members and bitset_page, if the set or the count is known.
+/*
+ * Tells the planner the rows of bitset_members and bitset_page, if the set or the count is known.
  */
 PG_FUNCTION_INFO_V1(blt_bitset_members_support);
 Datum

@@ -8,7 +8,8 @@
 #include "core/bitset/bitset.h"
 #include "storage/result.h"
 
-/* A new set is written to result->body between these two. The second raises 54000 past the limit.
+/*
+ * A new set is written to result->body between these two. The second raises 54000 past the limit.
  */
 extern void blt_begin_set(BltResult *result);
 extern Datum blt_end_set(BltResult *result, BltStatus status);

@@ -120,7 +120,8 @@ extern void blt_bitset_sort(int64_t *ids, size_t count, int64_t *spare);
 extern BltStatus blt_bitset_to_format1(BltValue *set, BltBuffer *out);
 extern BltStatus blt_bitset_to_format2(BltValue *set, BltBuffer *out);
 
-/* The order of the sets' format 1, by size and then by bytes, if their metadata decide it; else 0.
+/*
+ * The order of the sets' format 1, by size and then by bytes, if their metadata decide it; else 0.
  */
 extern int blt_bitset_compare_metas(const BltValue *a, const BltValue *b);
 

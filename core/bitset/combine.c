@@ -133,7 +133,8 @@ blt_bitset_any(BltBitsetOp op, BltValue *a, BltValue *b)
 	return false;
 }
 
-/* All follow from the intersection's. A count that wraps to zero is told from none by the others.
+/*
+ * All follow from the intersection's. A count that wraps to zero is told from none by the others.
  */
 BltBitsetCounts
 blt_bitset_counts(BltValue *a, BltValue *b)

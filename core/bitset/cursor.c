@@ -154,7 +154,8 @@ advance(BltCursor *cursor)
 	return true;
 }
 
-/* Makes the last segment that begins by the word the next one, in time that follows log(distance).
+/*
+ * Makes the last segment that begins by the word the next one, in time that follows log(distance).
  */
 static void
 skip_segments(BltCursor *cursor, int64_t word)

@@ -161,7 +161,8 @@ store_lanes(uint8_t *out, __m128i ids, unsigned mask)
 	return out + BLT_ID_BYTES * (size_t) __builtin_popcount(mask);
 }
 
-/* Copies ids, and fills their last vector and one more with a byte. Returns the end of their last.
+/*
+ * Copies ids, and fills their last vector and one more with a byte. Returns the end of their last.
  */
 BLT_INLINE uint8_t *
 copy_padded(uint8_t *to, const uint8_t *ids, size_t count, int padding)
@@ -201,7 +202,8 @@ intersect_avx2(const BltChunk *a, const BltChunk *b, BltChunkRoom *room)
 	return (out - room->result) / BLT_ID_BYTES;
 }
 
-/* The same walk, which keeps those of eight ids that it has not found by the time it leaves them.
+/*
+ * The same walk, which keeps those of eight ids that it has not found by the time it leaves them.
  */
 BLT_TARGET_AVX2 static size_t
 subtract_avx2(const BltChunk *a, const BltChunk *b, BltChunkRoom *room, uint8_t *result)

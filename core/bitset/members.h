@@ -16,7 +16,8 @@ typedef struct BltMembers
 	int64_t high;
 } BltMembers;
 
-/* Starts at the first member from "from" on. Neither the set nor this struct may move afterwards.
+/*
+ * Starts at the first member from "from" on. Neither the set nor this struct may move afterwards.
  */
 extern void blt_members_open(BltMembers *members, BltValue *set, int64_t from);
 

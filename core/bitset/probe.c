@@ -64,8 +64,10 @@ likely_items(BltItems items, uint64_t offset)
 	return items;
 }
 
-/* The likely items if the offset is between their first and last, which saves cache misses; else
- * all. */
+/*
+ * The likely items if the offset is between their first and last, which saves cache misses; else
+ * all.
+ */
 BLT_INLINE BltItems
 narrow(BltItems items, uint64_t offset)
 {

@@ -24,8 +24,10 @@ typedef struct Output
 	BltCursor behind;
 } Output;
 
-/* Moves on to the next chunk that has a member, and chooses its form as CRoaring does. False at the
- * key "end". */
+/*
+ * Moves on to the next chunk that has a member, and chooses its form as CRoaring does. False at the
+ * key "end".
+ */
 static bool
 find_container(BltCursor *cursor, int64_t end, Container *container)
 {

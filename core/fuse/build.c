@@ -221,7 +221,8 @@ fill_array(uint8_t *array, void *scratch, BltFuse *fuse, const BltRun *runs, siz
 			return;
 		}
 
-		/* It depends on all the keys, so that no fixed list of pairs spoils one seed after another.
+		/*
+		 * It depends on all the keys, so that no fixed list of pairs spoils one seed after another.
 		 */
 		fuse->seed = blt_hash_integer((int64_t) sum);
 	}

@@ -258,8 +258,10 @@ the_set_of_all_ids_is_not_empty(void)
 	free(high.bytes);
 }
 
-/* Every even spacing of ids: at most 2 bytes a member, a bit for each id of the span, and some
- * entries. */
+/*
+ * Every even spacing of ids: at most 2 bytes a member, a bit for each id of the span, and some
+ * entries.
+ */
 static void
 size_is_bounded_by_members_and_by_span(void)
 {
@@ -382,8 +384,10 @@ a_position_reads_little_of_a_large_set(void)
 	free(set.bytes);
 }
 
-/* Ascending ids of one chunk, often with its first and its last, which the vector kernels set
- * apart. */
+/*
+ * Ascending ids of one chunk, often with its first and its last, which the vector kernels set
+ * apart.
+ */
 static BltChunk
 random_id_list(uint8_t *room)
 {
