@@ -219,7 +219,10 @@ copy_to_earlier_layer(BltBuffer *body, size_t last_index, const BltTable *last, 
 		BltHome to = {fingerprint >> (last->bits - table.bits),
 					  {from.buckets[0] >> halvings, from.buckets[1] >> halvings}};
 
-		if (place_in_layer(body, index, &table, &to))
+		/*
+		 * No key's leading bits are all zero, but those of an entry that was given as input may be.
+		 */
+		if (to.fingerprint != 0 && place_in_layer(body, index, &table, &to))
 		{
 			blt_repeats_move(body, last_index, &from, index, &to);
 			return true;
