@@ -75,3 +75,13 @@ SELECT label, join_method(query, false) AS off, join_method(query, true) AS "on"
 
 -- The lookups never meet the first order, which fails.
 SELECT rows, same FROM compare('SELECT o.id FROM orders o JOIN chosen c ON c.k = o.k WHERE 1 / (o.id - 1) IS NOT NULL');
+
+-- A join that would have workers keeps them.
+SET max_parallel_workers_per_gather = 2;
+SET min_parallel_table_scan_size = 0;
+SET parallel_setup_cost = 500;
+SET cpu_tuple_cost = 0.01;
+SET enable_nestloop = off;
+SELECT filters, outcome('EXPLAIN (FORMAT JSON) SELECT count(*) FROM orders JOIN chosen USING (k)', filters)::jsonb
+                @? 'strict $.** ? (@."Node Type" == "Gather")' AS is_parallel
+FROM unnest(ARRAY[false, true]) AS filters;
