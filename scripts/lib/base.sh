@@ -73,6 +73,9 @@ need_packages() {
 		as_root=(sudo "${as_root[@]}")
 	fi
 	say "Installing missing packages with apt-get: ${missing[*]}"
+	# An update and an install must not overlap, and apt-get waits only for another install.
+	mkdir -p "$root/build"
+	as_root=(flock "$root/build/apt.lock" "${as_root[@]}")
 	# One broken source among the user's fails the update, but need not fail the install.
 	quietly "${as_root[@]}" apt-get update || true
 	quietly "${as_root[@]}" apt-get install -y --no-install-recommends \
