@@ -7,21 +7,34 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 
-static Node *
-replace_outputs(Node *node, void *outputs)
+typedef struct Replacement
 {
-	if (node == NULL)
-		return NULL;
-	if (!IsA(node, Var))
-		return expression_tree_mutator(node, replace_outputs, outputs);
-	Assert(((Var *) node)->varno == OUTER_VAR);
-	return (Node *) list_nth_node(TargetEntry, outputs, ((Var *) node)->varattno - 1)->expr;
+	int varno;
+	List *target_list;
+} Replacement;
+
+static Node *
+replace_vars(Node *node, void *context)
+{
+	const Replacement *replacement = context;
+	const Var *var = (Var *) node;
+
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_mutator(node, replace_vars, context);
+	Assert((int) var->varno == replacement->varno);
+	return (Node *) list_nth_node(TargetEntry, replacement->target_list, var->varattno - 1)->expr;
+}
+
+Node *
+blt_replace_vars(Node *expression, int varno, List *target_list)
+{
+	return replace_vars(expression, &(Replacement){varno, target_list});
 }
 
 Expr *
 blt_key_from_inputs(Expr *key, const Plan *node)
 {
-	return (Expr *) replace_outputs((Node *) key, node->targetlist);
+	return (Expr *) blt_replace_vars((Node *) key, OUTER_VAR, node->targetlist);
 }
 
 typedef struct Input

@@ -7,6 +7,9 @@
 
 #include "nodes/plannodes.h"
 
+/* Puts the target list's entries in place of the Vars, which must all have that varno. */
+extern Node *blt_replace_vars(Node *expression, int varno, List *target_list);
+
 /* The same key in terms of the node's inputs: its children's output, or its table. */
 extern Expr *blt_key_from_inputs(Expr *key, const Plan *node);
 

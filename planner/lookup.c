@@ -33,21 +33,13 @@ blt_lookup_scan(const Join *join)
 			   : NULL;
 }
 
-static Node *
-replace_index_columns(Node *node, void *index_columns)
-{
-	if (node == NULL || !IsA(node, Var))
-		return expression_tree_mutator(node, replace_index_columns, index_columns);
-	return (Node *) list_nth_node(TargetEntry, index_columns, ((Var *) node)->varattno - 1)->expr;
-}
-
 static List *
 in_table_terms(List *expressions, const Scan *scan)
 {
 	if (!IsA(scan, IndexOnlyScan))
 		return expressions;
-	return (List *) replace_index_columns((Node *) expressions,
-										  ((const IndexOnlyScan *) scan)->indextlist);
+	return (List *) blt_replace_vars((Node *) expressions, INDEX_VAR,
+									 ((const IndexOnlyScan *) scan)->indextlist);
 }
 
 /* Every row of the scan meets them. */
