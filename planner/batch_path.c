@@ -141,9 +141,8 @@ batch_path(PlannerInfo *root, RelOptInfo *rel, Relids outer, int workers)
 	return &path->path;
 }
 
-/* The scan reads a page's visible rows from the heap's own scan state. */
-static bool
-is_heap(const RangeTblEntry *entry)
+bool
+blt_is_heap(const RangeTblEntry *entry)
 {
 	Relation table = table_open(entry->relid, NoLock);
 	bool is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
@@ -252,7 +251,7 @@ add_paths_for_joined_filters(PlannerInfo *root, RelOptInfo *rel, const RangeTblE
 		Relids outer;
 
 		if (!can_batch(root, rel, restriction, &call) ||
-			!join_clause_is_movable_to(restriction, rel) || !is_heap(entry))
+			!join_clause_is_movable_to(restriction, rel) || !blt_is_heap(entry))
 			continue;
 		outer = bms_del_member(bms_union(restriction->required_relids, rel->lateral_relids),
 							   rel->relid);
@@ -277,7 +276,7 @@ blt_add_batch_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *ent
 		return;
 	add_paths_for_joined_filters(root, rel, entry);
 	foreach (cell, rel->baserestrictinfo)
-		if (can_batch(root, rel, lfirst(cell), &call) && is_heap(entry))
+		if (can_batch(root, rel, lfirst(cell), &call) && blt_is_heap(entry))
 		{
 			add_serial_path(root, rel, rel->lateral_relids);
 			if (rel->consider_parallel && rel->lateral_relids == NULL)

@@ -6,4 +6,7 @@
 
 extern void blt_add_batch_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry);
 
+/* A scan of pages reads their visible rows from the heap's own scan state. */
+extern bool blt_is_heap(const RangeTblEntry *entry);
+
 #endif

@@ -6,8 +6,6 @@
 
 #include "planner/hash_path.h"
 
-#include "access/table.h"
-#include "access/tableam.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -18,6 +16,7 @@
 #include "utils/spccache.h"
 
 #include "keys/join_key.h"
+#include "planner/batch_path.h"
 #include "planner/failures.h"
 #include "planner/join_filters.h"
 
@@ -43,8 +42,6 @@ static bool
 suits_page_probe(PlannerInfo *root, const RelOptInfo *rel)
 {
 	const RangeTblEntry *entry;
-	Relation table;
-	bool is_heap;
 
 	if (rel->reloptkind != RELOPT_BASEREL || rel->rtekind != RTE_RELATION ||
 		rel->tuples < LEAST_ROWS || !bms_is_empty(rel->lateral_relids) ||
@@ -55,12 +52,7 @@ suits_page_probe(PlannerInfo *root, const RelOptInfo *rel)
 	if (blt_may_fail((Node *) extract_actual_clauses(rel->baserestrictinfo, false)))
 		return false;
 	entry = planner_rt_fetch(rel->relid, root);
-	if (entry->inh || entry->tablesample != NULL)
-		return false;
-	table = table_open(entry->relid, NoLock);
-	is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
-	table_close(table, NoLock);
-	return is_heap;
+	return !entry->inh && entry->tablesample == NULL && blt_is_heap(entry);
 }
 
 /* The clauses that the join can hash, or NIL unless each compares an outer column as an integer. */
