@@ -1,6 +1,7 @@
 /*
- * The path is an ordinary one, over a sequential scan that is costed as the probe that will replace
- * it. It is offered only where that is sure to happen: for a large heap, joined by integer columns.
+ * The path is an ordinary one, over a sequential scan that is costed as the probe that should
+ * replace it. It is offered only for a large heap, joined by integer columns, where little can
+ * prevent that.
  */
 #include "postgres.h"
 
@@ -99,6 +100,20 @@ filtered_scan(const Offer *offer, RelOptInfo *rel, int workers)
 	return scan;
 }
 
+/*
+ * PostgreSQL applies the join's selectivity to the outer rows, of which the filter has left only
+ * those that match. So it has charged the join's other clauses for too few rows.
+ */
+static Cost
+cost_of_uncounted_matches(const Offer *offer, const Path *outer)
+{
+	QualCost others;
+
+	cost_qual_eval(&others, list_difference_ptr(offer->extra->restrictlist, offer->clauses),
+				   offer->root);
+	return (1 - offer->passing_share) * outer->rows * (cpu_tuple_cost + others.per_tuple);
+}
+
 static void
 add_join_path(const Offer *offer, Path *outer, Path *inner, bool is_parallel_hash)
 {
@@ -112,6 +127,7 @@ add_join_path(const Offer *offer, Path *outer, Path *inner, bool is_parallel_has
 	join = (Path *) create_hashjoin_path(offer->root, offer->join, offer->type, &workspace,
 										 offer->extra, outer, inner, is_parallel_hash,
 										 offer->extra->restrictlist, NULL, offer->clauses);
+	join->total_cost += cost_of_uncounted_matches(offer, outer);
 	if (outer->parallel_aware)
 		add_partial_path(offer->join, join);
 	else

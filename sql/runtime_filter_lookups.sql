@@ -76,6 +76,19 @@ SELECT label, join_method(query, false) AS off, join_method(query, true) AS "on"
 -- The lookups never meet the first order, which fails.
 SELECT rows, same FROM compare('SELECT o.id FROM orders o JOIN chosen c ON c.k = o.k WHERE 1 / (o.id - 1) IS NOT NULL');
 
+-- A dear condition is still put off until the other join has removed most rows.
+CREATE TABLE days AS SELECT i AS id FROM generate_series(1, 120000, 7) i;
+ALTER TABLE days ADD PRIMARY KEY (id);
+ANALYZE days;
+CREATE FUNCTION dear(a integer, b integer) RETURNS boolean STABLE LANGUAGE plpgsql COST 2000 AS $$
+BEGIN
+    RETURN set_config('test.calls', (current_setting('test.calls')::int + 1)::text, true) <> '';
+END $$;
+SELECT filters, outcome($$
+    SELECT count(*) || ' rows, ' || current_setting('test.calls') || ' calls'
+    FROM orders o JOIN chosen c ON c.k = o.k AND dear(o.id, c.k) JOIN days d ON d.id = o.id$$, filters)
+FROM set_config('test.calls', '0', false), unnest(ARRAY[false, true]) AS filters;
+
 -- A join that would have workers keeps them.
 SET max_parallel_workers_per_gather = 2;
 SET min_parallel_table_scan_size = 0;
