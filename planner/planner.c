@@ -8,6 +8,7 @@
 
 #include "executor/batch_scan.h"
 #include "planner/batch_path.h"
+#include "planner/hash_path.h"
 #include "planner/join_rows.h"
 #include "planner/probe_call.h"
 #include "planner/runtime_filters.h"
@@ -29,6 +30,8 @@ static void
 on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 			  JoinType type, JoinPathExtraData *extra)
 {
+	if (blt_runtime_filters_may_change_plans())
+		blt_add_filtered_hash_paths(root, join, outer, inner, type, extra);
 	if (next_join_hook != NULL)
 		next_join_hook(root, join, outer, inner, type, extra);
 	blt_correct_join_rows(root, join, outer, inner, extra);

@@ -5,7 +5,6 @@
 
 #include "access/table.h"
 #include "catalog/pg_class.h"
-#include "optimizer/paths.h"
 #include "optimizer/planner.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
@@ -14,7 +13,6 @@
 #include "executor/runtime_link.h"
 #include "executor/runtime_source.h"
 #include "planner/effects.h"
-#include "planner/hash_path.h"
 #include "planner/join_filters.h"
 #include "planner/runtime_nodes.h"
 
@@ -24,7 +22,6 @@
 static bool enable_runtime_filters = false;
 static bool force_runtime_filters = false;
 static planner_hook_type next_hook;
-static set_join_pathlist_hook_type next_join_hook;
 
 static bool
 relation_has_security(Oid id)
@@ -171,14 +168,10 @@ on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parame
 }
 
 /* Forced filters are for tests, which compare a plan with the same plan unfiltered. */
-static void
-on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
-			  JoinType type, JoinPathExtraData *extra)
+bool
+blt_runtime_filters_may_change_plans(void)
 {
-	if (enable_runtime_filters && !force_runtime_filters)
-		blt_add_filtered_hash_paths(root, join, outer, inner, type, extra);
-	if (next_join_hook != NULL)
-		next_join_hook(root, join, outer, inner, type, extra);
+	return enable_runtime_filters && !force_runtime_filters;
 }
 
 /* A prepared statement follows these settings from its next execution on. */
@@ -215,6 +208,4 @@ blt_runtime_filters_init(void)
 	blt_runtime_executor_init();
 	next_hook = planner_hook;
 	planner_hook = on_plan;
-	next_join_hook = set_join_pathlist_hook;
-	set_join_pathlist_hook = on_join_paths;
 }

@@ -9,4 +9,7 @@
 /* Defines the settings, and installs the hooks of the planner and the executor. */
 extern void blt_runtime_filters_init(void);
 
+/* May the planner be offered paths whose cost allows for a filter? */
+extern bool blt_runtime_filters_may_change_plans(void);
+
 #endif
