@@ -39,7 +39,7 @@ def sizes_and_rates(db: Database) -> Table:
                      *judge(bits, at_most(1.13 * BITS, "") if count >= 1_000_000 else None),
                      f"{100 * rate:.4f}%", *judge(100 * rate, at_most(100 * FPR, "%"))])
     return Table([f"keys at {100 * FPR:g}%", "`bloom`", "`cuckoo`", "`binary_fuse`", "bits a key",
-                  "target", "met", "measured rate", "target", "met"], rows)
+                  "target", "met", "measured rate", "target", "met"], rows, published=False)
 
 
 def speed(db: Database) -> Table:

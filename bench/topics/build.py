@@ -28,4 +28,4 @@ def measure(db: Database) -> Iterator[Table]:
                        for extension, label, call in PEERS if db.has_peer(extension)]
         race = Race(db, count, *builds)
         rows += [race.cost(build, count, targets.get(build)) for build in builds]
-    yield cost_table("build", rows)
+    yield cost_table("build", rows, published=False)

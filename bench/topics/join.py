@@ -104,9 +104,10 @@ def measure(db: Database) -> Iterator[Table]:
     race = Race(db, plain, row_by_row, batch)
     yield speedup_table("the workload's join", [race.baseline(plain),
                                                 race.speedup(row_by_row, plain, at_least(2.5)),
-                                                race.speedup(batch, plain, at_least(5))])
+                                                race.speedup(batch, plain, at_least(5))],
+                        published=False)
 
     parallel = against_best(db, "two parallel workers", join,
                             {"max_parallel_workers_per_gather": "2"})
     yield Table(["join", "best plan without filters", "with filters", "speed-up"],
-                [star_row(db), *index_rows(db), parallel])
+                [star_row(db), *index_rows(db), parallel], published=False)

@@ -72,4 +72,4 @@ def measure(db: Database) -> Iterator[Table]:
     finally:
         db.run("DROP SCHEMA skipping CASCADE")
     yield Table(["lookup", "size on disk", "time", "the plain scan", "speed-up", "target", "met"],
-                [*index_rows, recipe])
+                [*index_rows, recipe], published=False)

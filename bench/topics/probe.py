@@ -45,4 +45,4 @@ def measure(db: Database) -> Iterator[Table]:
         rows += other_rows(db, label, column)
     if db.has_peer("roaringbitmap"):
         rows.append(roaring_probe(db, BIGINT, "SELECT k FROM dim", BIGINT.compare()))
-    yield cost_table("probe", rows)
+    yield cost_table("probe", rows, published=False)

@@ -67,4 +67,4 @@ def measure(db: Database) -> Iterator[Table]:
     load(db)
     for type in "bloom", "cuckoo":
         yield Table([f"{type}, `fpr`", "probes", *KINDS, "target", "met"],
-                    [rate_row(db, type, target) for target in TARGETS])
+                    [rate_row(db, type, target) for target in TARGETS], published=False)

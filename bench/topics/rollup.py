@@ -34,12 +34,13 @@ def measure(db: Database) -> Iterator[Table]:
                     [["`count(DISTINCT visitor)`", f"{race.answers[exact][0][0]:,}",
                       race.time(exact)],
                      ["the union of its days", f"{race.answers[union][0][0]:,}", race.time(union),
-                      str(race.ratio(exact, union))]])
+                      str(race.ratio(exact, union))]], published=False)
 
         visitor = f"1 + :n::int8 % {30_000 * factor}"
         yield Table(HEADER, rate_rows(db, "a visitor's days", {
             PLAIN: Call("recipe", f"SELECT day FROM visits WHERE visitor = {visitor}", 2000),
-            "`possible_days`": Call("recipe", f"SELECT possible_days({visitor})", 200)}, False))
+            "`possible_days`": Call("recipe", f"SELECT possible_days({visitor})", 200)}, False),
+            published=False)
         yield Table([f"{visits:,} visits", "on disk", "share"], space_rows(
             db, {PLAIN: "recipe.visits", "days of one shape": "recipe.shaped",
-                 "days as layers": "recipe.layered"}))
+                 "days as layers": "recipe.layered"}), published=False)

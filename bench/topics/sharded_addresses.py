@@ -26,6 +26,8 @@ def measure(db: Database) -> Iterator[Table]:
         exact = f"SELECT EXISTS (SELECT FROM addresses WHERE ip = {absent})"
         yield Table(HEADER, rate_rows(db, "checking an absent address", {
             PLAIN: Call("plain", exact, 2000),
-            "recipe": Call("recipe", f"SELECT may_have_address({absent})", 1000)}, False))
+            "recipe": Call("recipe", f"SELECT may_have_address({absent})", 1000)}, False),
+            published=False)
         yield Table([f"{count:,} addresses", "on disk", "share"],
-                    space_rows(db, {PLAIN: "plain.addresses", "recipe": "recipe.address_filters"}))
+                    space_rows(db, {PLAIN: "plain.addresses", "recipe": "recipe.address_filters"}),
+                    published=False)

@@ -32,7 +32,8 @@ def measure(db: Database) -> Iterator[Table]:
     race = Race(db, whole, slices)
     require((DAY,) in race.answers[slices], "the filter hides a key")
     yield speedup_table(f"{DAYS} filters of {usual}",
-                        [race.baseline(whole), race.speedup(slices, whole, at_least(35))])
+                        [race.baseline(whole), race.speedup(slices, whole, at_least(35))],
+                        published=False)
 
     store(db, "small", LARGE_DAYS, capacity)
     tenfold = store(db, "large", LARGE_DAYS, 10 * capacity)
