@@ -1,5 +1,5 @@
 -- Finds a key in a partitioned table that has no index on it, and reads only the partitions that
--- may hold it. A bloomtype index does this better: docs/upgrading.md says how to move over.
+-- may hold it. A bloomtype index does this better: docs/installing.md says how to move over.
 -- Run this file, then:
 --
 --     CALL skip_partitions('events', 'trace_id');     -- creates the schema events_by_trace_id
@@ -8,7 +8,27 @@
 --     DROP SCHEMA events_by_trace_id CASCADE;         -- undoes it
 --
 -- What holds in every snapshot: each key of a partition is in the partition's filter or in the
--- table "pending", or else the partition has no filter and is always read.
+-- table "pending", or else the partition has no filter and is always read. So find(key) gives
+-- exactly the rows of WHERE key = $1, however old the last refresh is. candidates(key) lists the
+-- partitions that it reads, and the view "partitions" shows each one's filter.
+--
+-- skip_partitions takes the table as quoted in SQL, and the column's exact name. Call it as the
+-- table's owner and commit, since it blocks writes until then. Call refresh() at READ COMMITTED.
+--
+-- - A partition that was created, attached, truncated, rewritten or restored is read by every lookup
+--   until the next refresh. So are all partitions once the key column or the schema is altered, as by
+--   GRANT. One whose trigger was disabled gets a filter again only after ENABLE ALWAYS.
+-- - A deleted key stays in its filter. Delete the partition's row of "summary" to have it built anew.
+-- - Drop the schema before you rename it or the key column, or change the column's type or that type's
+--   fields. Writes fail while either name is missing, and refresh() fails with SQLSTATE 55000 if a name
+--   has passed to another object. The table and its partitions may be renamed freely.
+-- - Writers need no new rights. find obeys the parent's grants and row security. Its callers also need
+--   USAGE on the schema and SELECT on all tables in it, which shows them pending keys and filters that
+--   row security does not cover.
+-- - Hash partitions are refused, and a foreign partition is always read. A partition may have
+--   64 million distinct keys.
+-- - The trigger fires at the end of a statement, so a call of find during that statement may not see
+--   its rows.
 
 CREATE OR REPLACE PROCEDURE skip_partitions(
     parent regclass, key_column text, fpr float8 DEFAULT 0.001, schema_name text DEFAULT NULL
