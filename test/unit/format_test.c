@@ -12,11 +12,11 @@
 
 static const BltFamily numbers = {.kind = BLT_KIND_NUMBER};
 
-/* The bytes of a page's hex block, whose lines have a comment after the last. */
+/* The bytes of the hex block that this line opens. Its lines have a comment after the last. */
 static BltBuffer
-listing_in(const char *page)
+listing_at(const char *fence)
 {
-	FILE *file = fopen(page, "r");
+	FILE *file = fopen("docs/formats.md", "r");
 	BltBuffer listing = new_buffer();
 	char line[200];
 	bool inside = false;
@@ -25,7 +25,7 @@ listing_in(const char *page)
 	while (fgets(line, sizeof(line), file) != NULL)
 	{
 		if (line[0] == '`')
-			inside = strcmp(line, "```hex\n") == 0;
+			inside = strcmp(line, fence) == 0;
 		for (char *at = line, *end; inside; at = end)
 		{
 			unsigned long byte = strtoul(at, &end, 16);
@@ -41,13 +41,13 @@ listing_in(const char *page)
 }
 
 static void
-check_example(const BltFilterType *type, const char *page)
+check_example(const BltFilterType *type, const char *fence)
 {
 	uint64_t *hashes = sorted_hashes(KEYS(1, 3));
 	BltBuffer body =
 		build_from_run(type, SELF_SIZED(0.01, 3), (BltRun){hashes, (uint32_t[]){2, 1, 1}, 3});
 	BltBuffer form = outside_form(type->reader, &numbers, &body);
-	BltBuffer listing = listing_in(page);
+	BltBuffer listing = listing_at(fence);
 
 	CHECK(hashes[0] == blt_hash_integer(3) && same_bytes(&form, &listing));
 	free(hashes);
@@ -57,9 +57,9 @@ check_example(const BltFilterType *type, const char *page)
 static void
 the_worked_examples_are_right(void)
 {
-	check_example(&blt_bloom_type, "docs/format-bloom.md");
-	check_example(&blt_cuckoo_type, "docs/format-cuckoo.md");
-	check_example(&blt_binary_fuse_type, "docs/format-binary-fuse.md");
+	check_example(&blt_bloom_type, "```hex bloom\n");
+	check_example(&blt_cuckoo_type, "```hex cuckoo\n");
+	check_example(&blt_binary_fuse_type, "```hex binary_fuse\n");
 }
 
 static void
@@ -86,7 +86,7 @@ check_checksum(const BltFilterType *type, const BltBuffer *body, uint64_t expect
 	free(form.bytes);
 }
 
-/* These checksums were worked out from docs/format-bloom.md, by a separate program. */
+/* These checksums were worked out from docs/formats.md, by a separate program. */
 static void
 built_blooms_have_fixed_bytes(void)
 {
