@@ -1,7 +1,7 @@
 /*
  * What all types share. A value is a common header and a body; the outside form adds a
  * checksum. A type's own code sees only the body, which begins with its metadata: the counts and
- * the directory that every operation needs. docs/format.md has the bytes.
+ * the directory that every operation needs. docs/formats.md has the bytes.
  */
 #ifndef BLT_VALUE_H
 #define BLT_VALUE_H

@@ -1,4 +1,4 @@
--- A catalog of Parquet files that says which row groups may hold a key. docs/parquet.md shows how
+-- A catalog of Parquet files that says which row groups may hold a key. docs/exchange.md shows how
 -- to fill it from a folder. Run this file with the extension's schema on the search_path. The
 -- routines keep that path, so their callers need not have it.
 

@@ -1,4 +1,4 @@
-/* The pages of the index, and reading them safely. docs/format-index.md has their bytes. */
+/* The pages of the index, and reading them safely. docs/formats.md has their bytes. */
 #ifndef BLT_INDEX_PAGE_H
 #define BLT_INDEX_PAGE_H
 

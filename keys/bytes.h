@@ -1,4 +1,4 @@
-/* The canonical bytes of a key that is not a row. docs/keys.md specifies them. */
+/* The canonical bytes of a key that is not a row. docs/formats.md specifies them. */
 #ifndef BLT_KEYS_BYTES_H
 #define BLT_KEYS_BYTES_H
 

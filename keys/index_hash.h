@@ -1,4 +1,4 @@
-/* Datum to hash, for the index's operator classes. docs/format-index.md specifies the hashes. */
+/* Datum to hash, for the index's operator classes. docs/formats.md specifies the hashes. */
 #ifndef BLT_INDEX_HASH_H
 #define BLT_INDEX_HASH_H
 

@@ -3,7 +3,7 @@ CREATE FUNCTION pg_temp.unchecked(bytea) RETURNS bitset LANGUAGE internal STRICT
 
 CREATE FUNCTION pg_temp.on_disk(bitset) RETURNS bytea LANGUAGE internal STRICT AS 'byteasend';
 
--- In format 1 the stored bytes are the outside form less its checksum. docs/format-bitset.md has the offsets.
+-- In format 1 the stored bytes are the outside form less its checksum. docs/formats.md has the offsets.
 CREATE FUNCTION pg_temp.damaged(s bitset, place int, byte int) RETURNS bitset LANGUAGE sql AS $$
     SELECT pg_temp.unchecked(set_byte(substr(s::bytea, 1, octet_length(s::bytea) - 8), place, byte))
 $$;

@@ -1,4 +1,4 @@
--- The bytes of keys and filters, against docs/keys.md and a model of docs/format.md in SQL.
+-- The bytes of keys and filters, against docs/formats.md and a model of it in SQL.
 \i test/sql/filter_helpers.sql
 \i test/sql/format_model.sql
 

@@ -1,4 +1,4 @@
--- Parameters as JDBC types them, with and without the casts of docs/drivers.md.
+-- Parameters as JDBC types them, with and without the casts of docs/exchange.md.
 \i test/sql/filter_helpers.sql
 CREATE TABLE kept (f bloom);
 

@@ -33,7 +33,7 @@ WHERE evaluate('$2', key_set, type, value) <> value
    OR evaluate('(T_info($2)).key_family', key_set, type, value) IS DISTINCT FROM family
    OR CASE WHEN strangers IS NOT NULL THEN strangers_of(type, value) <> strangers END;
 
--- A probe as docs/format-binary-fuse.md gives it, in SQL alone, has the same answers.
+-- A probe as docs/formats.md gives it, in SQL alone, has the same answers.
 CREATE FUNCTION model_probe(value bytea, h numeric) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
 	segments numeric := read_number(value, 8, 4);

@@ -34,7 +34,7 @@ LATERAL (SELECT array_agg(key::bigint) AS keys FROM written_keys k
          WHERE k.column_name = w.column_name AND position < 3) k
 WHERE file = 'duckdb-3.parquet' AND key_type = 'int32' ORDER BY column_name;
 
--- Parquet hashes the number that it stores. The rewrites of docs/parquet.md find all 60 events.
+-- Parquet hashes the number that it stores. The rewrites of docs/exchange.md find all 60 events.
 CREATE TEMP TABLE stored (column_name text, physical_type text, bytes bytea);
 \copy stored FROM 'stored.csv' (FORMAT csv)
 SELECT column_name, physical_type,

@@ -1,5 +1,5 @@
 /*
- * An exact set of 64-bit integers. docs/format-bitset.md has the bytes. From the bottom up:
+ * An exact set of 64-bit integers. docs/formats.md has the bytes. From the bottom up:
  *
  *     segments.h        the layout of a body, which is a directory of bitmaps, runs and lists
  *     chunk.h           the members among 65,536 ids, which is the unit of all work

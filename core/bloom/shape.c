@@ -24,7 +24,7 @@ typedef struct Cost
 
 /*
  * The cost of the rates 1, 1.25, 1.5 and 1.75 times each power of two, rounded up.
- * docs/format-bloom.md gives the formulas, and a unit test recomputes the table from them.
+ * docs/formats.md gives the formulas, and a unit test recomputes the table from them.
  */
 /* clang-format off */
 static const Cost costs[] = {

@@ -1,7 +1,7 @@
 /*
  * The binary fuse filter of Graf and Lemire (2022): an array of fingerprint-sized slots, cut into
  * segments. A key has one slot in each of three consecutive segments, and those three XOR to its
- * fingerprint. It is built once from all its keys. docs/format-binary-fuse.md has the bytes.
+ * fingerprint. It is built once from all its keys. docs/formats.md has the bytes.
  *
  * The paper's segments have a power of two of slots. These have any number, at the price of three
  * multiplications a probe, so that no size is rounded up or left too tight to build.

@@ -1,4 +1,4 @@
-/* A leaf: sorted entries in Elias-Fano coding. docs/format-index.md has its bytes. */
+/* A leaf: sorted entries in Elias-Fano coding. docs/formats.md has its bytes. */
 #ifndef BLT_POSTINGS_LEAF_H
 #define BLT_POSTINGS_LEAF_H
 

@@ -1,5 +1,5 @@
 \set ECHO none
--- The hash and the cell positions of docs/format.md, in SQL alone. A numeric stands for 64 bits.
+-- The hash and the cell positions of docs/formats.md, in SQL alone. A numeric stands for 64 bits.
 
 CREATE FUNCTION wrap(n numeric) RETURNS numeric RETURN mod(n, 18446744073709551616);
 

@@ -1,4 +1,4 @@
-# The index's pages as bytes: those that release 0.2.0 wrote, as docs/format-index.md describes them
+# The index's pages as bytes: those that release 0.2.0 wrote, as docs/formats.md describes them
 # and as this build reads them; and the same pages with damage.
 use strict;
 use warnings;

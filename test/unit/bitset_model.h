@@ -26,7 +26,7 @@ extern bool model_has(const Model *model, int64_t id);
 extern Model model_combine(BltBitsetOp op, const Model *a, const Model *b);
 
 /*
- * Reads a valid body of either format as docs/format-bitset.md says to, sharing no code with core/.
+ * Reads a valid body of either format as docs/formats.md says to, sharing no code with core/.
  */
 extern Model model_decode(const uint8_t *body);
 

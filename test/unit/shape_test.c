@@ -1,4 +1,4 @@
-/* The sizes that rates and capacities give, against the formulas of docs/format-bloom.md. */
+/* The sizes that rates and capacities give, against the formulas of docs/formats.md. */
 #include <math.h>
 
 #include "core/bloom/bloom.h"
