@@ -1,6 +1,7 @@
 /*
  * The page-at-a-time scan. The heap's own scan finds each page's visible rows, with its
- * serializable checks. This only moves that scan's position past the rows that a filter removes.
+ * serializable checks. This only moves that scan's position within a page, past the rows that a
+ * filter removes.
  */
 #include "postgres.h"
 
@@ -129,8 +130,24 @@ skip_removed(BltPageScan *scan, HeapScanDesc heap, ScanDirection direction)
 	InstrCountFiltered2(scan->node, abs(last - first));
 }
 
-TupleTableSlot *
-blt_page_scan_next(BltPageScan *scan)
+/* Does what heap_getnextslot would, when the next row is on the same page. */
+static inline TupleTableSlot *
+step_within_page(HeapScanDesc heap, TupleTableSlot *slot)
+{
+	Page page = BufferGetPage(heap->rs_cbuf);
+	const OffsetNumber offset = heap->rs_vistuples[++heap->rs_cindex];
+	ItemId item = PageGetItemId(page, offset);
+
+	Assert(heap->rs_cindex < heap->rs_ntuples && ItemIdIsNormal(item));
+	heap->rs_ctup.t_data = (HeapTupleHeader) PageGetItem(page, item);
+	heap->rs_ctup.t_len = ItemIdGetLength(item);
+	ItemPointerSet(&heap->rs_ctup.t_self, heap->rs_cblock, offset);
+	pgstat_count_heap_getnext(heap->rs_base.rs_rd);
+	return ExecStoreBufferHeapTuple(&heap->rs_ctup, slot, heap->rs_cbuf);
+}
+
+static pg_noinline TupleTableSlot *
+next_by_heap_scan(BltPageScan *scan)
 {
 	ScanState *node = scan->node;
 	EState *state = node->ps.state;
@@ -144,8 +161,6 @@ blt_page_scan_next(BltPageScan *scan)
 
 	for (;;)
 	{
-		if (scan->block != InvalidBlockNumber && !scan->passes_all)
-			skip_removed(scan, heap, state->es_direction);
 		if (unlikely(
 				!heap_getnextslot(&heap->rs_base, state->es_direction, node->ss_ScanTupleSlot)))
 			break;
@@ -156,10 +171,28 @@ blt_page_scan_next(BltPageScan *scan)
 		if (scan->block == InvalidBlockNumber || scan->passes_all || scan->passed[heap->rs_cindex])
 			return node->ss_ScanTupleSlot;
 		InstrCountFiltered2(node, 1);
+		skip_removed(scan, heap, state->es_direction);
 		CHECK_FOR_INTERRUPTS();
 	}
 	scan->block = InvalidBlockNumber;
 	return NULL;
+}
+
+TupleTableSlot *
+blt_page_scan_next(BltPageScan *scan)
+{
+	ScanState *node = scan->node;
+	HeapScanDesc heap = (HeapScanDesc) node->ss_currentScanDesc;
+	const ScanDirection direction = node->ps.state->es_direction;
+
+	if (unlikely(scan->block == InvalidBlockNumber))
+		return next_by_heap_scan(scan);
+	Assert(scan->block == heap->rs_cblock);
+	if (!scan->passes_all)
+		skip_removed(scan, heap, direction);
+	if (likely(ScanDirectionIsForward(direction) && heap->rs_cindex + 1 < heap->rs_ntuples))
+		return step_within_page(heap, node->ss_ScanTupleSlot);
+	return next_by_heap_scan(scan);
 }
 
 void
