@@ -27,6 +27,9 @@
 /* Estimates are rough, so the filter must be expected to remove most rows. */
 #define MOST_PASSING_SHARE 0.25
 
+/* A lookup takes about as long as the probes of a few pages. */
+#define MANY_LOOKUPS_PER_PAGE 0.25
+
 #define PROBE_COST_PER_ROW (0.4 * cpu_operator_cost)
 
 typedef struct Offer
@@ -83,19 +86,29 @@ find_hash_clauses(const RelOptInfo *outer, const RelOptInfo *inner, List *restri
 	return clauses;
 }
 
-/* The pages are all read as before, but only the rows that pass go any further. */
+/*
+ * The pages are all read as before, but only the rows that pass go any further.
+ *
+ * PostgreSQL shares the page reads of lookups among workers, but not those of a scan. Where lookups
+ * would read many of the pages too, that would favour them unduly, so the scan's are shared as
+ * well.
+ */
 static Path *
 filtered_scan(const Offer *offer, RelOptInfo *rel, int workers)
 {
 	Path *scan = create_seqscan_path(offer->root, rel, NULL, workers);
-	const double share_of_process = scan->rows / rel->rows;
+	const double share_of_process = Min(scan->rows / rel->rows, 1);
 	double page_cost;
-	Cost fixed;
+	Cost of_pages;
+	Cost of_rows;
 
 	get_tablespace_page_costs(rel->reltablespace, NULL, &page_cost);
-	fixed = scan->startup_cost + page_cost * rel->pages;
-	scan->total_cost = fixed + PROBE_COST_PER_ROW * rel->tuples * Min(share_of_process, 1) +
-					   offer->passing_share * (scan->total_cost - fixed);
+	of_pages = page_cost * rel->pages;
+	of_rows = scan->total_cost - scan->startup_cost - of_pages;
+	if (offer->passing_share * rel->tuples >= MANY_LOOKUPS_PER_PAGE * rel->pages)
+		of_pages *= share_of_process;
+	scan->total_cost = scan->startup_cost + of_pages + offer->passing_share * of_rows +
+					   PROBE_COST_PER_ROW * rel->tuples * share_of_process;
 	scan->rows = clamp_row_est(scan->rows * offer->passing_share);
 	return scan;
 }
