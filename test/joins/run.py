@@ -23,6 +23,11 @@ CASES_PER_TABLES = 2000
 CASES_PER_CALL = 250
 MOST_FAILURES = 20
 
+# A call that takes longer is made again case by case. A case that does is left out if it is slow
+# with filters off as well, as a few are that nest several loops.
+CALL_SECONDS = 10
+SLOW_SECONDS = 1
+
 # So many cases are all run a third time, under EXPLAIN ANALYZE, and after that one in twenty. A
 # shorter run may miss a kind of query.
 EXPLAINED = 3000
@@ -95,7 +100,6 @@ class Run:
             SET max_parallel_workers_per_gather = 0;
             SET jit = off;
             SET synchronous_commit = off;
-            SET statement_timeout = '5min';
             SET client_min_messages = warning;
             SET search_path = generated, public""")
 
@@ -106,14 +110,35 @@ class Run:
         if self.failures == MOST_FAILURES:
             sys.exit(f"Stopped after {MOST_FAILURES} failures.")
 
+    def call(self, seconds, query, parameters):
+        with self.db.transaction():
+            self.db.execute(f"SET LOCAL statement_timeout = '{seconds}s'")
+            return self.db.execute(query, parameters).fetchall()
+
+    def judge_timeout(self, case):
+        try:
+            self.call(SLOW_SECONDS, "SELECT outcome(%s, %s, %s, %s, 'off')",
+                      [case.way, case.statement, case.target, json.dumps(case.settings)])
+        except psycopg.errors.QueryCanceled:
+            self.judge(case, f"error: no answer in {SLOW_SECONDS} s", None, None, None)
+        else:
+            self.fail(case, f"only with filters on is there no answer in {CALL_SECONDS} s")
+
     def compare(self, cases):
-        """After a crash or a timeout, halves the cases until it has the one at fault."""
+        """After a crash, halves the cases until it has the one at fault."""
         request = [{"way": case.way, "statement": case.statement, "target": case.target,
                     "settings": case.settings, "unforced": case.unforced,
                     "explained": case.number - self.first < EXPLAINED or case.number % 20 == 0}
                    for case in cases]
         try:
-            results = self.db.execute("SELECT * FROM compare(%s)", [json.dumps(request)]).fetchall()
+            results = self.call(CALL_SECONDS, "SELECT * FROM compare(%s)", [json.dumps(request)])
+        except psycopg.errors.QueryCanceled:
+            if len(cases) == 1:
+                self.judge_timeout(cases[0])
+            else:
+                for case in cases:
+                    self.compare([case])
+            return
         except psycopg.OperationalError as error:
             self.db.close()
             self.connect()
