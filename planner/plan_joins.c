@@ -53,7 +53,6 @@ how_child_runs(const Plan *plan, const Plan *child, BltPlanJoin how)
 		case T_Agg:
 			how.is_read_to_end |= ((const Agg *) plan)->aggstrategy == AGG_PLAIN ||
 								  ((const Agg *) plan)->aggstrategy == AGG_HASHED;
-
 			break;
 		case T_Gather:
 		case T_GatherMerge:
