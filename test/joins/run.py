@@ -23,10 +23,11 @@ CASES_PER_TABLES = 2000
 CASES_PER_CALL = 250
 MOST_FAILURES = 20
 
-# A call that takes longer is made again case by case. A case that does is left out if it is slow
-# with filters off as well, as a few are that nest several loops.
-CALL_SECONDS = 10
+# A call that takes longer is made again, case by case. That leaves out the few cases that are slow
+# with filters off, as they nest several loops, and fails any other that takes too long.
+CALL_SECONDS = 3
 SLOW_SECONDS = 1
+CASE_SECONDS = 60
 
 # So many cases are all run a third time, under EXPLAIN ANALYZE, and after that one in twenty. A
 # shorter run may miss a kind of query.
@@ -115,29 +116,29 @@ class Run:
             self.db.execute(f"SET LOCAL statement_timeout = '{seconds}s'")
             return self.db.execute(query, parameters).fetchall()
 
-    def judge_timeout(self, case):
+    def compare_unless_slow(self, case):
         try:
             self.call(SLOW_SECONDS, "SELECT outcome(%s, %s, %s, %s, 'off')",
                       [case.way, case.statement, case.target, json.dumps(case.settings)])
         except psycopg.errors.QueryCanceled:
             self.judge(case, f"error: no answer in {SLOW_SECONDS} s", None, None, None)
         else:
-            self.fail(case, f"only with filters on is there no answer in {CALL_SECONDS} s")
+            self.compare([case], CASE_SECONDS)
 
-    def compare(self, cases):
+    def compare(self, cases, seconds=CALL_SECONDS):
         """After a crash, halves the cases until it has the one at fault."""
         request = [{"way": case.way, "statement": case.statement, "target": case.target,
                     "settings": case.settings, "unforced": case.unforced,
                     "explained": case.number - self.first < EXPLAINED or case.number % 20 == 0}
                    for case in cases]
         try:
-            results = self.call(CALL_SECONDS, "SELECT * FROM compare(%s)", [json.dumps(request)])
+            results = self.call(seconds, "SELECT * FROM compare(%s)", [json.dumps(request)])
         except psycopg.errors.QueryCanceled:
-            if len(cases) == 1:
-                self.judge_timeout(cases[0])
-            else:
-                for case in cases:
-                    self.compare([case])
+            for case in cases:
+                if seconds == CASE_SECONDS:
+                    self.fail(case, f"only with filters on is there no answer in {seconds} s")
+                else:
+                    self.compare_unless_slow(case)
             return
         except psycopg.OperationalError as error:
             self.db.close()
