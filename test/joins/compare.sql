@@ -13,6 +13,9 @@ END $$;
 CREATE OR REPLACE FUNCTION public.digest_query(statement text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN 'SELECT count(*) || '' '' || coalesce(sum(hash_record(q)), 0) FROM (' || statement || ') AS q';
 
+CREATE OR REPLACE FUNCTION public.cursor_query(statement text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN 'SELECT hash_record(q) FROM (' || statement || ') AS q';
+
 -- Reads a few rows, then all from the start, and all again backwards.
 CREATE OR REPLACE FUNCTION public.scroll(statement text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -21,7 +24,7 @@ DECLARE
     count bigint := 0;
     sum bigint := 0;
 BEGIN
-    OPEN rows SCROLL FOR EXECUTE format('SELECT hash_record(q) FROM (%s) AS q', statement);
+    OPEN rows SCROLL FOR EXECUTE cursor_query(statement);
     MOVE FORWARD 3 IN rows;
     MOVE ABSOLUTE 0 IN rows;
     LOOP
@@ -63,6 +66,7 @@ BEGIN
         EXECUTE format('EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF, FORMAT JSON, VERBOSE %s) ',
                        (length(statement) % 4 = 0)::text) ||
                 CASE way WHEN 'prepared' THEN 'EXECUTE generated (9)' WHEN 'change' THEN statement
+                         WHEN 'cursor' THEN 'DECLARE rows SCROLL CURSOR FOR ' || cursor_query(statement)
                          ELSE digest_query(statement) END INTO result;
     ELSIF way = 'prepared' THEN
         FOR parameter IN 0..2 LOOP
