@@ -68,6 +68,10 @@ def nodes_of(node):
         yield from nodes_of(child)
 
 
+def differ_only_in_calls(off, forced):
+    return off != forced and off.partition(", calls")[0] == forced.partition(", calls")[0]
+
+
 class Run:
     def __init__(self, first):
         self.first = first
@@ -153,7 +157,11 @@ class Run:
                 self.fail(cases[0], f"in a call of {len(cases)} from this one: {error}")
             return
         for case, result in zip(cases, results, strict=True):
-            self.judge(case, *result)
+            # The dead rows of one run can add a page to the table, and change the next one's plan.
+            if len(cases) > 1 and case.way == "change" and differ_only_in_calls(*result[:2]):
+                self.compare([case], CASE_SECONDS)
+            else:
+                self.judge(case, *result)
 
     def judge(self, case, off, forced, unforced, plan):
         self.counts["cases"] += 1
