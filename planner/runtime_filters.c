@@ -14,6 +14,7 @@
 #include "executor/runtime_source.h"
 #include "planner/effects.h"
 #include "planner/join_filters.h"
+#include "planner/lookup.h"
 #include "planner/runtime_nodes.h"
 
 /* In kB. A statement has no more filters than can be given this much each. */
@@ -21,6 +22,7 @@
 
 static bool enable_runtime_filters = false;
 static bool force_runtime_filters = false;
+static bool enable_plan_changes = true;
 static planner_hook_type next_hook;
 
 static bool
@@ -130,7 +132,8 @@ add_runtime_filters(PlannedStmt *statement, int cursor_options)
 	ListCell *cell;
 
 	foreach (cell, found.joins)
-		if (!blt_join_may_filter(lfirst(cell), facts.is_forced))
+		if (!blt_join_may_filter(lfirst(cell), facts.is_forced) ||
+			(!enable_plan_changes && blt_lookup_scan(((BltPlanJoin *) lfirst(cell))->join) != NULL))
 			found.joins = foreach_delete_current(found.joins, cell);
 	if (found.joins == NIL)
 		return;
@@ -171,7 +174,7 @@ on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parame
 bool
 blt_runtime_filters_may_change_plans(void)
 {
-	return enable_runtime_filters && !force_runtime_filters;
+	return enable_runtime_filters && enable_plan_changes && !force_runtime_filters;
 }
 
 /* A prepared statement follows these settings from its next execution on. */
@@ -205,6 +208,10 @@ blt_runtime_filters_init(void)
 							 "This is for tests, and needs bloomtype.enable_runtime_filters too.",
 							 &force_runtime_filters, false, PGC_USERSET, GUC_EXPLAIN, NULL,
 							 assign_force, NULL);
+	DefineCustomBoolVariable("bloomtype.enable_plan_changes",
+							 "Enables runtime filters to change a query's joins and scans.", NULL,
+							 &enable_plan_changes, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
+							 NULL);
 	blt_runtime_executor_init();
 	next_hook = planner_hook;
 	planner_hook = on_plan;
