@@ -1,19 +1,22 @@
 EXTENSION = bloomtype
-EXTVERSION = 0.2.0
+RELEASES = 0.1.0 0.2.0 0.3.0
+EXTVERSION = $(lastword $(RELEASES))
 
 # Wildcards are relative to this file, so that "make -f" builds in another folder.
 here := $(dir $(firstword $(MAKEFILE_LIST)))
 sources = $(sort $(patsubst $(here)%,%,$(wildcard $(addprefix $(here),$(1)))))
 
-FOLDERS = functions planner executor index filter storage keys compat core core/*
+FOLDERS = functions planner planner/* executor executor/* index filter storage keys compat core core/*
 code = $(call sources,*.$(1) $(FOLDERS:%=%/*.$(1)))
 
 MODULE_big = bloomtype
 OBJS = $(patsubst %.c,%.o,$(call code,c))
 FRAGMENTS = prelude bloom cuckoo counting_bloom bitset parquet
 install_script = $(EXTENSION)--$(EXTVERSION).sql
-upgrade_script = $(EXTENSION)--0.1.0--$(EXTVERSION).sql
-DATA_built = $(install_script) $(upgrade_script)
+later_releases = $(wordlist 2,$(words $(RELEASES)),$(RELEASES))
+upgrades = $(join $(filter-out $(EXTVERSION),$(RELEASES)),$(later_releases:%=--%))
+upgrade_scripts = $(upgrades:%=$(EXTENSION)--%.sql)
+DATA_built = $(install_script) $(upgrade_scripts)
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
 REGRESS_OPTS = --launcher=$(here)test/clean-first --encoding=UTF8 --no-locale
 
@@ -27,6 +30,13 @@ SHLIB_LINK = -lm
 # The kernels are reached through function pointers, so JIT bitcode would have nothing to inline.
 override with_llvm = no
 
+# The compiler lists each object's headers beside it. PGXS's own tracking is off in most servers, and
+# confuses files of the same name in different folders.
+override autodepend = no
+PG_CPPFLAGS += -MMD -MP
+header_lists = $(OBJS:.o=.d)
+EXTRA_CLEAN = $(header_lists)
+
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
@@ -35,8 +45,8 @@ include $(PGXS)
 VPATH =
 $(foreach pattern,%.c %.h %.control extension/%,$(eval vpath $(pattern) $(here)))
 
-# PGXS tracks no header dependencies.
-$(OBJS): $(call code,h) | object-folders
+$(OBJS): $(here)Makefile | object-folders
+-include $(header_lists)
 
 .PHONY: object-folders
 object-folders:
@@ -67,14 +77,16 @@ dist:
 	git -C $(here) archive --prefix=$(EXTENSION)-$(EXTVERSION)/ \
 	  --output='$(CURDIR)/$(EXTENSION)-$(EXTVERSION).tar.gz' HEAD
 
-# The scripts are made of the fragments in extension/. What this release adds goes into both.
-additions = $(call sources,extension/$(EXTVERSION)/*.sql)
-expand = awk -v folder='$(here)extension' -f $(here)extension/expand.awk
+# The scripts are made of the fragments in extension/. The install script has the first release's, and
+# then each later release's folder in turn. An upgrade script ends with the folder of its new release.
+additions = $(foreach release,$(1),$(call sources,extension/$(release)/*.sql))
+expand = awk -v folder='$(here)extension' -f $(here)extension/expand.awk $(addprefix $(here),$(1)) > $@
 
-$(DATA_built): $(call sources,extension/*.* extension/*/*.sql) $(here)Makefile
+# A folder is a prerequisite too, since it changes when a fragment is deleted.
+$(DATA_built): $(call sources,extension/* extension/*/*.sql) $(here)Makefile
 
 $(install_script):
-	$(expand) $(addprefix $(here),$(FRAGMENTS:%=extension/%.sql) $(additions)) > $@
+	$(call expand,$(FRAGMENTS:%=extension/%.sql) $(call additions,$(later_releases)))
 
-$(upgrade_script):
-	$(expand) $(addprefix $(here),extension/$@ $(additions)) > $@
+$(upgrade_scripts): $(EXTENSION)--%.sql:
+	$(call expand,extension/$@ $(call additions,$(lastword $(subst --, ,$*))))

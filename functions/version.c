@@ -8,5 +8,5 @@ PG_FUNCTION_INFO_V1(blt_version);
 Datum
 blt_version(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_TEXT_P(cstring_to_text("0.2.0"));
+	PG_RETURN_TEXT_P(cstring_to_text("0.3.0"));
 }

@@ -116,7 +116,8 @@ my $crowd = "CREATE FUNCTION crowded.anything(anyelement, anyelement) RETURNS bo
 	LANGUAGE sql AS 'SELECT true'; $namesakes";
 
 for my $case ([ 'an installation', "$crowd $install" ],
-	[ 'an update', "$install VERSION '0.1.0'; $crowd ALTER EXTENSION bloomtype UPDATE" ])
+	map { [ "an update from $_", "$install VERSION '$_'; $crowd ALTER EXTENSION bloomtype UPDATE" ] }
+	qw(0.1.0 0.2.0))
 {
 	my ($label, $steps) = @$case;
 

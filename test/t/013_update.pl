@@ -1,9 +1,9 @@
-# A database of 0.1.0 works with this library before and after ALTER EXTENSION bloomtype UPDATE, and
-# then has the catalog of a fresh installation.
+# A database of each earlier release works with this library before and after ALTER EXTENSION bloomtype
+# UPDATE, and then has the catalog of a fresh installation.
 #
-# The files of test/update/always/ run before and after the update, and those of
-# test/update/updated/ after it. Each is rolled back. Each row that one prints is a claim: a label,
-# and true.
+# The files of test/update/always/ run before and after the update, those of since_RELEASE/ whenever the
+# catalog is at least that release's, and those of updated/ after the update. Each is rolled back. Each
+# row that one prints is a claim: a label, and true.
 use strict;
 use warnings;
 
@@ -46,21 +46,31 @@ sub catalog_of
 	return [ split /\n/, $dump . $dependencies ];
 }
 
-$node->safe_psql('postgres', 'CREATE DATABASE old');
-$node->safe_psql('old', '\i test/update/make_database.sql');
-claims_ok('before', 'always');
-
-$node->safe_psql('old', 'ALTER EXTENSION bloomtype UPDATE');
-claims_ok('after', 'always', 'updated');
-
-$node->safe_psql(
-	'old', q{
-	SET client_min_messages = warning;
-	SELECT format('DROP SCHEMA %I CASCADE', nspname)
-	FROM pg_namespace WHERE oid >= 16384 AND nspname !~ '^pg_' \gexec});
 my $fresh = catalog_of('postgres');
 ok((grep { /^ALTER EXTENSION bloomtype ADD FUNCTION public\.bloom_add\(/ } @$fresh),
 	'the catalog lists the members');
-is_deeply(catalog_of('old'), $fresh, 'the updated catalog is that of a fresh installation');
+
+my @releases = ('0.1.0', '0.2.0');
+my @folders = ('always', map { "since_$_" } @releases[ 1 .. $#releases ]);
+
+for my $place (keys @releases)
+{
+	my $release = $releases[$place];
+
+	$node->safe_psql('postgres', 'CREATE DATABASE old');
+	$node->safe_psql('old', "\\set release $release\n\\i test/update/make_database.sql");
+	claims_ok("$release, before", @folders[ 0 .. $place ]);
+
+	$node->safe_psql('old', 'ALTER EXTENSION bloomtype UPDATE');
+	claims_ok("$release, after", @folders, 'updated');
+
+	$node->safe_psql(
+		'old', q{
+		SET client_min_messages = warning;
+		SELECT format('DROP SCHEMA %I CASCADE', nspname)
+		FROM pg_namespace WHERE oid >= 16384 AND nspname !~ '^pg_' \gexec});
+	is_deeply(catalog_of('old'), $fresh, "$release: the updated catalog is that of a fresh installation");
+	$node->safe_psql('postgres', 'DROP DATABASE old');
+}
 
 done_testing();

@@ -1,9 +1,10 @@
--- Makes a database as 0.1.0 left it. The library at hand is the new one, so whatever it might do
--- differently is kept from it: values go in as the bytes that 0.1.0 stored, and the server's own
--- functions stand in for the order and the hash of 0.1.0 while the indexes are built.
+-- Makes a database with the catalog of :release, and with the values and recipes of 0.1.0. The library
+-- at hand is the new one, so whatever it might do differently is kept from it: values go in as the
+-- bytes that 0.1.0 stored, and the server's own functions stand in for the order and the hash of 0.1.0
+-- while the indexes are built.
 
 SET client_min_messages = warning;
-CREATE EXTENSION bloomtype VERSION '0.1.0';
+CREATE EXTENSION bloomtype VERSION :'release';
 
 \cd test/frozen/0.1.0
 \i recipes.sql

@@ -1,4 +1,4 @@
--- A table that the trigger recipe of 0.1.0 watches moves to an index, as docs/installing.md says.
+-- A table that the trigger recipe of 0.1.0 watches moves to an index, as CHANGELOG.md says.
 
 SET client_min_messages = warning;
 SET search_path = partition_skipping, public;

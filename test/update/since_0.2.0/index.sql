@@ -1,4 +1,4 @@
--- The update brings the index, with its operator classes and functions.
+-- The index, with the operator classes and functions of 0.2.0.
 
 CREATE SCHEMA indexed;
 SET search_path = indexed, public;
