@@ -9,7 +9,7 @@
 #include "executor/batch_scan.h"
 #include "planner/batch_path.h"
 #include "planner/hash_path.h"
-#include "planner/join_rows.h"
+#include "planner/estimates/join_rows.h"
 #include "planner/probe_call.h"
 #include "planner/runtime_filters.h"
 

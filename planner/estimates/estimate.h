@@ -2,7 +2,7 @@
 #ifndef BLT_ESTIMATE_H
 #define BLT_ESTIMATE_H
 
-#include "planner/contents.h"
+#include "planner/estimates/contents.h"
 #include "planner/probe_call.h"
 
 typedef struct BltEstimate

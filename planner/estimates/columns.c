@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "planner/columns.h"
+#include "planner/estimates/columns.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"

@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "planner/join_rows.h"
+#include "planner/estimates/join_rows.h"
 
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
@@ -15,8 +15,8 @@
 #include "optimizer/pathnode.h"
 #include "utils/selfuncs.h"
 
-#include "planner/columns.h"
-#include "planner/estimate.h"
+#include "planner/estimates/columns.h"
+#include "planner/estimates/estimate.h"
 
 /* A join, seen from the side whose probes are in question. */
 typedef struct Sides

@@ -1,7 +1,7 @@
 /* What the planner can tell of a filter before the query runs: its keys, rate and origins. */
 #include "postgres.h"
 
-#include "planner/contents.h"
+#include "planner/estimates/contents.h"
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
@@ -11,7 +11,7 @@
 #include "utils/selfuncs.h"
 
 #include "core/filter.h"
-#include "planner/columns.h"
+#include "planner/estimates/columns.h"
 #include "planner/probe_call.h"
 #include "storage/stored.h"
 

@@ -1,7 +1,7 @@
 /* The share of rows that a probe lets through. */
 #include "postgres.h"
 
-#include "planner/estimate.h"
+#include "planner/estimates/estimate.h"
 
 #include <math.h>
 
@@ -16,7 +16,7 @@
 #include "utils/selfuncs.h"
 
 #include "core/filter.h"
-#include "planner/columns.h"
+#include "planner/estimates/columns.h"
 
 /* For a filter of which nothing is known. One that let much more through would not be worth it. */
 #define UNKNOWN_SELECTIVITY 0.05
