@@ -4,6 +4,7 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
+#include "compat/settings.h"
 #include "core/bloom/bloom.h"
 #include "core/simd.h"
 #include "filter/shape.h"
@@ -58,11 +59,7 @@ _PG_init(void)
 	blt_cache_init();
 	blt_index_init();
 	blt_planner_init(probes);
-#if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("bloomtype");
-#else
-	EmitWarningsOnPlaceholders("bloomtype");
-#endif
 }
 
 PG_FUNCTION_INFO_V1(blt_bloom_size);

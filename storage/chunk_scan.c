@@ -19,6 +19,7 @@
 #include "utils/fmgroids.h"
 
 #include "compat/server.h"
+#include "compat/toast.h"
 
 /* The columns of a TOAST table. Its index has the first two. */
 enum
@@ -59,11 +60,7 @@ blt_chunk_scan_begin(const struct varlena *pointer)
 	scan = palloc0(sizeof(*scan));
 	scan->table = table;
 	scan->value_size = VARATT_EXTERNAL_GET_EXTSIZE(external);
-#if PG_VERSION_NUM >= 180000
-	scan->snapshot = *get_toast_snapshot();
-#else
-	init_toast_snapshot(&scan->snapshot);
-#endif
+	blt_init_toast_snapshot(&scan->snapshot);
 	ScanKeyInit(&scan->keys[0], VALUE_ID, BTEqualStrategyNumber, F_OIDEQ,
 				ObjectIdGetDatum(external.va_valueid));
 	ScanKeyInit(&scan->keys[1], CHUNK_NUMBER, BTEqualStrategyNumber, F_INT4EQ, Int32GetDatum(0));
