@@ -17,8 +17,12 @@
 #define BLT_LE64(x) (x)
 #endif
 
-/* The Assert of core/. It is checked in the unit tests, and where the server has assertions. */
+/*
+ * The Assert of core/. It is checked in the tests, and where the server has assertions. Some
+ * servers pass NDEBUG on to their extensions, which would silence it.
+ */
 #ifdef BLT_ASSERT_CHECKING
+#undef NDEBUG
 #include <assert.h>
 #define BLT_ASSERT(condition) assert(condition)
 #else

@@ -3,6 +3,7 @@
 SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
        OR NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'citext') AS cannot_run \gset
 \if :cannot_run
+\echo skipped: the server lacks ICU or citext
 \quit
 \endif
 

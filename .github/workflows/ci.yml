@@ -29,9 +29,12 @@ jobs:
       fail-fast: false
       matrix:
         postgres: [14, 15, 16, 17, 18]
+        assertions: ['on', 'off']
     container: postgres:${{ matrix.postgres }}
     timeout-minutes: 15
+    env:
+      BLOOMTYPE_ASSERTIONS: ${{ matrix.assertions }}
     steps:
       - run: apt-get update && apt-get install -y postgresql-server-dev-${{ matrix.postgres }}
       - uses: actions/checkout@v4
-      - run: scripts/test-version /usr/lib/postgresql/${{ matrix.postgres }}/bin/pg_config
+      - run: BLOOMTYPE_MAY_SKIP= scripts/test-version /usr/lib/postgresql/${{ matrix.postgres }}/bin/pg_config

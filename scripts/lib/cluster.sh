@@ -12,9 +12,10 @@
 #   $scratch                         a temporary folder, which the server's user owns
 #   $server_log                      the server's log
 #
-# PG_CONFIG in the environment chooses the PostgreSQL, COPT adds compiler flags, and SERVER_WRAPPER
-# is a command to run the server under. This file owns the EXIT trap, which stops every server
-# under $scratch and removes the folder.
+# PG_CONFIG in the environment chooses the PostgreSQL, COPT adds compiler flags,
+# BLOOMTYPE_ASSERTIONS=on compiles the extension's assertions in, and SERVER_WRAPPER is a command to
+# run the server under. This file owns the EXIT trap, which stops every server under $scratch and
+# removes the folder.
 
 # shellcheck source=scripts/lib/postgres.sh
 source "$(dirname "${BASH_SOURCE[0]}")/postgres.sh"

@@ -34,7 +34,20 @@ need_postgres() {
 	pg_tests=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
 }
 
+# Succeeds if the PostgreSQL of this pg_config was built with assertions.
+has_assertions() {
+	grep -q '^#define USE_ASSERT_CHECKING' "$("$1" --includedir-server)/pg_config.h"
+}
+
+# Fails unless the library calls the handlers of a failed Assert and of a failed BLT_ASSERT.
+checks_assertions() {
+	local symbols
+	symbols=$(nm -Du "$1")
+	[[ $symbols == *ExceptionalCondition* && $symbols == *__assert_fail* ]]
+}
+
 # install_into FOLDER: builds the extension, and puts a PostgreSQL that has it first on the PATH.
+# With BLOOMTYPE_ASSERTIONS=on the extension checks its own assertions, which any server allows.
 #
 # PostgreSQL finds its libraries and extensions relative to its own executable. So a copy of that,
 # amid links to the rest of the installation, loads an extension installed beside the copy. That
@@ -42,12 +55,17 @@ need_postgres() {
 install_into() {
 	need_postgres
 
-	local stage=$1 bindir compiler objects folder
+	local stage=$1 bindir compiler objects folder flags=${COPT:-}
+	case ${BLOOMTYPE_ASSERTIONS:-off} in
+	on) flags+=' -DUSE_ASSERT_CHECKING -DBLT_ASSERT_CHECKING' ;;
+	off) ;;
+	*) die "BLOOMTYPE_ASSERTIONS is on or off, not $BLOOMTYPE_ASSERTIONS" ;;
+	esac
 	bindir=$("$PG_CONFIG" --bindir)
 	# A binary distribution may name a compiler that it keeps in its own bindir, or does not ship.
 	# One that it ships has its own system headers, which lack xxhash.h: hence -idirafter.
 	compiler=$(PATH=$PATH:$bindir command -v "$("$PG_CONFIG" --cc)") || compiler=gcc
-	objects=pg$pg_major/objects-$({ "$PG_CONFIG" && echo "${COPT:-}"; } | cksum | cut -d' ' -f1)
+	objects=pg$pg_major/objects-$({ "$PG_CONFIG" && echo "$flags"; } | cksum | cut -d' ' -f1)
 
 	for folder in "$bindir" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)"; do
 		mkdir -p "$stage$folder"
@@ -58,8 +76,10 @@ install_into() {
 	# Links to a bloomtype that is installed for real must not be written through.
 	find "$stage" -type l -name 'bloomtype*' -delete
 	build_in "$objects" Makefile PG_CONFIG="$PG_CONFIG" CC="$compiler" \
-		COPT="-idirafter /usr/include ${COPT:-}" DESTDIR="$stage" install ||
+		COPT="-idirafter /usr/include $flags" DESTDIR="$stage" install ||
 		die "the extension does not build"
+	[[ ${BLOOMTYPE_ASSERTIONS:-} != on ]] || checks_assertions "$root/build/$objects/bloomtype.so" ||
+		die "the extension was built without its assertions"
 	chmod -R a+rX "$stage"
 	PATH=$stage$bindir:$PATH
 }

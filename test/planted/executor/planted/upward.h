@@ -1,0 +1,2 @@
+/* Includes from the layer above. */
+#include "planner/planted/one.h"

@@ -1,0 +1,1 @@
+/* Lies in a subfolder of a layer that has none. */

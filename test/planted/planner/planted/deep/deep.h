@@ -1,0 +1,1 @@
+/* Lies two folders below its layer. */

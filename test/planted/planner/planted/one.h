@@ -1,0 +1,2 @@
+/* Includes a module that includes this one. */
+#include "planner/planted/two.h"

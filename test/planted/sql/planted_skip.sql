@@ -1,0 +1,2 @@
+\echo skipped: a reason
+\quit

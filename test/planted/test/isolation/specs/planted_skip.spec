@@ -1,0 +1,2 @@
+session only
+step skip { DO $$ BEGIN RAISE NOTICE 'skipped: a reason'; END $$; }
