@@ -51,6 +51,7 @@ have_package() {
 	libxxhash-dev) gcc -E -include xxhash.h - ;;
 	libclang-rt-dev) clang -fsanitize=fuzzer,address -Wl,--unresolved-symbols=ignore-all -x c - -o /dev/null ;;
 	libipc-run-perl) perl -MIPC::Run -e 1 ;;
+	python3) test -x /usr/bin/python3 ;;
 	python3-psycopg) /usr/bin/python3 -c 'import psycopg' ;;
 	wamerican-insane) test -r /usr/share/dict/american-english-insane ;;
 	wngerman) test -r /usr/share/dict/ngerman ;;

@@ -9,7 +9,7 @@ skipped=0
 # "skipped: ". A TAP test may use skip_all or SKIP instead.
 skip_reasons() {
 	sed -nE 's/^([^ ]*\.pl \.* )?skipped: //p; s/^ *ok [0-9]+ .*# (skip|SKIP) ?/in part: /p' "$1" |
-		sort -u | paste -sd ';' | sed 's/;/; /g'
+		sort -u | paste -s | sed 's/\t/; /g'
 }
 
 # BLOOMTYPE_MAY_SKIP lists the tests that may be skipped, without their suites. Unset, it allows all.

@@ -77,10 +77,15 @@ sub output_of
 
 like(output_of('ALTER DATABASE'), qr/Task.*Runtime Filter: .*Removed: [1-9]/s, 'the workers use a runtime filter');
 like(output_of('SET LOCAL'), qr/\A(?!.*Runtime Filter).*Hash Join/s, 'SET LOCAL turns it off there');
-is(output_of('\gset'), "2000\n", 'a repartition join takes a constant');
-is(output_of('orders_at_risk'), "2000\n", 'and a variable');
-is(output_of('same_bytes'), "t\n", 'the parts unite into the bytes of one build');
-is(output_of('CREATE INDEX'), "12345\n", 'the index finds a row');
+
+# A comment after a semicolon is that statement's answer, as on other pages.
+for my $i (0 .. $#blocks)
+{
+	my @stated = $blocks[$i] =~ /; *-- *(.*)/g or next;
+	my @got    = map { $_ eq 't' ? 'true' : $_ eq 'f' ? 'false' : $_ } split /\n/, $outputs[$i];
+
+	is_deeply(\@got, \@stated, "block $i gives the answers that the page states");
+}
 
 my ($failing, $error) = $page =~ /^```text\n(.*?)^(ERROR:.*?)$/ms;
 like(complaint("SET citus.enable_repartition_joins = on; $failing"),
