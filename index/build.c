@@ -115,7 +115,7 @@ blt_index_build(Relation table, Relation index, IndexInfo *info)
 	BltSorter *sorter;
 	BltBuildCounts counts;
 
-	blt_deferred_discard(index);
+	blt_deferred_before_build(index);
 
 	/* The rest is for the pages being packed, and the lists of pages and batches. */
 	sorter = blt_sorter_begin((size_t) maintenance_work_mem * 1024 / 4 * 3);

@@ -6,22 +6,23 @@
 
 #include "core/postings/entry.h"
 
+/* Installs the callbacks and hooks that write the entries in time. Call it once. */
 extern void blt_deferred_init(void);
 
 /*
- * The entry has a whole hash, and a row that VACUUM cannot remove before this subtransaction ends.
- * For any other row, flush at once. "bulk" says that the statement is long enough to bear a long
- * flush.
+ * Keeps an entry, which has a whole hash, to be written later. If VACUUM could remove its row
+ * before this subtransaction ends, or another session must see it, the caller flushes at once.
+ * "bulk" says that the statement is long enough to bear a long flush.
  */
 extern void blt_deferred_add(Relation index, BltEntry entry, bool bulk);
 
-/* Writes what is kept for this index. */
+/* Writes the entries that wait for this index. Whoever reads the index calls this first. */
 extern void blt_deferred_flush(Relation index);
 
-/* For an index that is being built anew from its table. */
-extern void blt_deferred_discard(Relation index);
+/* A build calls this first. It reads every row itself, so no waiting entry may reach its file. */
+extern void blt_deferred_before_build(Relation index);
 
-/* What stands for a hash in predicate locks. It is no page of the index. */
+/* Returns the block number that stands for a hash in predicate locks. It is no real page. */
 static inline uint32
 blt_predicate_block(uint64 hash)
 {

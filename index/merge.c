@@ -1,8 +1,11 @@
 /*
- * Leveled merging. The runs that keep the same bits form levels, each some times larger than the
- * one above. A run that is over its capacity gives a stretch of its entries to the run below, and
- * next time the stretch after that. Each such step is a commit of its own, so there is never a
- * merge in progress to keep track of, and no need for room for a second copy of a run.
+ * Adding entries to the runs, and merging the runs by levels.
+ *
+ * The runs that keep the same bits form levels, each several times larger than the one above. A run
+ * that is over its capacity gives a stretch of its entries to the run below, and next time the
+ * stretch after that. Each such step is a commit of its own, so there is never a merge in progress
+ * to keep track of, no need for room for a second copy of a run, and no long wait for other
+ * writers.
  *
  * An entry cannot get more bits. When the index outgrows them, new entries start a new set of
  * levels with more, and the old set drains into its lowest run.
@@ -12,6 +15,8 @@
 #include "index/merge.h"
 
 #include <math.h>
+
+#include "utils/memutils.h"
 
 #include "core/postings/sorted.h"
 #include "index/tree.h"
@@ -35,12 +40,26 @@
 #define CHEAP_ENTRIES (8 * BLT_EDIT_ENTRIES)
 #define WORTHWHILE_RATIO 32
 
+/* The levels that the runs with the newest bits should form. */
 typedef struct Levels
 {
-	double entries;
+	double entries; /* in all of them, which is also the capacity of level 0 */
 	int count;
-	double ratio;
+	double ratio; /* between the capacities of two neighbours */
 } Levels;
+
+/*
+ * Returns how many entries an insert may sort or move at once. Each is in memory twice meanwhile,
+ * and together they take an eighth of work_mem. With less than a leaf's worth, a step would spend
+ * more on its commit than on its entries.
+ */
+static size_t
+work_space_entries(void)
+{
+	size_t bytes = Min((size_t) work_mem * 1024 / 8, MaxAllocSize);
+
+	return Max(bytes / (2 * sizeof(BltEntry)), BLT_LEAF_MAX_ENTRIES);
+}
 
 int
 blt_default_bits(uint64 entries)
@@ -61,7 +80,7 @@ entries_with_bits(const BltMeta *meta, int bits)
 	return entries;
 }
 
-/* The fewest levels that lead from the pending list to all entries, with even ratios. */
+/* Plans the fewest levels that lead from the pending list to all entries, with even ratios. */
 static Levels
 plan_levels(const BltMeta *meta, size_t incoming)
 {
@@ -79,12 +98,14 @@ capacity(const Levels *levels, int level)
 	return levels->entries / pow(levels->ratio, level);
 }
 
+/* A run with outgrown bits gets no new entries, and is to be emptied into level 0 of its set. */
 static bool
 is_draining(const BltMeta *meta, const BltRun *run)
 {
 	return run->bits != meta->bits && run->level > 0;
 }
 
+/* Raises the bits of new entries in the view, if so many more would outgrow the present ones. */
 static void
 follow_growth(BltIndexView *view, size_t incoming)
 {
@@ -102,7 +123,7 @@ follow_growth(BltIndexView *view, size_t incoming)
 		Min(blt_default_bits(blt_view_entries(view) + incoming) + GROWTH_BITS, BLT_MAX_BITS);
 }
 
-/* The highest level that so many entries would not fill at once. */
+/* Returns the level of the smallest run that so many entries would fill no more than half. */
 static int
 level_for(const BltMeta *meta, size_t incoming)
 {
@@ -170,22 +191,31 @@ blt_index_edit(Relation index, int bits, int level, BltRunEdit edit, const BltEn
 	{
 		BltIndexWriter writer;
 
+		/* An edit limits what it reads, but would take any number of changes to a single leaf. */
 		blt_index_writer_begin(&writer, index);
-		done += blt_run_edit(&writer, bits, level, edit, changes + done, count - done);
+		done += blt_run_edit(&writer, bits, level, edit, changes + done,
+							 Min(count - done, BLT_EDIT_ENTRIES));
 		blt_index_writer_commit(&writer, 0);
 		blt_index_writer_end(&writer);
 	}
 }
 
-/* Moves one stretch of a run down a level, and commits. Returns the number of entries moved. */
+/*
+ * Moves one stretch of a run down a level, and commits. The stretch has about "most" entries or
+ * fewer. Returns the number moved.
+ */
 static size_t
-move_down(BltIndexWriter *writer, BltRun run)
+move_down(BltIndexWriter *writer, BltRun run, size_t most)
 {
 	BltMeta *meta = &writer->view.meta;
 	BltRun below = blt_run_get(meta, run.bits, run.level - 1);
 
-	/* What one edit can take. The stretch at the cursor has filled longest, to twice the mean. */
-	size_t wanted = BLT_EDIT_ENTRIES * Min(2.0 * run.entries / (below.entries + 1), 1.0) + 1;
+	/*
+	 * One edit rewrites BLT_EDIT_ENTRIES entries of the run below, and this is how many of ours lie
+	 * among them. The stretch at the cursor has been filling longest, so it has twice the mean.
+	 */
+	size_t among = BLT_EDIT_ENTRIES * Min(2.0 * run.entries / (below.entries + 1), 1.0) + 1;
+	size_t wanted = Min(among, most);
 	BltEntry *entries = palloc((wanted + BLT_LEAF_MAX_ENTRIES) * sizeof(BltEntry));
 	BltEntry from = {Min(run.cursor, BLT_ENTRY_END - 1), 0};
 	size_t count = 0;
@@ -212,7 +242,7 @@ move_down(BltIndexWriter *writer, BltRun run)
 	return moved;
 }
 
-/* The run that is furthest over its capacity, or else one that is draining, or else NULL. */
+/* Returns the run that is furthest over its capacity, or else one that is draining, or NULL. */
 static const BltRun *
 run_to_move(const BltMeta *meta)
 {
@@ -238,12 +268,17 @@ run_to_move(const BltMeta *meta)
 	return chosen;
 }
 
-/* Allows a few steps, and for many entries some times the rewriting that they will cause. */
-static void
-pay_for(Relation index, size_t count)
+/*
+ * The number of steps is limited, so that a short statement never pays for a backlog. A large batch
+ * gets enough of them for several times the rewriting that its entries will cause.
+ */
+void
+blt_index_pay_for(Relation index, size_t count)
 {
 	BltIndexView view;
 
+	if (count == 0)
+		return;
 	blt_view_init(&view, index);
 	for (size_t steps = 4 + count * 64 / BLT_EDIT_ENTRIES; steps > 0; steps--)
 	{
@@ -256,28 +291,36 @@ pay_for(Relation index, size_t count)
 		blt_index_writer_begin(&writer, index);
 		run = run_to_move(&writer.view.meta);
 		if (run != NULL)
-			move_down(&writer, *run);
+			move_down(&writer, *run, work_space_entries());
 		blt_index_writer_end(&writer);
 	}
 }
 
-static void
-add_few(Relation index, const BltEntry *entries, size_t count)
+/* Adds entries that the pending list could hold, and returns whether that took a merge. */
+static bool
+add_few(Relation index, const BltEntryList *list)
 {
+	BltEntry entries[BLT_PENDING_LIMIT];
+	BltEntryListScan scan = blt_entry_list_scan(list, 0, 1);
+	size_t count = blt_entry_list_read(&scan, entries, lengthof(entries));
 	BltIndexWriter writer;
+
+	Assert(count == list->count);
+	if (blt_pending_append(index, entries, count))
+		return false;
 
 	/* Whoever had the lock may have emptied the pending list. */
 	blt_index_writer_begin(&writer, index);
 	if (!blt_pending_append(index, entries, count))
 		merge_pending(&writer, entries, count);
 	blt_index_writer_end(&writer);
+	return true;
 }
 
-/* These pass the pending list by. Their rows are not committed, so they need not come at once. */
-static void
-add_many(Relation index, const BltEntry *entries, size_t count)
+/* Chooses the bits and the level of the run that is to take so many entries. */
+static BltRun
+choose_run(Relation index, size_t count)
 {
-	BltEntry *sorted = memcpy(palloc(count * sizeof(BltEntry)), entries, count * sizeof(BltEntry));
 	BltIndexWriter writer;
 	const BltMeta *meta = &writer.view.meta;
 	int old_bits;
@@ -288,25 +331,49 @@ add_many(Relation index, const BltEntry *entries, size_t count)
 	if (meta->bits != old_bits)
 		blt_index_writer_commit(&writer, 0);
 	blt_index_writer_end(&writer);
-
-	count = sort_for_run(sorted, count, meta->bits);
-	blt_index_edit(index, meta->bits, level_for(meta, count), BLT_RUN_ADD, sorted, count);
-	pfree(sorted);
+	return blt_run_get(meta, meta->bits, level_for(meta, count));
 }
 
-void
-blt_index_add(Relation index, const BltEntry *entries, size_t count)
+/*
+ * Adds entries straight to a run. Their rows are not committed, so they need not all come at once.
+ *
+ * A sorted copy of the whole list would take several times its memory. So this sorts and adds one
+ * range of hashes at a time, which still rewrites each leaf only once. Hashes are uniform, so a
+ * range fits in the work space unless a key is in very many rows. It then comes in several parts.
+ */
+static void
+add_many(Relation index, const BltEntryList *list)
 {
-	if (blt_pending_append(index, entries, count))
-		return;
-	if (count <= BLT_PENDING_LIMIT)
-		add_few(index, entries, count);
-	else
-		add_many(index, entries, count);
-	pay_for(index, count);
+	BltRun run = choose_run(index, list->count);
+	size_t room = Min(list->count, work_space_entries());
+	uint32 ranges = room == list->count ? 1 : list->count / (room - room / 16) + 1;
+	BltEntry *entries = palloc(room * sizeof(BltEntry));
+
+	for (uint32 range = 0; range < ranges; range++)
+	{
+		BltEntryListScan scan = blt_entry_list_scan(list, range, ranges);
+		size_t count;
+
+		while ((count = blt_entry_list_read(&scan, entries, room)) > 0)
+			blt_index_edit(index, run.bits, run.level, BLT_RUN_ADD, entries,
+						   sort_for_run(entries, count, run.bits));
+	}
+	pfree(entries);
 }
 
-/* Moves as many entries as the run had, since inserts might keep it from ever being empty. */
+size_t
+blt_index_add(Relation index, const BltEntryList *list)
+{
+	if (list->count <= BLT_PENDING_LIMIT)
+		return add_few(index, list) ? list->count : 0;
+	add_many(index, list);
+	return list->count;
+}
+
+/*
+ * Empties a run into the one below. It stops after as many entries as the run had at the start,
+ * since inserts might keep the run from ever being empty.
+ */
 static void
 drain(Relation index, BltRun start, void (*pause)(void))
 {
@@ -318,7 +385,7 @@ drain(Relation index, BltRun start, void (*pause)(void))
 		pause();
 		blt_index_writer_begin(&writer, index);
 		run = blt_run_get(&writer.view.meta, start.bits, start.level);
-		moved += run.entries > 0 ? move_down(&writer, run) : start.entries;
+		moved += run.entries > 0 ? move_down(&writer, run, BLT_EDIT_ENTRIES) : start.entries;
 		blt_index_writer_end(&writer);
 	}
 }
