@@ -16,7 +16,9 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
+#include "compat/index_am.h"
 #include "index/am.h"
+#include "index/build.h"
 #include "index/check.h"
 #include "index/deferred.h"
 #include "index/meta.h"
@@ -28,6 +30,7 @@ blt_index_handler(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(blt_index_routine());
 }
 
+/* Raises an error unless the relation is a bloomtype index whose pages this session can read. */
 static void
 require_readable(Relation index)
 {
@@ -52,7 +55,10 @@ require_readable(Relation index)
 				errmsg("cannot access unlogged index \"%s\" during recovery", name));
 }
 
-/* Locks the table before the index, as every command does. */
+/*
+ * Opens an index and its table for a user who may read the table, and writes the entries that this
+ * transaction has deferred. It locks the table first, as every command does, to avoid deadlocks.
+ */
 static Relation
 open_index(Oid oid, Relation *table)
 {
@@ -75,6 +81,7 @@ open_index(Oid oid, Relation *table)
 	return index;
 }
 
+/* Makes the row that bloomtype_index_info returns. */
 static HeapTuple
 describe(const BltIndexView *view, TupleDesc columns)
 {
@@ -109,7 +116,10 @@ blt_index_info(PG_FUNCTION_ARGS)
 	PG_RETURN_DATUM(HeapTupleGetDatum(row));
 }
 
-/* An index need not have the rows that only a snapshot older than itself sees. */
+/*
+ * An index need not have the rows that only a snapshot older than itself sees. The check would take
+ * those for lost, so it refuses such a snapshot, as the planner does.
+ */
 static void
 require_usable(Relation index, Snapshot snapshot)
 {
@@ -139,9 +149,7 @@ blt_index_check(PG_FUNCTION_ARGS)
 	GetUserIdAndSecContext(&user, &security);
 	SetUserIdAndSecContext(table->rd_rel->relowner, security | SECURITY_RESTRICTED_OPERATION);
 	settings = NewGUCNestLevel();
-#if PG_VERSION_NUM >= 170000
-	RestrictSearchPath();
-#endif
+	blt_restrict_search_path();
 	blt_index_check_rows(table, index, snapshot);
 	AtEOXact_GUC(false, settings);
 	SetUserIdAndSecContext(user, security);

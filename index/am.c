@@ -1,10 +1,9 @@
-/* What the access method can do, its option, and the check of an operator class. */
+/* The access method as the server sees it: what it can do, and which functions do it. */
 #include "postgres.h"
 
 #include "index/am.h"
 
 #include "access/htup_details.h"
-#include "access/reloptions.h"
 #include "catalog/pg_amop.h"
 #include "catalog/pg_type.h"
 #include "commands/vacuum.h"
@@ -13,43 +12,21 @@
 #include "utils/regproc.h"
 #include "utils/syscache.h"
 
+#include "index/build.h"
 #include "index/deferred.h"
-#include "index/meta.h"
+#include "index/new_columns.h"
+#include "index/options.h"
 #include "keys/index_hash.h"
-
-typedef struct Options
-{
-	int32 varlena_header;
-	int bits;
-} Options;
-
-static relopt_kind option_kind;
 
 void
 blt_index_init(void)
 {
-	option_kind = add_reloption_kind();
-	add_int_reloption(option_kind, "bits", "Bits kept of each hash, from the next build on", 0,
-					  BLT_MIN_BITS, BLT_MAX_BITS, ShareUpdateExclusiveLock);
-	blt_index_build_init();
+	blt_index_options_init();
+	blt_new_columns_init();
 	blt_deferred_init();
 }
 
-static bytea *
-parse_options(Datum options, bool validate)
-{
-	static const relopt_parse_elt table[] = {{"bits", RELOPT_TYPE_INT, offsetof(Options, bits)}};
-
-	return build_reloptions(options, validate, option_kind, sizeof(Options), table,
-							lengthof(table));
-}
-
-int
-blt_index_bits_option(Relation index)
-{
-	return index->rd_options != NULL ? ((Options *) index->rd_options)->bits : 0;
-}
-
+/* Tells whether the built-in hashes can answer this operator of a family. */
 static bool
 is_served(Form_pg_amop member)
 {
@@ -62,7 +39,10 @@ is_served(Form_pg_amop member)
 		   blt_index_hash_of_type(member->amoprighttype) != NULL;
 }
 
-/* The hashes are built in, so a class has operators and no support functions. */
+/*
+ * The access method's amvalidate. It reports each operator that the index cannot serve. The hashes
+ * are built in, so a class has no support functions to check.
+ */
 static bool
 validate_class(Oid class)
 {
@@ -105,7 +85,7 @@ blt_index_routine(void)
 	routine->ambulkdelete = blt_index_bulk_delete;
 	routine->amvacuumcleanup = blt_index_vacuum_cleanup;
 	routine->amcostestimate = blt_index_estimate_cost;
-	routine->amoptions = parse_options;
+	routine->amoptions = blt_index_parse_options;
 	routine->amvalidate = validate_class;
 	routine->ambeginscan = blt_index_begin_scan;
 	routine->amrescan = blt_index_rescan;

@@ -11,18 +11,13 @@
 #define BLT_STRATEGY_OVERLAPS 2
 #define BLT_STRATEGY_CONTAINS 3
 
-/* Once, when the library is loaded. */
+/* Call this once, when the library is loaded. */
 extern void blt_index_init(void);
 
+/* Returns what the handler function gives the server, in the current memory context. */
 extern IndexAmRoutine *blt_index_routine(void);
 
-/* The option "bits", or 0 if it is not set. */
-extern int blt_index_bits_option(Relation index);
-
-extern void blt_index_build_init(void);
-extern IndexBuildResult *blt_index_build(Relation table, Relation index, IndexInfo *info);
-extern void blt_index_build_empty(Relation index);
-
+/* The callbacks in insert.c, scan.c, vacuum.c and cost.c follow. A build's are in build.h. */
 extern bool blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid,
 							 Relation table, IndexUniqueCheck unique, bool unchanged,
 							 IndexInfo *info);

@@ -1,62 +1,19 @@
 /* CREATE INDEX: hashes every row, sorts the entries, and writes them as one run. */
 #include "postgres.h"
 
-#include "access/xact.h"
+#include "index/build.h"
+
 #include "access/xloginsert.h"
-#include "catalog/objectaccess.h"
 #include "miscadmin.h"
 
-#include "index/am.h"
 #include "index/build_scan.h"
 #include "index/deferred.h"
 #include "index/merge.h"
+#include "index/options.h"
 #include "index/packer.h"
 #include "index/sorter.h"
-#include "keys/index_hash.h"
 
-static object_access_hook_type next_object_access;
-
-static bool
-is_bloomtype_index(Relation relation)
-{
-	char kind = relation->rd_rel->relkind;
-
-	return (kind == RELKIND_INDEX || kind == RELKIND_PARTITIONED_INDEX) &&
-		   GetIndexAmRoutineByAmId(relation->rd_rel->relam, false)->ambuild == blt_index_build;
-}
-
-/*
- * Refuses a column that cannot be indexed. The build would be too late, since there is none for a
- * partitioned index, or for one to which ALTER COLUMN TYPE gives the old index's file.
- */
-static void
-on_object_access(ObjectAccessType access, Oid class, Oid object, int column, void *argument)
-{
-	Relation relation;
-
-	if (next_object_access != NULL)
-		next_object_access(access, class, object, column, argument);
-	if (access != OAT_POST_CREATE || class != RelationRelationId || column != 0)
-		return;
-	relation = RelationIdGetRelation(object);
-	if (!RelationIsValid(relation))
-		return;
-	if (is_bloomtype_index(relation))
-	{
-		/* This completes the relation, and is what index_create does next. */
-		CommandCounterIncrement();
-		blt_index_column(relation, 0);
-	}
-	RelationClose(relation);
-}
-
-void
-blt_index_build_init(void)
-{
-	next_object_access = object_access_hook;
-	object_access_hook = on_object_access;
-}
-
+/* The sorter calls this. It passes entries on in parts, so the packer's buffer stays small. */
 static void
 pack_sorted(const BltEntry *entries, size_t count, void *packer)
 {
@@ -70,7 +27,7 @@ pack_sorted(const BltEntry *entries, size_t count, void *packer)
 	}
 }
 
-/* Returns the bits that the index keeps. */
+/* Starts an empty fork with a metapage for so many entries, and returns the bits that it keeps. */
 static int
 write_metapage(Relation index, ForkNumber fork, uint64 entries)
 {
@@ -90,6 +47,7 @@ write_metapage(Relation index, ForkNumber fork, uint64 entries)
 	return bits;
 }
 
+/* Writes all of the sorter's entries as the run of level 0, in one commit. */
 static void
 write_run(Relation index, BltSorter *sorter, int bits)
 {
@@ -117,7 +75,7 @@ blt_index_build(Relation table, Relation index, IndexInfo *info)
 
 	blt_deferred_before_build(index);
 
-	/* The rest is for the pages being packed, and the lists of pages and batches. */
+	/* The last quarter is for the pages being packed, and the lists of pages and batches. */
 	sorter = blt_sorter_begin((size_t) maintenance_work_mem * 1024 / 4 * 3);
 	counts = blt_build_scan(table, index, info, sorter);
 	result->heap_tuples = counts.table_rows;

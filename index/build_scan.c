@@ -1,7 +1,9 @@
 /*
- * Reading the table is most of a build, so workers share it with the leader. They send it their
- * entries, which it takes in between its own. It alone sorts, so the memory is that of a serial
- * build, and so are the pages.
+ * Reading and hashing a table's rows for a new index.
+ *
+ * This is most of a build, so parallel workers share it with the leader. Each worker sends its
+ * entries through a queue, which the leader empties between its own batches. Only the leader sorts,
+ * so a parallel build takes the memory of a serial one, and writes the same pages.
  */
 #include "postgres.h"
 
@@ -20,6 +22,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "compat/index_am.h"
 #include "index/page.h"
 #include "keys/index_hash.h"
 
@@ -32,6 +35,7 @@
 #define KEY_TABLE_SCAN 2
 #define KEY_QUEUES 3
 
+/* What a worker leaves for the leader when it has finished. */
 typedef struct WorkerResult
 {
 	BltBuildCounts counts;
@@ -40,6 +44,7 @@ typedef struct WorkerResult
 	WalUsage wal;
 } WorkerResult;
 
+/* The part of the shared memory that tells the workers what to read, and takes their results. */
 typedef struct Shared
 {
 	Oid table;
@@ -48,7 +53,7 @@ typedef struct Shared
 	WorkerResult results[FLEXIBLE_ARRAY_MEMBER];
 } Shared;
 
-/* One process's part. */
+/* The state of one process, leader or worker, while it reads its share of the table. */
 typedef struct BuildScan
 {
 	BltSorter *sorter;		/* NULL in a worker */
@@ -64,7 +69,7 @@ typedef struct BuildScan
 
 PGDLLEXPORT void blt_build_worker_main(dsm_segment *segment, shm_toc *contents);
 
-/* With "wait", it returns only when every worker has detached. */
+/* Moves what the workers have sent into the sorter. With "wait", it goes on until they end. */
 static void
 receive_batches(BuildScan *scan, bool wait)
 {
@@ -78,20 +83,16 @@ receive_batches(BuildScan *scan, bool wait)
 	}
 }
 
+/* Sends a worker's batch to the leader. */
 static void
 send_batch(BuildScan *scan)
 {
-	Size size = scan->batched * sizeof(BltEntry);
-#if PG_VERSION_NUM >= 150000
-	shm_mq_result result = shm_mq_send(scan->queues[0], size, scan->batch, false, true);
-#else
-	shm_mq_result result = shm_mq_send(scan->queues[0], size, scan->batch, false);
-#endif
-
-	if (result != SHM_MQ_SUCCESS)
+	if (blt_shm_mq_send(scan->queues[0], scan->batched * sizeof(BltEntry), scan->batch) !=
+		SHM_MQ_SUCCESS)
 		elog(ERROR, "the leader of a bloomtype index build has gone");
 }
 
+/* Empties the batch towards the sorter. The leader also takes in what the workers have sent. */
 static void
 pass_batch(BuildScan *scan)
 {
@@ -119,6 +120,7 @@ add_hash(uint64 hash, void *state)
 		pass_batch(scan);
 }
 
+/* The table scan calls this for each row that the index must have. */
 static void
 add_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool alive, void *state)
 {
@@ -132,7 +134,7 @@ add_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool alive
 	MemoryContextReset(scan->row_context);
 }
 
-/* Without a shared scan, it reads the whole table. */
+/* Reads this process's share of a parallel scan, or the whole table if "shared" is NULL. */
 static void
 read_rows(BuildScan *scan, Relation table, Relation index, IndexInfo *info,
 		  ParallelTableScanDesc shared)
@@ -147,6 +149,7 @@ read_rows(BuildScan *scan, Relation table, Relation index, IndexInfo *info,
 	MemoryContextDelete(scan->row_context);
 }
 
+/* A parallel worker starts here. The server finds this function by its name. */
 void
 blt_build_worker_main(dsm_segment *segment, shm_toc *contents)
 {
@@ -157,7 +160,7 @@ blt_build_worker_main(dsm_segment *segment, shm_toc *contents)
 	shm_mq_handle *handle;
 	BuildScan scan = {.queues = &handle, .queue_count = 1};
 
-	/* The locks that the leader has. */
+	/* A worker takes the same locks as the leader has. */
 	LOCKMODE table_lock = shared->concurrent ? ShareUpdateExclusiveLock : ShareLock;
 	LOCKMODE index_lock = shared->concurrent ? RowExclusiveLock : AccessExclusiveLock;
 	Relation table = table_open(shared->table, table_lock);
@@ -179,6 +182,7 @@ blt_build_worker_main(dsm_segment *segment, shm_toc *contents)
 	table_close(table, table_lock);
 }
 
+/* Allocates shared memory that the workers can look up by this key. */
 static void *
 share(ParallelContext *context, uint64 key, Size size)
 {
@@ -188,6 +192,7 @@ share(ParallelContext *context, uint64 key, Size size)
 	return chunk;
 }
 
+/* Sets up a queue for each worker, starts as many as the server allows, and keeps their queues. */
 static void
 launch_workers(BuildScan *scan, ParallelContext *context, char *queues)
 {
@@ -205,7 +210,10 @@ launch_workers(BuildScan *scan, ParallelContext *context, char *queues)
 		shm_mq_set_handle(scan->queues[i], context->worker[i].bgwhandle);
 }
 
-/* A worker that has failed, or never started, raises its error here at the latest. */
+/*
+ * Waits for the workers' last entries, and adds their counts to the leader's. The error of a worker
+ * that has failed, or never started, is raised here at the latest.
+ */
 static void
 finish_workers(BuildScan *scan, ParallelContext *context, Shared *shared, IndexInfo *info)
 {
@@ -223,7 +231,7 @@ finish_workers(BuildScan *scan, ParallelContext *context, Shared *shared, IndexI
 	}
 }
 
-/* It may get fewer workers than it asks for, or none. */
+/* Reads the table with up to so many workers. The leader reads too, so it can do without any. */
 static void
 read_rows_in_parallel(BuildScan *scan, Relation table, Relation index, IndexInfo *info, int workers)
 {
@@ -267,7 +275,10 @@ blt_build_scan(Relation table, Relation index, IndexInfo *info, BltSorter *sorte
 {
 	BuildScan scan = {.sorter = sorter};
 
-	/* Before PostgreSQL 17, only a B-tree is told its workers. TRUNCATE's builds must have none. */
+	/*
+	 * Before PostgreSQL 17 the server plans workers only for a B-tree, so this asks for itself. The
+	 * build after a TRUNCATE gets none: it has nothing to read, and may have no snapshot to share.
+	 */
 	int workers = RelationGetNumberOfBlocks(table) > 0 && ActiveSnapshotSet() && !IsInParallelMode()
 					  ? plan_create_index_workers(RelationGetRelid(table), RelationGetRelid(index))
 					  : 0;

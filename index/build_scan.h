@@ -9,11 +9,11 @@
 typedef struct BltBuildCounts
 {
 	double table_rows;
-	double indexed_rows;
+	double indexed_rows; /* fewer, if the index is partial */
 	uint64 entries;
 } BltBuildCounts;
 
-/* Adds every entry to the sorter. */
+/* Adds the entries of all rows to the sorter, and returns how many there were. */
 extern BltBuildCounts blt_build_scan(Relation table, Relation index, IndexInfo *info,
 									 BltSorter *sorter);
 

@@ -1,9 +1,12 @@
 /*
- * A generic WAL record, made without GenericXLog. That copies the page twice and compares it byte
- * by byte, which takes longer than all the rest of an insert, while lookups wait for the page.
+ * Writing a generic WAL record without GenericXLog, for an append to the pending list. GenericXLog
+ * copies the page twice and compares it byte by byte, while lookups and other writers wait for the
+ * metapage. An append knows which bytes it has changed.
  *
  * The record's data is what generic_redo applies: fragments, each an offset, a length and so many
- * bytes. test/t/031_index_recovery.pl replays these records under wal_consistency_checking.
+ * bytes. That layout is private to the server, so compat/index_am.h refuses a version that has not
+ * been checked, and test/t/031_index_recovery.pl replays the records under
+ * wal_consistency_checking.
  */
 #include "postgres.h"
 
@@ -14,9 +17,7 @@
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
-#if PG_VERSION_NUM >= 190000
-#error "check this file against applyPageRedo in generic_xlog.c, and raise the version here"
-#endif
+#include "compat/index_am.h"
 
 StaticAssertDecl(sizeof(BltPageRange) == 2 * sizeof(OffsetNumber), "it is a fragment's header");
 

@@ -5,6 +5,7 @@
 #include "storage/buf.h"
 #include "storage/off.h"
 
+/* A stretch of bytes in a page. */
 typedef struct BltPageRange
 {
 	OffsetNumber start;

@@ -10,14 +10,14 @@
 #include "index/page.h"
 #include "keys/index_hash.h"
 
-/* A statement with so many entries is a bulk load. */
+/* A statement that has made more entries than this for one index is a bulk load. */
 #define BULK_ENTRIES 2048
 
-/* Lasts for a statement. */
+/* The state of one statement's inserts into one index. The server keeps it in ii_AmCache. */
 typedef struct Inserter
 {
-	MemoryContext row_context;
-	uint64 entries;
+	MemoryContext row_context; /* for what hashing a row leaves behind */
+	uint64 entries;			   /* made so far */
 	Relation index;
 	uint64 tid; /* of the row at hand */
 } Inserter;
@@ -32,8 +32,9 @@ add_hash(uint64 hash, void *state)
 }
 
 /*
- * ON CONFLICT may take its row back, and VACUUM may then free the slot while the transaction goes
- * on. Only the row itself shows that it is such a one.
+ * Tells whether the row may be a speculative insertion. ON CONFLICT can take such a row back, and
+ * VACUUM can then free its slot while the transaction goes on, so its entries must not wait. The
+ * server does not tell an index about this, so only the row's own header shows it.
  */
 static bool
 may_be_speculative(Relation table, ItemPointer tid)
@@ -64,6 +65,7 @@ may_be_speculative(Relation table, ItemPointer tid)
 	return speculative;
 }
 
+/* The access method's aminsert. Its result matters only for a unique index. */
 bool
 blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Relation table,
 				 IndexUniqueCheck unique, bool unchanged, IndexInfo *info)
@@ -83,6 +85,8 @@ blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, R
 
 	caller_context = MemoryContextSwitchTo(inserter->row_context);
 	blt_index_hash_row(index, values, isnull, add_hash, inserter);
+
+	/* Other sessions check an exclusion constraint against rows that are not yet committed. */
 	if (index->rd_index->indisexclusion || may_be_speculative(table, tid))
 		blt_deferred_flush(index);
 	MemoryContextSwitchTo(caller_context);

@@ -1,7 +1,8 @@
 /*
- * An external radix sort. Whenever memory is full, its entries go to a temporary file as one batch,
- * grouped by their leading byte. Each group is then gathered from all batches and sorted by itself.
- * A group that is still too large is divided again, by the first byte in which its entries differ.
+ * The sort of a new index's entries, an external radix sort. Whenever memory is full, its entries
+ * go to a temporary file as one batch, grouped by their leading byte. Each group is then gathered
+ * from all batches and sorted by itself. A group that is still too large is divided again, by the
+ * first byte in which its entries differ.
  *
  * Unlike tuplesort, this compares nothing, and need not know how many bits of each hash will count
  * until it has seen them all.
@@ -21,12 +22,14 @@
 #define GROUPS (1 << DIGIT_BITS)
 #define FIRST_ROOM 1024
 
+/* One memoryful of entries in a temporary file, ordered by group. */
 typedef struct Batch
 {
 	uint64 first;			   /* its position in the file, in entries */
 	uint32 starts[GROUPS + 1]; /* of each group, from there */
 } Batch;
 
+/* A temporary file of batches, whose entries are all grouped by the same digit. */
 typedef struct Spill
 {
 	BltDigit digit;
@@ -41,11 +44,11 @@ struct BltSorter
 	BltEntry *entries;
 	BltEntry *scratch;
 	uint32 count;
-	uint32 room; /* of each array */
-	uint32 limit;
+	uint32 room;  /* of each array */
+	uint32 limit; /* to which the room may grow */
 	Spill spill;
 
-	/* While it finishes. */
+	/* blt_sorter_finish sets these. */
 	int bits;
 	BltSortedCallback callback;
 	void *state;
@@ -94,6 +97,7 @@ write_batch(BltSorter *sorter, Spill *spill)
 	MemoryContextSwitchTo(caller_context);
 }
 
+/* Makes room for at least one entry, by growing the arrays or else by writing a batch. */
 static void
 make_room(BltSorter *sorter)
 {
@@ -172,7 +176,7 @@ read_group(BltSorter *sorter, const Spill *spill, const Batch *batch, int group)
 	sorter->count += count;
 }
 
-/* The bits in which the entries of a group differ. Leaves one of them in the sorter's memory. */
+/* Returns the bits in which a group's entries differ. One entry stays in the sorter's memory. */
 static BltEntry
 differing_bits(BltSorter *sorter, const Spill *spill, int group)
 {
@@ -198,6 +202,10 @@ differing_bits(BltSorter *sorter, const Spill *spill, int group)
 
 static void emit_spill(BltSorter *sorter, Spill *spill);
 
+/*
+ * Emits one group of a file in order. A group that fits in memory is sorted there. A larger one
+ * goes to a file of its own, grouped by a later digit, unless all of its entries are the same.
+ */
 static void
 emit_group(BltSorter *sorter, const Spill *spill, int group)
 {

@@ -1,6 +1,7 @@
 /*
- * Datum to hash for the index. Values that an operator family calls equal have the same bytes,
- * whatever their types, and the column's number is the seed.
+ * Turning a Datum into the index's hash, and refusing the types that have none. Values that an
+ * operator family calls equal are hashed from the same bytes, whatever their types. The column's
+ * number is the seed, so that the columns of one index can share its runs.
  *
  * These are not quite the bytes of a stored filter. An index never leaves its database, so it can
  * take text in the server's encoding and an enum by its OID; and "real = double precision" is an
@@ -21,6 +22,7 @@
 
 #include "core/hash.h"
 #include "core/postings/entry.h"
+#include "compat/index_am.h"
 #include "compat/server.h"
 #include "keys/bytes.h"
 
@@ -39,7 +41,7 @@ hash_of_integer(int64 number, int column)
 	return hash_of_bytes(bytes, sizeof(bytes), column);
 }
 
-/* By the canonical bytes that a stored filter takes. */
+/* Hashes the canonical bytes that a stored filter takes for this type. */
 static uint64
 hash_as_filter_key(Oid type, Datum key, int column)
 {
@@ -123,6 +125,7 @@ hash_of_varlena(Datum key, int column)
 	return hash_of_bytes(VARDATA_ANY(plain), VARSIZE_ANY_EXHDR(plain), column);
 }
 
+/* Trailing spaces do not count when values of char(n) are compared. */
 static uint64
 hash_of_bpchar(Datum key, int column)
 {
@@ -211,17 +214,18 @@ blt_index_marker(BltIndexMarker marker, int column)
 	return hash_of_bytes("", 0, (uint64) marker << 32 | column);
 }
 
-/* The column's name for a hint, or "x" for an expression. */
+/* Returns the column's name for a hint, or "x" for an expression. */
 static const char *
-name_in_hint(Relation index, int column)
+name_in_hint(const FormData_pg_index *index, int column)
 {
-	AttrNumber attribute = index->rd_index->indkey.values[column];
+	AttrNumber attribute = index->indkey.values[column];
 
 	if (attribute == InvalidAttrNumber)
 		return "x";
-	return quote_identifier(get_attname(index->rd_index->indrelid, attribute, false));
+	return quote_identifier(get_attname(index->indrelid, attribute, false));
 }
 
+/* Suggests an expression to index in place of a column whose type has no hash. */
 static const char *
 hint_for_type(Oid type, bool is_array, const char *name)
 {
@@ -258,11 +262,10 @@ hint_for_collation(bool is_array, const char *name)
 					name);
 }
 
-static BltIndexColumn
-resolve_column(Relation index, int column)
+BltIndexColumn
+blt_index_resolve_column(const FormData_pg_index *index, int column, Oid declared, Oid collation,
+						 Oid family)
 {
-	Oid declared = TupleDescAttr(RelationGetDescr(index), column)->atttypid;
-	Oid collation = index->rd_indcollation[column];
 	Oid type = getBaseType(declared);
 	Oid equality = lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr;
 	BltIndexColumn resolved = {.is_array = type_is_array(type)};
@@ -270,14 +273,14 @@ resolve_column(Relation index, int column)
 	if (resolved.is_array)
 		type = getBaseType(get_element_type(type));
 
-	/* The type whose equality this one uses: text for varchar, but not for citext. */
+	/* A type hashes as the one whose equality it uses: varchar as text, but citext not. */
 	resolved.hash =
 		blt_index_hash_of_type(lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opintype);
 	if (resolved.hash == NULL)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("a bloomtype index cannot have a key of type %s", format_type_be(declared)),
 				errhint("%s", hint_for_type(type, resolved.is_array, name_in_hint(index, column))));
-	if (!op_in_opfamily(equality, index->rd_opfamily[column]))
+	if (!op_in_opfamily(equality, family))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("the operator class of index column %d does not serve type %s", column + 1,
 					   format_type_be(declared)),
@@ -288,10 +291,6 @@ resolve_column(Relation index, int column)
 					   get_collation_name(collation)),
 				errdetail("Equal keys could differ in their bytes, and be missed."),
 				errhint("%s", hint_for_collation(resolved.is_array, name_in_hint(index, column))));
-
-	/* A violated EXCLUDE prints its key as the class's type, and anynonarray has no output. */
-	if (index->rd_opcintype[column] == ANYNONARRAYOID)
-		index->rd_opcintype[column] = ANYENUMOID;
 	return resolved;
 }
 
@@ -306,7 +305,15 @@ blt_index_column(Relation index, int column)
 		size_t size = count * sizeof(BltIndexColumn);
 
 		for (int i = 0; i < count; i++)
-			columns[i] = resolve_column(index, i);
+		{
+			columns[i] = blt_index_resolve_column(
+				index->rd_index, i, TupleDescAttr(RelationGetDescr(index), i)->atttypid,
+				index->rd_indcollation[i], index->rd_opfamily[i]);
+
+			/* Only an index that enforces a constraint has its keys printed. */
+			if (index->rd_index->indisexclusion || index->rd_index->indisunique)
+				blt_make_enum_key_printable(index, i);
+		}
 		index->rd_amcache = memcpy(MemoryContextAlloc(index->rd_indexcxt, size), columns, size);
 	}
 	return ((BltIndexColumn *) index->rd_amcache)[column];

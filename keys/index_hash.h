@@ -1,13 +1,15 @@
-/* Datum to hash, for the index's operator classes. docs/formats.md specifies the hashes. */
+/* The hashes under which the index keeps a row. docs/formats.md specifies them. */
 #ifndef BLT_INDEX_HASH_H
 #define BLT_INDEX_HASH_H
 
+#include "catalog/pg_index.h"
 #include "utils/array.h"
 #include "utils/relcache.h"
 
-/* Gives 48 bits. It may leave garbage in the current memory context. */
+/* A hash function returns 48 bits. It may leave garbage in the current memory context. */
 typedef uint64 (*BltIndexHash)(Datum key, int column);
 
+/* How one column of an index is hashed. */
 typedef struct BltIndexColumn
 {
 	BltIndexHash hash; /* of the value, or of an array's elements */
@@ -23,15 +25,23 @@ typedef enum BltIndexMarker
 
 typedef void (*BltHashCallback)(uint64 hash, void *state);
 
-/* For a type that an operator takes. NULL if it has no hash. */
+/* Returns the hash function for an operator's input type, or NULL if there is none. */
 extern BltIndexHash blt_index_hash_of_type(Oid type);
 
-/* Columns count from 0. Raises an error with a hint if any of them cannot be indexed. */
+/*
+ * Works out how a column of this type, collation and operator family is hashed, or raises an error
+ * with a hint if it cannot be. Columns count from 0.
+ */
+extern BltIndexColumn blt_index_resolve_column(const FormData_pg_index *index, int column,
+											   Oid declared, Oid collation, Oid family);
+
+/* Does the same for a column of an open index, and keeps the answers in its relcache entry. */
 extern BltIndexColumn blt_index_column(Relation index, int column);
 
+/* Returns the hash that stands for the marker in this column. */
 extern uint64 blt_index_marker(BltIndexMarker marker, int column);
 
-/* Calls back for each element that is not NULL, and returns how many did. */
+/* Calls back with the hash of each element that is not NULL, and returns their number. */
 extern int blt_index_hash_elements(ArrayType *array, BltIndexHash hash, int column,
 								   BltHashCallback callback, void *state);
 
