@@ -5,22 +5,32 @@
 #include "access/skey.h"
 #include "utils/relcache.h"
 
-/* A row meets it by having any one of the hashes, which are sorted and distinct. */
+/* A scan looks up at most so many elements of an array that a row must contain. */
+#define BLT_MAX_REQUIRED_ELEMENTS 32
+
+/* Skipping through a condition's TIDs takes a lookup, which costs as much as reading this many. */
+#define BLT_TIDS_PER_LOOKUP 32
+
+/* A row meets a condition by having any one of its hashes, which are sorted and distinct. */
 typedef struct BltCondition
 {
 	uint64 *hashes;
 	size_t count;
-	double density; /* for the scan to fill in: how many TIDs it has in a given range */
+	int column;		/* counted from 0 */
+	double density; /* for the scan to fill in: how close together the condition's TIDs lie */
 } BltCondition;
 
-/* A matching row meets them all. With none, every row may match. */
+/* A matching row meets all of the conditions. With none, every row may match. */
 typedef struct BltConditions
 {
 	BltCondition *items;
 	int count;
 } BltConditions;
 
-/* False if no row can match. The result, and some garbage, is in the current memory context. */
+/*
+ * Turns scan keys into conditions, or returns false if no row can match the keys. The result, and
+ * some garbage, is in the current memory context.
+ */
 extern bool blt_conditions_of_keys(Relation index, const ScanKeyData *keys, int key_count,
 								   BltConditions *conditions);
 

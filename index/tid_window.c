@@ -33,6 +33,19 @@ blt_sort_distinct(uint64 *numbers, size_t count)
 	return kept;
 }
 
+bool
+blt_sorted_contains(const uint64 *numbers, size_t count, uint64 sought)
+{
+	while (count > 1)
+	{
+		size_t half = count / 2;
+
+		numbers += numbers[half] <= sought ? half : 0;
+		count -= half;
+	}
+	return count == 1 && *numbers == sought;
+}
+
 void
 blt_window_init(BltTidWindow *window)
 {
