@@ -1,15 +1,13 @@
 /*
- * Reading a run's tree. Pages have no links to their siblings, since those would have to be copied
- * with every change: a reader comes down from the root for each leaf, with one lock at a time.
+ * This file reads a run's tree. Pages have no links to their siblings, since those would have to be
+ * copied with every change: a reader comes down from the root for each leaf, with one lock at a
+ * time.
  */
 #include "postgres.h"
 
 #include "index/tree.h"
 
 #include "core/postings/sorted.h"
-
-/* At the default bits. It is only for estimates. */
-#define BYTES_AN_ENTRY 4
 
 /* Where a descent ends. */
 typedef struct Descent
@@ -39,6 +37,7 @@ blt_choose_downlink(const BltDownlink *downlinks, int count, BltEntry target)
 	return chosen;
 }
 
+/* Locks a page that is to be read whole, and so verifies its checksum every time. */
 static Buffer
 lock_page(const BltIndexView *view, const BltRun *run, int height, BlockNumber block)
 {
@@ -51,7 +50,7 @@ lock_page(const BltIndexView *view, const BltRun *run, int height, BlockNumber b
 static uint64
 pages_at(const BltRun *run, int height)
 {
-	uint64 pages = run->entries / (BLT_LEAF_ROOM / BYTES_AN_ENTRY);
+	uint64 pages = run->entries / BLT_ENTRIES_PER_LEAF;
 
 	while (height-- > 0)
 		pages /= BLT_FANOUT;
@@ -70,7 +69,8 @@ prefetch_leaf(Page page, const BltRun *run, const Descent *descent, BltEntry tar
 }
 
 /*
- * The page that a descent has reached, or NULL. It is a copy, or else *buffer has a lock on it.
+ * Returns the page that a descent has reached, or NULL if it is not what the view expects. The page
+ * is the reader's own copy, or else *buffer has a lock on it.
  * Checksums are trusted, since a search reads only a few bytes.
  */
 static Page
@@ -108,7 +108,7 @@ release_page(Buffer buffer)
 		UnlockReleaseBuffer(buffer);
 }
 
-/* Zero if the page is no list of downlinks. */
+/* Returns zero if the page's size does not suit a list of downlinks. */
 static int
 count_downlinks(Page page)
 {
@@ -153,7 +153,7 @@ blt_read_leaf(const BltIndexView *view, const BltRun *run, BlockNumber block, Bl
 	return sound ? (int) leaf.shape.count : -1;
 }
 
-/* On failure, descent->block is the page at fault. */
+/* Finds the leaf where the target belongs. On failure, descent->block is the page at fault. */
 static bool
 descend(const BltIndexView *view, const BltRun *run, BltEntry target, Descent *descent)
 {
@@ -183,7 +183,7 @@ descend(const BltIndexView *view, const BltRun *run, BltEntry target, Descent *d
 		release_page(buffer);
 	}
 
-	/* Otherwise a caller that goes from leaf to leaf would never end. */
+	/* A directory that is out of order could keep a caller going from leaf to leaf for ever. */
 	return blt_entry_less(target, descent->next);
 }
 

@@ -4,9 +4,13 @@
 
 #include "index/meta.h"
 
-/* Above every entry. */
+/* This bound is greater than every entry. */
 #define BLT_AFTER_ALL ((BltEntry){BLT_ENTRY_END, 0})
 
+/* For estimates: an entry takes about four bytes at the default bits. */
+#define BLT_ENTRIES_PER_LEAF ((int) (BLT_LEAF_ROOM / 4))
+
+/* What a page at this height of the run's tree must be. */
 static inline BltPageRole
 blt_tree_role(const BltRun *run, int height)
 {
