@@ -22,6 +22,7 @@ typedef struct PathPage
 	int chosen;
 } PathPage;
 
+/* The state of one edit. */
 typedef struct Editor
 {
 	BltIndexWriter *writer;
@@ -32,7 +33,7 @@ typedef struct Editor
 	BltPacker packer;
 	BltEntry *old; /* a leaf's entries */
 	size_t entries_read;
-	int leaves_read;
+	int leaves_left; /* that the edit may still rewrite */
 } Editor;
 
 /* Fills path[height] for each directory page. Returns the first entry beyond the lowest of them. */
@@ -79,6 +80,7 @@ apply(Editor *editor, size_t old_count, size_t count)
 	editor->count -= count;
 }
 
+/* Frees a leaf, and passes its entries to the packer with so many changes applied. */
 static void
 rewrite_leaf(Editor *editor, BlockNumber block, size_t changes)
 {
@@ -88,7 +90,7 @@ rewrite_leaf(Editor *editor, BlockNumber block, size_t changes)
 		blt_index_damaged(editor->writer->view.index, block);
 	blt_index_writer_release_page(editor->writer, block);
 	editor->entries_read += count;
-	editor->leaves_read++;
+	editor->leaves_left--;
 	apply(editor, count, changes);
 }
 
@@ -107,7 +109,10 @@ is_mostly_empty(Editor *editor, BlockNumber block)
 	return size < BLT_LEAF_ROOM / 2;
 }
 
-/* Leaves the page's new downlinks in the packer. */
+/*
+ * Rewrites the leaves under a directory page that have changes, until the edit reaches its bounds.
+ * The packer is left with all of that page's downlinks, old and new.
+ */
 static void
 edit_leaves(Editor *editor, const PathPage *page, BltEntry end)
 {
@@ -116,7 +121,7 @@ edit_leaves(Editor *editor, const PathPage *page, BltEntry end)
 
 	blt_downlinks_append(&packer->leaves, page->downlinks, i);
 	for (; i < page->count && (editor->count > 0 || packer->count > 0) &&
-		   editor->entries_read < BLT_EDIT_ENTRIES && editor->leaves_read < BLT_EDIT_LEAVES;
+		   editor->entries_read < BLT_EDIT_ENTRIES && editor->leaves_left > 0;
 		 i++)
 	{
 		BlockNumber block = page->downlinks[i].block;
@@ -158,8 +163,8 @@ write_path(Editor *editor, const PathPage *path)
 }
 
 size_t
-blt_run_edit(BltIndexWriter *writer, int bits, int level, BltRunEdit edit, const BltEntry *changes,
-			 size_t count)
+blt_run_edit_leaves(BltIndexWriter *writer, int bits, int level, BltRunEdit edit,
+					const BltEntry *changes, size_t count, int leaves)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index edit", ALLOCSET_DEFAULT_SIZES);
@@ -169,11 +174,12 @@ blt_run_edit(BltIndexWriter *writer, int bits, int level, BltRunEdit edit, const
 					 .edit = edit,
 					 .changes = changes,
 					 .count = count,
+					 .leaves_left = leaves,
 					 .old = palloc(BLT_LEAF_MAX_ENTRIES * sizeof(BltEntry))};
 	BlockNumber old_root = editor.run.root;
 	PathPage path[BLT_MAX_HEIGHT + 1] = {0};
 
-	Assert(count > 0);
+	Assert(count > 0 && leaves > 0);
 	blt_packer_init(&editor.packer, writer, &editor.run);
 	if (editor.run.height > 0)
 		edit_leaves(&editor, &path[1], take_path(&editor, path));
@@ -193,6 +199,13 @@ blt_run_edit(BltIndexWriter *writer, int bits, int level, BltRunEdit edit, const
 	MemoryContextSwitchTo(caller_context);
 	MemoryContextDelete(context);
 	return count - editor.count;
+}
+
+size_t
+blt_run_edit(BltIndexWriter *writer, int bits, int level, BltRunEdit edit, const BltEntry *changes,
+			 size_t count)
+{
+	return blt_run_edit_leaves(writer, bits, level, edit, changes, count, BLT_EDIT_LEAVES);
 }
 
 void

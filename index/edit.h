@@ -25,7 +25,11 @@ typedef enum BltRunEdit
 extern size_t blt_run_edit(BltIndexWriter *writer, int bits, int level, BltRunEdit edit,
 						   const BltEntry *changes, size_t count);
 
-/* Applies them all. */
+/* The same, for a writer with few free pages: it rewrites no more than so many leaves. */
+extern size_t blt_run_edit_leaves(BltIndexWriter *writer, int bits, int level, BltRunEdit edit,
+								  const BltEntry *changes, size_t count, int leaves);
+
+/* Applies all of the entries, in as many edits as that takes. */
 extern void blt_run_edit_all(BltIndexWriter *writer, int bits, int level, BltRunEdit edit,
 							 const BltEntry *changes, size_t count);
 

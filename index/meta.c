@@ -12,11 +12,11 @@
 
 #include <math.h>
 
-#include "access/generic_xlog.h"
 #include "miscadmin.h"
 
 #include "core/hash.h"
 #include "index/delta.h"
+#include "index/tid_window.h"
 
 #define MAGIC 0xB100F1D8
 #define SUM_START (BLT_BODY_START + sizeof(BltMeta))
@@ -47,6 +47,7 @@ sum_term(BltEntry entry)
 	return (uint32) (((entry.prefix * BLT_GOLDEN) ^ entry.tid) * BLT_GOLDEN >> 33) * 2;
 }
 
+/* Formats a metapage with these runs and an empty pending list. */
 static void
 fill_metapage(Page page, const BltMeta *meta, uint64 generation)
 {
@@ -96,12 +97,14 @@ append_pending(Page page, BltEntry entry)
 	*pending_sum(page) += sum_term(entry);
 }
 
+/* Whether the run stands before that of these bits and level, in the order in which readers go. */
 static bool
 precedes(const BltRun *run, int bits, int level)
 {
 	return run->bits < bits || (run->bits == bits && run->level > level);
 }
 
+/* Checks all that the rest of the code takes for granted about the list of runs. */
 static bool
 runs_are_sound(const BltMeta *meta)
 {
@@ -141,6 +144,7 @@ lock_metapage(Relation index, int mode)
 	return buffer;
 }
 
+/* Share-locks the metapage, and verifies and copies its runs if they are newer than the view's. */
 static Buffer
 lock_and_refresh(BltIndexView *view)
 {
@@ -168,6 +172,7 @@ blt_view_refresh(BltIndexView *view)
 	UnlockReleaseBuffer(lock_and_refresh(view));
 }
 
+/* Raises an error if the pending list is damaged, and otherwise remembers its sum as verified. */
 static void
 verify_pending(Relation index, Page page)
 {
@@ -186,6 +191,7 @@ verify_pending(Relation index, Page page)
 	*blt_verified_checksum(index, BLT_META_BLOCK) = sum;
 }
 
+/* Whether this process has verified the pending list as it now stands. */
 static bool
 was_verified(Relation index, Page page)
 {
@@ -228,6 +234,8 @@ blt_pending_find(BltIndexView *view, uint64 hash, uint64 *tids)
 	return found;
 }
 
+/* Appends to the locked metapage. This is the path of most inserts, so it logs only what changes.
+ */
 static void
 append_and_log(Relation index, Buffer buffer, const BltEntry *entries, size_t count)
 {
@@ -266,27 +274,68 @@ blt_pending_append(Relation index, const BltEntry *entries, size_t count)
 	return fits;
 }
 
-void
-blt_meta_commit(const BltIndexView *view, int merged_pending)
+/* Adds the locked metapage to a record, and returns its new image, whose pending list is empty. */
+static Page
+rewrite_metapage(GenericXLogState *record, const BltIndexView *view, uint64 generation,
+				 Buffer buffer)
+{
+	Page page = GenericXLogRegisterBuffer(record, buffer, 0);
+
+	Assert(runs_are_sound(&view->meta));
+	verify_pending(view->index, BufferGetPage(buffer));
+
+	/* PostgreSQL's own header stays: the LSN in it decides whether to log a full image. */
+	fill_metapage(page, &view->meta, generation);
+	memcpy(page, BufferGetPage(buffer), offsetof(PageHeaderData, pd_lower));
+	return page;
+}
+
+/* Entries may have been appended since the writer read the pending list, and those are kept. */
+static void
+commit(const BltIndexView *view, int merged_pending, GenericXLogState *record)
 {
 	Buffer buffer = lock_metapage(view->index, BUFFER_LOCK_EXCLUSIVE);
 	Page old = BufferGetPage(buffer);
-	GenericXLogState *record = GenericXLogStart(view->index);
-	Page page = GenericXLogRegisterBuffer(record, buffer, 0);
+	Page page = rewrite_metapage(record, view, view->generation, buffer);
 
 	Assert(view->generation == blt_page_header(old)->generation + 1);
 	Assert(merged_pending <= pending_count(old));
-	Assert(runs_are_sound(&view->meta));
-
-	verify_pending(view->index, old);
-
-	/* PostgreSQL's own header stays: the LSN in it decides whether to log a full image. */
-	fill_metapage(page, &view->meta, view->generation);
-	memcpy(page, old, offsetof(PageHeaderData, pd_lower));
 	for (int i = merged_pending; i < pending_count(old); i++)
 		append_pending(page, get_pending(old, i));
 	GenericXLogFinish(record);
 	UnlockReleaseBuffer(buffer);
+}
+
+void
+blt_meta_commit(const BltIndexView *view, int merged_pending)
+{
+	commit(view, merged_pending, GenericXLogStart(view->index));
+}
+
+void
+blt_meta_commit_in(const BltIndexView *view, GenericXLogState *record)
+{
+	commit(view, 0, record);
+}
+
+/* The runs do not change, so the generation stays, and with it the pages that scans have copied. */
+int
+blt_pending_remove(const BltIndexView *view, const uint64 *tids, size_t count)
+{
+	Buffer buffer = lock_metapage(view->index, BUFFER_LOCK_EXCLUSIVE);
+	Page old = BufferGetPage(buffer);
+	GenericXLogState *record = GenericXLogStart(view->index);
+	Page page = rewrite_metapage(record, view, view->generation - 1, buffer);
+	int removed;
+
+	Assert(view->generation == blt_page_header(old)->generation + 1);
+	for (int i = 0; i < pending_count(old); i++)
+		if (!blt_sorted_contains(tids, count, get_pending(old, i).tid))
+			append_pending(page, get_pending(old, i));
+	removed = pending_count(old) - pending_count(page);
+	GenericXLogFinish(record);
+	UnlockReleaseBuffer(buffer);
+	return removed;
 }
 
 int

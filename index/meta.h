@@ -1,6 +1,8 @@
-/* The metapage: the list of runs, and the pending list. It is the only page that changes. */
+/* The metapage, which holds the list of runs and the pending list. Every change ends on it. */
 #ifndef BLT_INDEX_META_H
 #define BLT_INDEX_META_H
+
+#include "access/generic_xlog.h"
 
 #include "index/page.h"
 #include "index/page_copies.h"
@@ -35,7 +37,7 @@ typedef struct BltMeta
 	BltRun runs[BLT_MAX_RUNS]; /* none is empty; by rising bits, then by falling level */
 } BltMeta;
 
-/* The runs as one commit left them. */
+/* A view is a process's own copy of the list of runs, as one commit left it. */
 typedef struct BltIndexView
 {
 	Relation index;
@@ -59,6 +61,7 @@ typedef struct BltIndexView
 /* Formats the metapage of an empty index. */
 extern void blt_meta_init(Page page, int bits, bool bits_are_fixed);
 
+/* Prepares a view, which reads nothing until one of the next three functions is called. */
 static inline void
 blt_view_init(BltIndexView *view, Relation index)
 {
@@ -67,7 +70,7 @@ blt_view_init(BltIndexView *view, Relation index)
 	view->copies = NULL;
 }
 
-/* Each of these three brings the view up to date, under the same lock as its other work. */
+/* Brings the view up to date. The next two do so too, under the same lock as their other work. */
 extern void blt_view_refresh(BltIndexView *view);
 
 /* Copies the pending list, of up to BLT_MAX_PENDING entries, and returns its length. */
@@ -82,6 +85,16 @@ extern bool blt_pending_append(Relation index, const BltEntry *entries, size_t c
 /* Publishes the view, and drops the oldest pending entries, in one WAL record. */
 extern void blt_meta_commit(const BltIndexView *view, int merged_pending);
 
+/* Publishes the view as the last part of a record that changes other pages too, and finishes it. */
+extern void blt_meta_commit_in(const BltIndexView *view, GenericXLogState *record);
+
+/*
+ * Drops every pending entry that has one of these sorted TIDs, and returns how many it dropped. The
+ * view is that of a writer with no other change. The writer lock is needed, since a merge counts on
+ * the oldest entries keeping their places.
+ */
+extern int blt_pending_remove(const BltIndexView *view, const uint64 *tids, size_t count);
+
 /* The position of this run in the list, or of the first that would follow it. */
 extern int blt_run_position(const BltMeta *meta, int bits, int level);
 
@@ -91,7 +104,7 @@ extern BltRun blt_run_get(const BltMeta *meta, int bits, int level);
 /* Adds or replaces the run, or removes it if it is empty. */
 extern void blt_run_put(BltMeta *meta, const BltRun *run);
 
-/* In all runs and the pending list. */
+/* The number of entries in all runs and the pending list. */
 extern uint64 blt_view_entries(const BltIndexView *view);
 
 /* How many rows the lookup of one key is expected to read in vain. */

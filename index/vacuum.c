@@ -1,62 +1,166 @@
 /*
- * VACUUM. It goes through the runs in the order in which entries move, so an entry that a merge
- * takes from under it is met again further on.
+ * VACUUM. It cleans the pending list and then the runs, which is the order in which entries move.
+ * So an entry that a merge takes from under it is met again further on.
+ *
+ * VACUUM must succeed on a full disk. If the file cannot grow, it removes entries in steps that fit
+ * the free pages, of which the writers keep a reserve, and it leaves the runs unmerged.
  */
 #include "postgres.h"
 
-#include "commands/vacuum.h"
-
+#include "compat/index_api.h"
 #include "index/am.h"
 #include "index/merge.h"
+#include "index/overwrite.h"
 #include "index/reader.h"
-
-static void
-delay(void)
-{
-#if PG_VERSION_NUM >= 180000
-	vacuum_delay_point(false);
-#else
-	vacuum_delay_point();
-#endif
-}
 
 /* Dead entries are removed when there are this many, or when this many leaves have some. */
 #define DEAD_ENTRIES BLT_EDIT_ENTRIES
 #define DEAD_LEAVES BLT_EDIT_LEAVES
 
-/* Returns the number of entries removed. */
-static uint64
-clean_run(BltIndexWalk *walk, BltEntry *dead, IndexBulkDeleteCallback is_dead, void *state)
+typedef struct Vacuum
 {
+	IndexBulkDeleteCallback is_dead;
+	void *callback_state;
+	BltIndexWalk walk;
+	BltEntry *dead; /* found in the walk's run, and sorted */
+	size_t count;
+	size_t removed; /* of those */
+	bool disk_is_full;
+} Vacuum;
+
+static bool
+has_dead_row(const Vacuum *vacuum, BltEntry entry)
+{
+	ItemPointerData tid;
+
+	blt_tid_to_pointer(entry.tid, &tid);
+	return vacuum->is_dead(&tid, vacuum->callback_state);
+}
+
+/*
+ * Cleans the pending list, which the walk has just read, and returns the number of entries removed.
+ * Whatever is appended later belongs to rows that are newer than VACUUM's list of dead ones.
+ */
+static int
+clean_pending(const Vacuum *vacuum)
+{
+	const BltIndexWalk *walk = &vacuum->walk;
+	uint64 tids[BLT_MAX_PENDING];
+	BltIndexWriter writer;
+	size_t count = 0;
+	int removed;
+
+	for (int i = 0; i < walk->count; i++)
+		if (has_dead_row(vacuum, walk->entries[i]))
+			tids[count++] = walk->entries[i].tid;
+	if (count == 0)
+		return 0;
+	blt_index_writer_begin(&writer, walk->view.index);
+	removed = blt_pending_remove(&writer.view, tids, blt_sort_distinct(tids, count));
+	blt_index_writer_end(&writer);
+	return removed;
+}
+
+/* How many leaves of the walk's run an edit can copy into the pages that are free. */
+static int
+leaves_that_fit(const BltIndexWriter *writer, const BltIndexWalk *walk)
+{
+	/* The edit also writes the directory pages above them, and a page of the free list. */
+	int others = blt_run_get(&writer->view.meta, walk->bits, walk->level).height + 1;
+
+	return blt_index_writer_free_pages(writer, BLT_EDIT_LEAVES + others) - others;
+}
+
+/* Removes some of the dead entries by an edit, which also packs thinned leaves together. */
+static void
+remove_by_copying(void *state)
+{
+	Vacuum *vacuum = state;
+	const BltIndexWalk *walk = &vacuum->walk;
+	BltIndexWriter writer;
+	size_t count = 0;
+	int leaves;
+
+	blt_index_writer_begin(&writer, walk->view.index);
+	writer.may_use_reserve = true;
+	leaves = vacuum->disk_is_full ? leaves_that_fit(&writer, walk) : BLT_EDIT_LEAVES;
+	if (leaves > 0)
+	{
+		count = blt_run_edit_leaves(&writer, walk->bits, walk->level, BLT_RUN_REMOVE,
+									vacuum->dead + vacuum->removed, vacuum->count - vacuum->removed,
+									leaves);
+		blt_index_writer_commit(&writer, 0);
+	}
+	blt_index_writer_end(&writer);
+	vacuum->removed += count;
+}
+
+/* Removes the dead entries of one leaf, in an index that is too small or too old for a reserve. */
+static void
+remove_by_overwriting(Vacuum *vacuum)
+{
+	const BltIndexWalk *walk = &vacuum->walk;
+	BltIndexWriter writer;
+
+	blt_index_writer_begin(&writer, walk->view.index);
+	vacuum->removed +=
+		blt_overwrite_leaf(&writer, walk->bits, walk->level, vacuum->dead + vacuum->removed,
+						   vacuum->count - vacuum->removed);
+	blt_index_writer_end(&writer);
+}
+
+/* Removes at least one of the dead entries, by the best means that the disk allows. */
+static void
+remove_some(Vacuum *vacuum)
+{
+	size_t before = vacuum->removed;
+
+	if (!vacuum->disk_is_full)
+		vacuum->disk_is_full = !blt_index_write_if_room(remove_by_copying, vacuum);
+	if (vacuum->removed == before)
+		blt_index_write_if_room(remove_by_copying, vacuum);
+	if (vacuum->removed == before)
+		remove_by_overwriting(vacuum);
+	if (vacuum->removed == before)
+	{
+		/* Only a larger file will do. Either there is room by now, or this raises the error. */
+		vacuum->disk_is_full = false;
+		remove_by_copying(vacuum);
+	}
+}
+
+/* Cleans the run that the walk is in, and returns the number of entries removed. */
+static uint64
+clean_run(Vacuum *vacuum)
+{
+	BltIndexWalk *walk = &vacuum->walk;
 	uint64 removed = 0;
 
 	for (bool more = true; more;)
 	{
-		size_t count = 0;
-
-		for (int leaves = 0;
-			 count < DEAD_ENTRIES && leaves < DEAD_LEAVES && (more = blt_walk_next_leaf(walk));)
+		vacuum->count = vacuum->removed = 0;
+		for (int leaves = 0; vacuum->count < DEAD_ENTRIES && leaves < DEAD_LEAVES &&
+							 (more = blt_walk_next_leaf(walk));)
 		{
-			size_t before = count;
+			size_t before = vacuum->count;
 
 			for (int i = 0; i < walk->count; i++)
-			{
-				ItemPointerData tid;
-
-				blt_tid_to_pointer(walk->entries[i].tid, &tid);
-				if (is_dead(&tid, state))
-					dead[count++] = walk->entries[i];
-			}
-			leaves += count > before;
-			delay();
+				if (has_dead_row(vacuum, walk->entries[i]))
+					vacuum->dead[vacuum->count++] = walk->entries[i];
+			leaves += vacuum->count > before;
+			blt_vacuum_delay_point();
 		}
-		blt_index_edit(walk->view.index, walk->bits, walk->level, BLT_RUN_REMOVE, dead, count);
-		removed += count;
+		while (vacuum->removed < vacuum->count)
+			remove_some(vacuum);
+		removed += vacuum->count;
 	}
 	return removed;
 }
 
-/* An array has any number of entries, so for an index on one this is only a bound on its rows. */
+/*
+ * Fills in the index's size for pg_class. An array has any number of entries, so for an index on
+ * one the number of tuples is only a bound on its rows.
+ */
 static void
 report_size(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
 {
@@ -75,21 +179,32 @@ IndexBulkDeleteResult *
 blt_index_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
 					  IndexBulkDeleteCallback is_dead, void *state)
 {
-	BltEntry *dead = palloc((DEAD_ENTRIES + BLT_LEAF_MAX_ENTRIES) * sizeof(BltEntry));
-	BltIndexWalk walk;
+	Vacuum vacuum = {.is_dead = is_dead,
+					 .callback_state = state,
+					 .dead = palloc((DEAD_ENTRIES + BLT_LEAF_MAX_ENTRIES) * sizeof(BltEntry))};
 
 	if (stats == NULL)
 		stats = palloc0(sizeof(IndexBulkDeleteResult));
-
-	/* Whatever is pending after this belongs to rows that are newer than the caller's list. */
-	blt_index_merge_pending(info->index);
-	blt_walk_begin(&walk, info->index);
-	while (blt_walk_next_run(&walk))
-		stats->tuples_removed += (double) clean_run(&walk, dead, is_dead, state);
-	blt_walk_end(&walk);
-	pfree(dead);
+	blt_walk_begin(&vacuum.walk, info->index);
+	stats->tuples_removed += clean_pending(&vacuum);
+	while (blt_walk_next_run(&vacuum.walk))
+		stats->tuples_removed += (double) clean_run(&vacuum);
+	blt_walk_end(&vacuum.walk);
+	pfree(vacuum.dead);
 	report_size(info, stats);
 	return stats;
+}
+
+/* Restores the reserve, or gives an index its first, and then merges the runs that are worth it. */
+static void
+tidy(void *index)
+{
+	BltIndexWriter writer;
+
+	blt_index_writer_begin(&writer, index);
+	blt_index_writer_fill_reserve(&writer);
+	blt_index_writer_end(&writer);
+	blt_index_compact(index, blt_vacuum_delay_point);
 }
 
 IndexBulkDeleteResult *
@@ -99,7 +214,11 @@ blt_index_vacuum_cleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
 		return stats;
 	if (stats == NULL)
 		stats = palloc0(sizeof(IndexBulkDeleteResult));
-	blt_index_compact(info->index, delay);
+	if (!blt_index_write_if_room(tidy, info->index))
+		ereport(LOG,
+				errmsg("could not extend index \"%s\", so VACUUM has not merged its runs",
+					   RelationGetRelationName(info->index)),
+				errhint("Check free disk space."));
 	report_size(info, stats);
 	return stats;
 }

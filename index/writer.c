@@ -3,6 +3,9 @@
  * them with one change to the metapage. The free list is copied and published in the same way, so
  * no crash or error can leak a page or leave anything to repair. The free space map could not
  * promise that, since it is not logged.
+ *
+ * Even removing an entry in this way takes free pages, and VACUUM is needed most when the disk has
+ * none to give. So each commit but VACUUM's leaves a few free pages in the file: the reserve.
  */
 #include "postgres.h"
 
@@ -11,9 +14,22 @@
 #include "access/generic_xlog.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "storage/smgr.h"
 #include "utils/memutils.h"
 
+#include "compat/index_api.h"
+
 static const BltPageRole free_list_role = {.kind = BLT_PAGE_FREE_LIST};
+
+/*
+ * The writer that is extending its file at this moment, for blt_index_write_if_room to end if that
+ * fails. It is a copy, since an error unwinds the stack on which the writer lives.
+ */
+static struct
+{
+	Relation index;
+	MemoryContext context;
+} extending;
 
 static void
 push_block(BltIndexWriter *writer, BltBlockList *list, BlockNumber block)
@@ -28,11 +44,9 @@ push_block(BltIndexWriter *writer, BltBlockList *list, BlockNumber block)
 	list->blocks[list->count++] = block;
 }
 
-void
-blt_index_writer_begin(BltIndexWriter *writer, Relation index)
+static void
+begin_with_lock(BltIndexWriter *writer, Relation index)
 {
-	CHECK_FOR_INTERRUPTS();
-	LockPage(index, BLT_META_BLOCK, ExclusiveLock);
 	blt_view_init(&writer->view, index);
 	blt_view_refresh(&writer->view);
 	writer->view.generation++;
@@ -40,9 +54,27 @@ blt_index_writer_begin(BltIndexWriter *writer, Relation index)
 	if (writer->file_pages < writer->view.meta.pages)
 		blt_index_damaged(index, writer->file_pages);
 	writer->available = writer->released = (BltBlockList){0};
+	writer->may_use_reserve = false;
 	writer->context = AllocSetContextCreate(CurrentMemoryContext, "bloomtype index write",
 											ALLOCSET_DEFAULT_SIZES);
 	writer->caller_context = MemoryContextSwitchTo(writer->context);
+}
+
+void
+blt_index_writer_begin(BltIndexWriter *writer, Relation index)
+{
+	CHECK_FOR_INTERRUPTS();
+	LockPage(index, BLT_META_BLOCK, ExclusiveLock);
+	begin_with_lock(writer, index);
+}
+
+bool
+blt_index_writer_try_begin(BltIndexWriter *writer, Relation index)
+{
+	if (!ConditionalLockPage(index, BLT_META_BLOCK, ExclusiveLock))
+		return false;
+	begin_with_lock(writer, index);
+	return true;
 }
 
 void
@@ -51,6 +83,36 @@ blt_index_writer_end(BltIndexWriter *writer)
 	UnlockPage(writer->view.index, BLT_META_BLOCK, ExclusiveLock);
 	MemoryContextSwitchTo(writer->caller_context);
 	MemoryContextDelete(writer->context);
+}
+
+/*
+ * An error is usually caught only with a subtransaction, which a parallel VACUUM cannot start. This
+ * one needs none: smgrextend holds no lock or buffer, and the writer has published nothing.
+ */
+bool
+blt_index_write_if_room(void (*work)(void *state), void *state)
+{
+	MemoryContext caller_context = CurrentMemoryContext;
+	volatile bool had_room = true;
+
+	extending.index = NULL;
+	PG_TRY();
+	{
+		work(state);
+	}
+	PG_CATCH();
+	{
+		if (extending.index == NULL)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(caller_context);
+		FlushErrorState();
+		UnlockPage(extending.index, BLT_META_BLOCK, ExclusiveLock);
+		MemoryContextDelete(extending.context);
+		extending.index = NULL;
+		had_room = false;
+	}
+	PG_END_TRY();
+	return had_room;
 }
 
 int
@@ -91,6 +153,7 @@ load_free_blocks(BltIndexWriter *writer)
 	meta->free_list = items[0];
 }
 
+/* Returns a block that the last commit does not use: from the free list, or else a new one. */
 static BlockNumber
 allocate_block(BltIndexWriter *writer)
 {
@@ -106,23 +169,36 @@ allocate_block(BltIndexWriter *writer)
 	return meta->pages++;
 }
 
+/*
+ * Adds a page of zeros to the file. It goes past the buffer manager, so that a failure leaves no
+ * buffer half set up. The writer lock stands in for the extension lock.
+ */
+static void
+extend_file(BltIndexWriter *writer)
+{
+	static BltFileBlock zeros;
+
+	extending.index = writer->view.index;
+	extending.context = writer->context;
+	smgrextend(RelationGetSmgr(writer->view.index), MAIN_FORKNUM, writer->file_pages, zeros.data,
+			   false);
+	extending.index = NULL;
+	writer->file_pages++;
+}
+
+/* Fills and logs a free page. What it held before is not read. */
 static void
 write_page(BltIndexWriter *writer, BlockNumber block, BltPageRole role, const void *body,
 		   size_t size)
 {
 	Relation index = writer->view.index;
-	bool extends = block == writer->file_pages;
 	GenericXLogState *record;
 	Buffer buffer;
 
-	/* The writer lock stands in for the extension lock. */
 	Assert(block <= writer->file_pages);
-	buffer =
-		ReadBufferExtended(index, MAIN_FORKNUM, extends ? P_NEW : block, RBM_ZERO_AND_LOCK, NULL);
-	if (BufferGetBlockNumber(buffer) != block)
-		elog(ERROR, "index \"%s\" was extended by another process", RelationGetRelationName(index));
-	writer->file_pages += extends;
-
+	if (block == writer->file_pages)
+		extend_file(writer);
+	buffer = ReadBufferExtended(index, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, NULL);
 	record = GenericXLogStart(index);
 	blt_page_fill(GenericXLogRegisterBuffer(record, buffer, GENERIC_XLOG_FULL_IMAGE), block, role,
 				  writer->view.generation, body, size);
@@ -173,9 +249,60 @@ store_free_blocks(BltIndexWriter *writer)
 	Assert(released->count == 0);
 }
 
+int
+blt_index_writer_free_pages(const BltIndexWriter *writer, int enough)
+{
+	const BltMeta *meta = &writer->view.meta;
+	int64 count = (int64) (writer->file_pages - meta->pages) + writer->available.count;
+	BlockNumber items[BLT_MAX_FREE_LIST_ITEMS];
+
+	for (BlockNumber block = meta->free_list; count < enough && block != InvalidBlockNumber;
+		 block = items[0])
+	{
+		int listed = blt_read_free_list(&writer->view, block, items);
+
+		CHECK_FOR_INTERRUPTS();
+		if (listed < 1)
+			blt_index_damaged(writer->view.index, block);
+		count += listed - 1;
+	}
+	return (int) Min(count, enough);
+}
+
+/*
+ * The reserve has room for a few leaves, the directory pages above them, and a page of the free
+ * list. An index whose runs are single leaves keeps none, as that would be most of its size. VACUUM
+ * overwrites those leaves if it must.
+ */
+static int
+reserve_size(const BltMeta *meta)
+{
+	int height = 0;
+
+	for (int i = 0; i < meta->run_count; i++)
+		height = Max(height, meta->runs[i].height);
+	return height > 0 ? height + 5 : 0;
+}
+
+/*
+ * The new pages lie beyond the metapage's count of pages, where every block is free. They are used
+ * only once the free list is empty. Each is logged, so that a standby's file has it too.
+ */
+void
+blt_index_writer_fill_reserve(BltIndexWriter *writer)
+{
+	int wanted = reserve_size(&writer->view.meta);
+	BlockNumber none = InvalidBlockNumber;
+
+	for (int count = blt_index_writer_free_pages(writer, wanted); count < wanted; count++)
+		write_page(writer, writer->file_pages, free_list_role, &none, sizeof(none));
+}
+
 void
 blt_index_writer_commit(BltIndexWriter *writer, int merged_pending)
 {
 	store_free_blocks(writer);
+	if (!writer->may_use_reserve)
+		blt_index_writer_fill_reserve(writer);
 	blt_meta_commit(&writer->view, merged_pending);
 }
