@@ -5,6 +5,7 @@
 #include "index/meta.h"
 #include "index/tid_window.h"
 
+/* A reader looks up hashes, and keeps between lookups what makes the next one cheaper. */
 typedef struct BltIndexReader
 {
 	BltIndexView view;
@@ -23,31 +24,41 @@ extern void blt_index_reader_end(BltIndexReader *reader);
 
 /*
  * Adds to the window every TID that had this hash at the reader's first lookup, or if it wants new
- * entries at this one, unless VACUUM has removed it since. Some may come twice.
+ * entries at this one, unless it has been removed as dead since. Some may come twice.
  */
 extern void blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window);
 
-/* A pass over all entries, with the same promise: the pending list, then each run's leaves. */
+/* A walk passes over the pending list and then each run's leaves, with a lookup's promise. */
 typedef struct BltIndexWalk
 {
 	BltIndexView view;
 	int bits; /* of the run that it is in */
 	int level;
-	BltEntry from;
+	BltEntry from; /* where it goes on in that run */
 
 	/* What the last call has read. */
 	BltEntry *entries;
 	int count;
 } BltIndexWalk;
 
-/* Reads the pending list. */
+/* Starts a walk, and reads the pending list into it. */
 extern void blt_walk_begin(BltIndexWalk *walk, Relation index);
 
-/* Each returns false when there is no more. */
+/* Moves to the start of the next run, or returns false if there is none. */
 extern bool blt_walk_next_run(BltIndexWalk *walk);
+
+/* Reads the next leaf of the run, or returns false at the run's end. */
 extern bool blt_walk_next_leaf(BltIndexWalk *walk);
 
-/* The next leaf of this run or a later one. */
+/* Lets the walk pass over the entries of its run that are less than this one. */
+static inline void
+blt_walk_skip_to(BltIndexWalk *walk, BltEntry entry)
+{
+	if (blt_entry_less(walk->from, entry))
+		walk->from = entry;
+}
+
+/* Reads the next leaf of this run or a later one, or returns false at the end of the index. */
 extern bool blt_walk_next(BltIndexWalk *walk);
 
 extern void blt_walk_end(BltIndexWalk *walk);

@@ -1,38 +1,42 @@
 /*
- * Index scans and bitmap scans. The condition with the fewest rows fills a window of TIDs, and the
- * others strike TIDs from it. No page stays pinned or locked between calls.
+ * Index scans and bitmap scans. A scan goes through the table in the order of TIDs, a window at a
+ * time. The rarest condition fills each window, and the others strike TIDs from it. No page stays
+ * pinned or locked between calls.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
 #include "access/relscan.h"
 #include "access/tableam.h"
+#include "access/xact.h"
 #include "miscadmin.h"
-#include "pgstat.h"
-#include "storage/predicate.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "compat/index_api.h"
 #include "index/am.h"
 #include "index/conditions.h"
 #include "index/deferred.h"
+#include "index/kill.h"
+#include "index/predicate.h"
 #include "index/reader.h"
 
-/* An index scan may be stopped early, so its windows start small, and grow. */
+/*
+ * Windows start small, and grow. An index scan may be stopped early, and a scan of several
+ * conditions may have misjudged which is the rarest.
+ */
 #define FIRST_TIDS_PER_HASH 256
 #define WINDOW_GROWTH 8
-
-/* A lookup costs about as much as reading this many TIDs. */
-#define TIDS_PER_LOOKUP 32
 
 typedef struct ScanOpaque
 {
 	BltIndexReader reader;
 	MemoryContext key_context; /* reset for each new set of keys */
 	bool started;
-	BltConditions conditions;
-	BltTidWindow window; /* the TIDs to return */
+	BltConditions conditions; /* the first one has filled the window */
+	BltTidWindow window;	  /* the TIDs to return */
 	size_t returned;
+	size_t killed; /* so many returned TIDs had dead rows; they are moved to the window's front */
 	BltTidWindow other; /* those of another condition */
 } ScanOpaque;
 
@@ -46,16 +50,45 @@ blt_index_begin_scan(Relation index, int key_count, int order_count)
 	scan->key_context =
 		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index keys", ALLOCSET_SMALL_SIZES);
 	scan->started = false;
+	scan->killed = 0;
 	blt_window_init(&scan->window);
 	blt_window_init(&scan->other);
 	descriptor->opaque = scan;
 	return descriptor;
 }
 
+/* The condition whose entries have filled the window, or NULL if all entries have. */
+static const BltCondition *
+leading_condition(const ScanOpaque *scan)
+{
+	return scan->conditions.count > 0 ? &scan->conditions.items[0] : NULL;
+}
+
+/* Remembers that the row of the last TID returned is dead to every transaction. */
+static void
+kill_last_returned(ScanOpaque *scan)
+{
+	Assert(scan->killed < scan->returned);
+	scan->window.tids[scan->killed++] = scan->window.tids[scan->returned - 1];
+}
+
+/* Acts on the window's dead rows. This must come before the window or the conditions change. */
+static void
+finish_window(IndexScanDesc descriptor)
+{
+	ScanOpaque *scan = descriptor->opaque;
+	size_t killed = scan->killed;
+
+	scan->killed = 0;
+	if (killed > 0)
+		blt_kill_entries(descriptor, leading_condition(scan), scan->window.tids, killed);
+}
+
 void
 blt_index_rescan(IndexScanDesc descriptor, ScanKey keys, int key_count, ScanKey orders,
 				 int order_count)
 {
+	finish_window(descriptor);
 	if (keys != NULL && descriptor->numberOfKeys > 0)
 		memmove(descriptor->keyData, keys, descriptor->numberOfKeys * sizeof(ScanKeyData));
 	((ScanOpaque *) descriptor->opaque)->started = false;
@@ -66,6 +99,7 @@ blt_index_end_scan(IndexScanDesc descriptor)
 {
 	ScanOpaque *scan = descriptor->opaque;
 
+	finish_window(descriptor);
 	MemoryContextDelete(scan->key_context);
 	blt_index_reader_end(&scan->reader);
 	pfree(scan->window.tids);
@@ -73,7 +107,7 @@ blt_index_end_scan(IndexScanDesc descriptor)
 	pfree(scan);
 }
 
-/* Leaves the window sorted. */
+/* Adds the TIDs of a condition to the window, and leaves the window sorted. */
 static void
 look_up(ScanOpaque *scan, const BltCondition *condition, BltTidWindow *window)
 {
@@ -97,34 +131,27 @@ compare_density(const void *a, const void *b)
 	return (difference > 0) - (difference < 0);
 }
 
-/* Judges each condition by how far its first few TIDs reach. */
+/*
+ * Orders the conditions by how far their next few TIDs reach from "start". That holds only for this
+ * part of the table: a key that came late is rare in the old rows, and may be in all of the new. So
+ * each window is judged anew, and a wrong choice costs no more than that window.
+ */
 static void
-put_rarest_first(ScanOpaque *scan)
+put_rarest_first(ScanOpaque *scan, uint64 start)
 {
 	for (int i = 0; i < scan->conditions.count; i++)
 	{
 		BltCondition *condition = &scan->conditions.items[i];
 
-		blt_window_reset(&scan->other, 0, BLT_ENTRY_END, 2 * TIDS_PER_LOOKUP);
+		blt_window_reset(&scan->other, start, BLT_ENTRY_END, 2 * BLT_TIDS_PER_LOOKUP);
 		look_up(scan, condition, &scan->other);
-		condition->density = (double) scan->other.count / (double) scan->other.end;
+		condition->density = (double) scan->other.count / (double) (scan->other.end - start);
 	}
 	qsort(scan->conditions.items, scan->conditions.count, sizeof(BltCondition), compare_density);
 }
 
-static void
-take_predicate_locks(IndexScanDesc descriptor, const BltConditions *conditions)
-{
-	if (conditions->count == 0)
-		PredicateLockRelation(descriptor->indexRelation, descriptor->xs_snapshot);
-	for (int i = 0; i < conditions->count; i++)
-		for (size_t j = 0; j < conditions->items[i].count; j++)
-			PredicateLockPage(descriptor->indexRelation,
-							  blt_predicate_block(conditions->items[i].hashes[j]),
-							  descriptor->xs_snapshot);
-}
-
-/* Leaves an empty window that ends where the first is to start. */
+/* Prepares the scan for its keys. It leaves an empty window that ends where the first is to start.
+ */
 static void
 start(IndexScanDesc descriptor)
 {
@@ -132,11 +159,7 @@ start(IndexScanDesc descriptor)
 	MemoryContext caller_context;
 	bool possible;
 
-	pgstat_count_index_scan(descriptor->indexRelation);
-#if PG_VERSION_NUM >= 180000
-	if (descriptor->instrument != NULL)
-		descriptor->instrument->nsearches++;
-#endif
+	blt_count_index_search(descriptor);
 	MemoryContextReset(scan->key_context);
 	caller_context = MemoryContextSwitchTo(scan->key_context);
 	blt_deferred_flush(descriptor->indexRelation);
@@ -148,9 +171,7 @@ start(IndexScanDesc descriptor)
 	scan->reader.wants_new_entries =
 		!IsMVCCSnapshot(descriptor->xs_snapshot) || IsolationIsSerializable();
 	if (possible && IsolationIsSerializable())
-		take_predicate_locks(descriptor, &scan->conditions);
-	if (possible && scan->conditions.count > 1)
-		put_rarest_first(scan);
+		blt_predicate_lock(descriptor->indexRelation, &scan->conditions, descriptor->xs_snapshot);
 	blt_window_reset(&scan->window, 0, possible ? 0 : BLT_ENTRY_END, 2);
 	scan->returned = 0;
 	scan->started = true;
@@ -165,7 +186,7 @@ keep_matches(ScanOpaque *scan, const BltCondition *condition)
 {
 	BltTidWindow *window = &scan->window;
 	BltTidWindow *other = &scan->other;
-	size_t least = TIDS_PER_LOOKUP * condition->count;
+	size_t least = BLT_TIDS_PER_LOOKUP * condition->count;
 	size_t limit = least;
 	size_t kept = 0;
 
@@ -183,7 +204,7 @@ keep_matches(ScanOpaque *scan, const BltCondition *condition)
 			if (j < other->count && other->tids[j] == window->tids[i])
 				window->tids[kept++] = window->tids[i];
 		}
-		limit = (i - first) * TIDS_PER_LOOKUP > other->limit ? 2 * other->limit : least;
+		limit = (i - first) * BLT_TIDS_PER_LOOKUP > other->limit ? 2 * other->limit : least;
 	}
 	window->count = kept;
 }
@@ -210,25 +231,19 @@ add_to_window(uint64 tid, void *window)
 }
 
 /*
- * Under old_snapshot_threshold, VACUUM may remove the entries of rows that the snapshot still sees.
- * That changes the metapage, so one test after reading covers all pages.
+ * Under old_snapshot_threshold, entries may be removed whose rows the snapshot still sees. Every
+ * removal changes the metapage, so one test after reading covers all pages.
  */
 static void
 test_for_old_snapshot(IndexScanDesc descriptor)
 {
-#if PG_VERSION_NUM < 170000
-	Buffer buffer;
-
-	if (old_snapshot_threshold < 0)
-		return;
-	buffer = ReadBuffer(descriptor->indexRelation, BLT_META_BLOCK);
-	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	TestForOldSnapshot(descriptor->xs_snapshot, descriptor->indexRelation, BufferGetPage(buffer));
-	UnlockReleaseBuffer(buffer);
-#endif
+	blt_test_for_old_snapshot(descriptor, BLT_META_BLOCK);
 }
 
-/* False at the end of the scan. The new window may be empty. */
+/*
+ * Moves on to the next window, which may be empty, or returns false at the end of the scan. A
+ * caller that "wants_all" will not stop early.
+ */
 static bool
 next_window(ScanOpaque *scan, bool wants_all)
 {
@@ -239,9 +254,11 @@ next_window(ScanOpaque *scan, bool wants_all)
 
 	if (window->end == BLT_ENTRY_END)
 		return false;
+	if (conditions->count > 1)
+		put_rarest_first(scan, window->end);
 	hashes = conditions->count > 0 ? conditions->items[0].count : 0;
 	limit = greatest_limit(hashes);
-	if (!wants_all && hashes > 0)
+	if (hashes > 0 && (!wants_all || conditions->count > 1))
 		limit = Min(limit, Max(FIRST_TIDS_PER_HASH * hashes, WINDOW_GROWTH * window->limit));
 	blt_window_reset(window, window->end, BLT_ENTRY_END, limit);
 	scan->returned = 0;
@@ -260,12 +277,14 @@ next_window(ScanOpaque *scan, bool wants_all)
 
 /*
  * A query that needs no column, such as count(*), can get an index-only scan of any index. That
- * trusts the visibility map, which is wrong for a TID that VACUUM has removed since we read it.
+ * trusts the visibility map, which is wrong for a TID that VACUUM has removed since the scan read
+ * it. So this function asks the table whether the row is visible, and supplies a tuple of NULLs.
  */
 static bool
 prepare_index_only_row(IndexScanDesc descriptor)
 {
 	ItemPointerData tid = descriptor->xs_heaptid;
+	bool all_dead = false;
 
 	if (descriptor->xs_hitup == NULL)
 	{
@@ -278,8 +297,12 @@ prepare_index_only_row(IndexScanDesc descriptor)
 		descriptor->xs_hitup = heap_form_tuple(descriptor->xs_hitupdesc, values, isnull);
 		MemoryContextSwitchTo(caller_context);
 	}
-	return table_index_fetch_tuple_check(descriptor->heapRelation, &tid, descriptor->xs_snapshot,
-										 NULL);
+	if (table_index_fetch_tuple_check(descriptor->heapRelation, &tid, descriptor->xs_snapshot,
+									  &all_dead))
+		return true;
+	if (all_dead)
+		kill_last_returned(descriptor->opaque);
+	return false;
 }
 
 bool
@@ -290,12 +313,15 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 	Assert(ScanDirectionIsForward(direction));
 	if (!scan->started)
 		start(descriptor);
+	else if (descriptor->kill_prior_tuple)
+		kill_last_returned(scan);
 	descriptor->xs_recheck = descriptor->numberOfKeys > 0;
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
 		while (scan->returned == scan->window.count)
 		{
+			finish_window(descriptor);
 			if (!next_window(scan, false))
 				return false;
 			test_for_old_snapshot(descriptor);
@@ -305,6 +331,7 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 	return true;
 }
 
+/* TIDs on their way into a bitmap. */
 typedef struct BitmapFill
 {
 	TIDBitmap *bitmap;
@@ -338,12 +365,18 @@ blt_index_get_bitmap(IndexScanDesc descriptor, TIDBitmap *bitmap)
 	BitmapFill fill = {.bitmap = bitmap};
 
 	start(descriptor);
+
+	/* A bitmap takes TIDs in any order, so one pass over the whole index is enough. */
 	if (scan->conditions.count == 0 && scan->window.end != BLT_ENTRY_END)
 		read_all(descriptor->indexRelation, add_to_bitmap, &fill);
 	else
 		while (next_window(scan, true))
+		{
 			for (size_t i = 0; i < scan->window.count; i++)
 				add_to_bitmap(scan->window.tids[i], &fill);
+			blt_kill_if_mostly_dead(descriptor, leading_condition(scan), scan->window.tids,
+									scan->window.count);
+		}
 	flush_to_bitmap(&fill);
 	test_for_old_snapshot(descriptor);
 	return fill.total;

@@ -16,6 +16,12 @@ CREATE FUNCTION any_tags() RETURNS integer[] VOLATILE
 CREATE PROCEDURE add_rows(count integer) LANGUAGE sql
 	AS 'INSERT INTO t (k, tags) SELECT any_key(), any_tags() FROM generate_series(1, count)';
 
+-- Replaces a client's own rows of a few keys, whose dead entries the scans then remove.
+CREATE PROCEDURE renew_rows(client integer) LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+	DELETE FROM t WHERE k = 1 + client % 2 AND id % 4 = client;
+	INSERT INTO t (id, k) SELECT id, 1 + id % 2 FROM (SELECT nextval('ids') FROM generate_series(1, 60)) new (id);
+$$;
+
 -- Being STABLE, these see the table as the statement that calls them does.
 CREATE FUNCTION ids_by(scan text, source text) RETURNS bigint[] STABLE LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_indexscan = off SET enable_bitmapscan = off AS $$

@@ -26,6 +26,7 @@ our @changes = (
 	"$some_rows DELETE FROM t WHERE k BETWEEN :key - 100 AND :key + 100 AND $own;",
 	"DELETE FROM t WHERE (k IS NULL OR ctid > '(60,0)') AND $own;",
 	'BEGIN; CALL add_rows(100); ROLLBACK;',
+	('CALL renew_rows(:client_id % 4);') x 2,
 	'BEGIN; CALL add_rows(3); SAVEPOINT a; CALL add_rows(3); ROLLBACK TO a; CALL add_rows(3); END;',
 	"BEGIN; CALL add_rows(5); PREPARE TRANSACTION 'p:client_id'; COMMIT PREPARED 'p:client_id';",
 	"INSERT INTO t SELECT -n, any_key(), any_tags() FROM generate_series(1, 8) n WHERE n % 4 = :client_id % 4
