@@ -1,4 +1,7 @@
-/* The work of bloomtype_index_check. Rows are sought in the way that a query seeks them. */
+/*
+ * The work of bloomtype_index_check. One pass verifies every page, and that each is in exactly one
+ * run or is free. Another seeks every row of the table, in the way that a query seeks it.
+ */
 #include "postgres.h"
 
 #include "index/check.h"
@@ -27,6 +30,7 @@ typedef struct StructureCheck
 	BltEntry last;
 } StructureCheck;
 
+/* Claims a block. Returns false if it is beyond the index, or something else has claimed it. */
 static bool
 visit(StructureCheck *check, BlockNumber block)
 {
@@ -37,7 +41,8 @@ visit(StructureCheck *check, BlockNumber block)
 	return check->seen[block] = true;
 }
 
-/* Sets *first to the first entry below the page. */
+/* Checks a page and all below it: their order, and each downlink. Sets *first to the first entry.
+ */
 static bool
 check_tree(StructureCheck *check, BlockNumber block, int height, BltEntry *first)
 {
@@ -89,6 +94,7 @@ check_free_list(StructureCheck *check)
 	return true;
 }
 
+/* Checks the index as of one commit. On failure, check->failed is the page at fault. */
 static bool
 check_view(StructureCheck *check)
 {
@@ -148,6 +154,7 @@ typedef struct RowCheck
 	uint64 tid; /* of the row at hand */
 } RowCheck;
 
+/* Looks up one hash of the row at hand, through a window that admits only that row. */
 static void
 check_hash(uint64 hash, void *state)
 {

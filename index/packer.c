@@ -1,4 +1,4 @@
-/* Writing new pages for a run. Leaves are filled to the brim, since none is ever added to. */
+/* The packer writes a run's new pages. It fills leaves to the brim, since none is ever added to. */
 #include "postgres.h"
 
 #include "index/packer.h"
@@ -45,6 +45,7 @@ blt_packer_reserve(BltPacker *packer, size_t count)
 	return packer->entries + packer->count;
 }
 
+/* Encodes the waiting entries. With "only_full", those that would not fill a leaf go on waiting. */
 static void
 write_leaves(BltPacker *packer, bool only_full)
 {
@@ -93,7 +94,7 @@ blt_pack_directory(BltIndexWriter *writer, const BltRun *run, int height, BltDow
 	BltDownlinks pages = {0};
 	size_t done = 0;
 
-	/* Evenly, so that a page which overflows by one does not leave a page of one. */
+	/* The children are spread evenly, so that one too many does not leave a page of one. */
 	for (size_t left = (children.count + BLT_FANOUT - 1) / BLT_FANOUT; left > 0; left--)
 	{
 		size_t count = (children.count - done) / left;

@@ -4,6 +4,7 @@
 
 #include "index/writer.h"
 
+/* A list of downlinks that grows as needed. All zeros is an empty one. */
 typedef struct BltDownlinks
 {
 	BltDownlink *items;
@@ -13,6 +14,7 @@ typedef struct BltDownlinks
 
 extern void blt_downlinks_append(BltDownlinks *list, const BltDownlink *items, size_t count);
 
+/* A packer takes entries in order, writes them as leaves, and collects the leaves' downlinks. */
 typedef struct BltPacker
 {
 	BltIndexWriter *writer;
@@ -20,13 +22,16 @@ typedef struct BltPacker
 	BltEntry *entries; /* not yet in a leaf */
 	size_t count;
 	size_t room;
-	uint64 packed; /* how many are */
+	uint64 packed; /* the number of entries that are in leaves */
 	BltDownlinks leaves;
 } BltPacker;
 
 extern void blt_packer_init(BltPacker *packer, BltIndexWriter *writer, const BltRun *run);
 
-/* Room for so many more entries. Write some there, in order, and pass their number on. */
+/*
+ * Returns room for so many more entries. The caller writes some there, in order, and passes their
+ * number to blt_packer_advance.
+ */
 extern BltEntry *blt_packer_reserve(BltPacker *packer, size_t count);
 extern void blt_packer_advance(BltPacker *packer, size_t count);
 

@@ -1,6 +1,6 @@
 /*
- * Formatting and verifying pages. A damaged leaf would hide rows without a sound, so every page has
- * a checksum of its own, whether or not the cluster has data checksums.
+ * This file formats and verifies pages. A damaged leaf would hide rows without an error, so every
+ * page has a checksum of its own, whether or not the cluster has data checksums.
  */
 #include "postgres.h"
 
@@ -12,8 +12,8 @@ StaticAssertDecl(sizeof(BltPageHeader) == 16 && sizeof(BltDownlink) == 16,
 				 "the format has no gaps");
 
 /*
- * A checksum costs more than a lookup, and a page never changes while it is in use. So each process
- * remembers the checksums that it has verified, in a slot chosen by index and block.
+ * A checksum costs more than a lookup, and a page is read far more often than written. So each
+ * process remembers the checksums that it has verified, in a slot chosen by index and block.
  */
 #define VERIFIED_SLOTS 65536
 static uint32 verified[VERIFIED_SLOTS];
@@ -34,7 +34,7 @@ blt_page_checksum(Page page, BlockNumber block, size_t body_size)
 	if (start == NULL)
 		pg_unreachable();
 
-	/* Never zero, which is what an empty slot holds. */
+	/* A checksum is never zero, which is what an empty slot of "verified" holds. */
 	return (uint32) XXH64(start, size, block) | 1;
 }
 
@@ -51,6 +51,7 @@ blt_page_fill(Page page, BlockNumber block, BltPageRole role, uint64 generation,
 	blt_page_header(page)->checksum = blt_page_checksum(page, block, size);
 }
 
+/* Whether the page is what its reader expects, by the rules that blt_page_read states. */
 static bool
 is_sound(Relation index, Page page, BlockNumber block, BltPageRole role, uint64 generation,
 		 bool trust)

@@ -26,7 +26,7 @@ typedef struct BltPageRole
 	uint8 height; /* of a directory page above the leaves, or 0 */
 } BltPageRole;
 
-/* Follows PostgreSQL's page header, and is followed by the page's body. */
+/* This header follows PostgreSQL's own, and is followed by the page's body. */
 typedef struct BltPageHeader
 {
 	uint32 checksum; /* of the rest of this header and the body */
@@ -99,9 +99,10 @@ blt_tid_to_pointer(uint64 tid, ItemPointer pointer)
 	ItemPointerSet(pointer, blt_tid_block(tid), blt_tid_offset(tid));
 }
 
+/* The checksum covers the block's number, so a sound page in the wrong place fails it. */
 extern uint32 blt_page_checksum(Page page, BlockNumber block, size_t body_size);
 
-/* Where this process keeps the checksum that it has last found right for a page, or for another. */
+/* The slot for the checksum that this process last verified for a page. Pages may share a slot. */
 extern uint32 *blt_verified_checksum(Relation index, BlockNumber block);
 
 /* Formats a page around a copy of the body. */
@@ -121,6 +122,7 @@ extern Buffer blt_page_read(Relation index, BlockNumber block, BltPageRole role,
 extern bool blt_page_lock(Relation index, Buffer buffer, BltPageRole role, uint64 generation,
 						  bool trust);
 
+/* Raises XX002, and names the block. */
 extern void blt_index_damaged(Relation index, BlockNumber block) __attribute__((noreturn));
 
 #endif

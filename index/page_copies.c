@@ -42,8 +42,9 @@ struct BltPageCopies
 	uint64 lookups; /* in that generation */
 };
 
-static uint64 pages_in_process;
+static uint64 pages_in_process; /* copied by all of its scans together */
 
+/* This runs when the context is reset or deleted, so the count stays right after an error too. */
 static void
 forget_copies(void *argument)
 {

@@ -7,14 +7,14 @@
 
 typedef struct BltPageCopies BltPageCopies;
 
-/* They last until they are freed, or until the parent context goes. */
+/* The copies last until they are freed, or until the parent context goes. */
 extern BltPageCopies *blt_copies_create(MemoryContext parent);
 extern void blt_copies_free(BltPageCopies *copies);
 
-/* Starts a lookup in a view of this generation. */
+/* Counts a lookup in a view of this generation, and drops the copies of any other. */
 extern void blt_copies_count_lookup(BltPageCopies *copies, uint64 generation);
 
-/* NULL if there is no copy that is of this generation. */
+/* Returns the copy of a block, or NULL if there is none of this generation. */
 extern Page blt_copies_find(const BltPageCopies *copies, uint64 generation, BlockNumber block);
 
 /* Copies a sound page if that is likely to pay. Each lookup reads one of so many such "peers". */

@@ -1,5 +1,6 @@
 /*
- * Readers hold nothing that a writer waits for, which is what makes them safe on a standby.
+ * This file reads across the pending list and all runs. A reader holds nothing that a writer waits
+ * for, which is what makes it safe on a standby.
  *
  * An entry only moves from the pending list to a run, and from a run to a later one in the
  * metapage's list. Readers go in that same order. So a reader may change to a newer view at any
@@ -15,7 +16,7 @@
 #include "core/postings/sorted.h"
 #include "index/tree.h"
 
-/* After so many lookups, a reader starts to keep copies. */
+/* After so many lookups, a reader starts to keep copies of pages (page_copies.c). */
 #define MANY_LOOKUPS 32
 
 void
@@ -72,6 +73,7 @@ blt_index_reader_end(BltIndexReader *reader)
 		pfree(reader->pending);
 }
 
+/* Takes a sorted copy of the pending list, which spares later lookups the metapage's lock. */
 static void
 copy_pending(BltIndexReader *reader)
 {
@@ -83,6 +85,10 @@ copy_pending(BltIndexReader *reader)
 	reader->pending = entries;
 }
 
+/*
+ * Searches the pending list, or the reader's copy of it. A list that was empty at the last look can
+ * have only new entries, so most readers need not look again.
+ */
 static void
 lookup_in_pending(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
 {
@@ -115,6 +121,8 @@ blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
 	lookup_in_pending(reader, hash, window);
 	if (view->copies != NULL)
 		blt_copies_count_lookup(view->copies, view->generation);
+
+	/* The view may change during a search, so the next run is found by its bits and level. */
 	for (int position = 0; position < view->meta.run_count;)
 	{
 		BltRun run = view->meta.runs[position];

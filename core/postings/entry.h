@@ -8,7 +8,7 @@
 #define BLT_ENTRY_BITS 48
 #define BLT_OFFSET_BITS 16
 
-/* Above every prefix and every TID. */
+/* This bound is greater than every prefix and every TID. */
 #define BLT_ENTRY_END (UINT64_C(1) << BLT_ENTRY_BITS)
 
 /* Entries are ordered by prefix, then by TID. */

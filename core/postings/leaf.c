@@ -111,7 +111,7 @@ tid_of(const BltLeafShape *shape, uint64_t row)
 				   (uint32_t) (row - blocks * shape->stride) + 1);
 }
 
-/* "distance" is that of a prefix from the first. */
+/* The bucket of an entry, given how far its prefix is from the leaf's first, and its row number. */
 BLT_INLINE uint64_t
 bucket_of(const BltLeafShape *shape, uint64_t distance, uint64_t row)
 {
@@ -130,6 +130,7 @@ typedef struct Extent
 	uint32_t greatest_offset;
 } Extent;
 
+/* Returns the extent of the first "count" entries, given that of fewer. */
 static Extent
 extended(Extent extent, const BltEntry *entries, size_t count)
 {
@@ -145,7 +146,10 @@ extended(Extent extent, const BltEntry *entries, size_t count)
 	return extent;
 }
 
-/* One more low bit costs a bit an entry and halves the buckets, so it pays above two an entry. */
+/*
+ * Chooses the smallest coding for an extent. One more low bit costs a bit an entry and halves the
+ * buckets, so it pays while there are more than two buckets an entry.
+ */
 static BltLeafShape
 shape_for(const Extent *extent, const BltEntry *entries)
 {
@@ -201,6 +205,7 @@ typedef struct BitWriter
 	unsigned filled; /* under 8 between calls */
 } BitWriter;
 
+/* A field must fit in one word, beside the up to 7 bits that are left of the one before. */
 #define WIDEST_FIELD 56
 
 BLT_INLINE void
@@ -214,7 +219,8 @@ put_bits(BitWriter *writer, uint64_t field, unsigned width)
 	writer->filled %= 8;
 }
 
-/* Fills the skip table from the high bits, or if there is none compares "check" with it. */
+/* Works out the skip table from the high bits. It fills "skips", or if that is NULL verifies
+ * "check". */
 static bool
 make_skips(const BltLeafShape *shape, const uint8_t *high, const uint8_t *check, uint8_t *skips)
 {

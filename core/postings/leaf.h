@@ -26,6 +26,7 @@ typedef struct BltLeafShape
 	unsigned low_row_bits;
 } BltLeafShape;
 
+/* An opened leaf: its header, and where the three parts of its bytes start. */
 typedef struct BltLeaf
 {
 	BltLeafShape shape;

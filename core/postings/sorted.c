@@ -22,7 +22,7 @@ blt_leading_digit(BltEntry differing, unsigned width)
 	return (BltDigit){of_tid, length - width, (UINT32_C(1) << width) - 1};
 }
 
-/* "to" may be "from". */
+/* Sorts a few entries while it copies them. "to" may be "from". */
 static void
 insertion_sort(const BltEntry *from, BltEntry *to, uint32_t count)
 {
@@ -37,6 +37,7 @@ insertion_sort(const BltEntry *from, BltEntry *to, uint32_t count)
 	}
 }
 
+/* Groups the entries by the highest digit in which they differ, and then sorts each group. */
 static void
 radix_sort(BltEntry *entries, BltEntry *scratch, uint32_t count)
 {
