@@ -1,4 +1,9 @@
-/* Keeps the list of each type's probe functions, and finds a probe's filter and key in a call. */
+/*
+ * Recognizes the probes that are written in SQL, for the row estimates and the batch scan.
+ *
+ * The extension's functions have no fixed OIDs, and users may move or rename them. So a probe is
+ * recognized by the address of the C function behind it, which each type registers at load time.
+ */
 #include "postgres.h"
 
 #include "planner/probe_call.h"
@@ -70,13 +75,4 @@ blt_key_column(Expr *key)
 	if (!IsA(key, Var) || ((Var *) key)->varattno <= 0 || ((Var *) key)->varlevelsup > 0)
 		return NULL;
 	return (Var *) key;
-}
-
-bool
-blt_is_same_column(Expr *a, Expr *b)
-{
-	const Var *one = blt_key_column(a), *other = blt_key_column(b);
-
-	return one != NULL && other != NULL && one->varno == other->varno &&
-		   one->varattno == other->varattno;
 }

@@ -1,4 +1,4 @@
-/* Recognises probes in expressions: f @> key, key <@ f and T_contains(f, key). */
+/* Recognizes the probes that are written in SQL: f @> key, key <@ f and T_contains(f, key). */
 #ifndef BLT_PROBE_CALL_H
 #define BLT_PROBE_CALL_H
 
@@ -14,25 +14,26 @@ typedef struct BltProbeFunctions
 	PGFunction contained;
 } BltProbeFunctions;
 
+/* A call of a probe function, with its arguments sorted out. */
 typedef struct BltProbeCall
 {
 	const BltReader *reader;
 	Oid function;
 	Expr *filter;
-	Expr *key; /* without widening */
+	Expr *key; /* without a widening cast */
 } BltProbeCall;
 
-/* The list ends with NULL. */
+/* Makes the probes of these types known. The list ends with NULL, and must stay in place. */
 extern void blt_register_probes(const BltProbeFunctions *const *types);
 
-/* A key less any cast to bigint from a narrower integer, which changes no hash. */
+/* Strips a cast to bigint from a narrower integer off a key. Such a cast changes no hash. */
 extern Expr *blt_without_widening(Expr *key);
 
+/* Each of these returns true, and fills in "call", if it is given a probe. */
 extern bool blt_match_probe_function(Oid function, List *arguments, BltProbeCall *call);
 extern bool blt_match_probe(const Expr *clause, BltProbeCall *call);
 
-/* The column that an expression is, if it is one of a type that filters take and is no row. */
+/* Returns the key's Var if it is a plain column of a type that filters take, or else NULL. */
 extern Var *blt_key_column(Expr *key);
-extern bool blt_is_same_column(Expr *a, Expr *b);
 
 #endif

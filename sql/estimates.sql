@@ -138,3 +138,78 @@ SELECT within(2, $$SELECT * FROM fact f JOIN fact g USING (id) JOIN spread USING
                    WHERE (SELECT bloom_agg(id) FROM spread) @> g.id$$);
 SELECT within(2, $$SELECT * FROM in_order p JOIN spread s ON k = id
                    WHERE id < 3000 AND (SELECT bloom_agg(id) FROM spread) @> k$$);
+
+-- A prefilter that is narrower than its join. Most rows that pass are false positives, of which
+-- only those with one of the join's keys find a partner.
+CREATE TABLE plain AS
+SELECT (hashint4extended(id, 5) & 16383)::int AS k, id % 4 AS day FROM fact;
+CREATE TABLE wanted AS SELECT i * 16 AS k FROM generate_series(1, 1000) i;
+CREATE TABLE hashed (LIKE plain) PARTITION BY HASH (k);
+CREATE TABLE daily (LIKE plain) PARTITION BY LIST (day);
+CREATE TABLE ascending (LIKE plain) PARTITION BY LIST (day);
+CREATE TABLE snapshots (LIKE plain) PARTITION BY LIST (day);
+CREATE TABLE inherited (LIKE plain);
+CREATE TABLE wanted_hashed (LIKE wanted) PARTITION BY HASH (k);
+DO $$ BEGIN FOR i IN 0..3 LOOP
+    EXECUTE format('CREATE TABLE hashed_%s PARTITION OF hashed FOR VALUES WITH (MODULUS 4, REMAINDER %1$s);
+                    CREATE TABLE wanted_%1$s PARTITION OF wanted_hashed FOR VALUES WITH (MODULUS 4, REMAINDER %1$s);
+                    CREATE TABLE daily_%1$s PARTITION OF daily FOR VALUES IN (%1$s);
+                    CREATE TABLE ascending_%1$s PARTITION OF ascending FOR VALUES IN (%1$s);
+                    CREATE TABLE snapshots_%1$s PARTITION OF snapshots FOR VALUES IN (%1$s);
+                    CREATE TABLE inherited_%1$s () INHERITS (inherited);
+                    INSERT INTO inherited_%1$s SELECT * FROM plain WHERE k / 4096 = %1$s', i);
+END LOOP; END $$;
+INSERT INTO hashed TABLE plain;
+INSERT INTO daily TABLE plain;
+INSERT INTO ascending SELECT k, k / 4096 FROM plain;
+INSERT INTO snapshots SELECT id / 4, id % 4 FROM fact;
+INSERT INTO wanted_hashed TABLE wanted;
+ANALYZE plain, wanted;
+DO $$ BEGIN FOR i IN 0..3 LOOP
+    EXECUTE format('ANALYZE hashed_%s, wanted_%1$s, daily_%1$s, ascending_%1$s, snapshots_%1$s, inherited_%1$s', i);
+END LOOP; END $$;
+
+CREATE FUNCTION narrow(factor float8, probed text, other text, OUT inner_join text, OUT semi_join text)
+LANGUAGE sql AS $$
+    SELECT within(factor, format('SELECT * FROM %s p JOIN %s USING (k) WHERE %s', probed, other, probe)),
+           within(factor, format('SELECT * FROM %s p WHERE k IN (SELECT k FROM %s) AND %s', probed, other, probe))
+    FROM format('(SELECT bloom_agg(k, 0.04) FROM %s WHERE k <= 1600) @> p.k', other) probe
+$$;
+CREATE VIEW narrow_joins AS
+SELECT probed, other, narrow.*
+FROM unnest('{plain,hashed,daily,ascending,snapshots,inherited}'::text[]) probed,
+     unnest('{wanted,wanted_hashed}'::text[]) other, narrow(2, probed, other)
+ORDER BY 1, 2;
+
+-- First only the partitions have statistics, as autovacuum leaves them, and then their parents too.
+-- Without the parent's, "daily" is taken to have the same keys in each partition, like "snapshots".
+SELECT * FROM narrow_joins WHERE probed <> 'daily';
+SELECT * FROM narrow(4, 'daily', 'wanted');
+SET enable_partitionwise_join = on;
+SELECT * FROM narrow(2, 'hashed', 'wanted_hashed');
+RESET enable_partitionwise_join;
+ANALYZE hashed, daily, ascending, snapshots, inherited, wanted_hashed;
+TABLE narrow_joins;
+SET enable_partitionwise_join = on;
+SELECT * FROM narrow(2, 'hashed', 'wanted_hashed');
+RESET enable_partitionwise_join;
+
+-- Every false positive finds a partner if the other side has every key.
+SELECT * FROM narrow(2, 'hashed', '(SELECT id AS k FROM fact) every_key');
+
+-- The corrected estimate holds in a larger join, whichever tables the planner joins first.
+SELECT within(2, $$SELECT * FROM hashed p JOIN wanted USING (k) JOIN dim_b ON b = day
+                   WHERE (SELECT bloom_agg(k, 0.04) FROM wanted WHERE k <= 1600) @> p.k$$);
+
+-- The planner's knowledge of a key that is common on both sides is kept.
+CREATE TABLE lopsided AS SELECT CASE WHEN i <= 10 THEN 0 ELSE i END AS k FROM generate_series(1, 500) i;
+INSERT INTO hashed SELECT 0, 0 FROM fact;
+ANALYZE hashed, lopsided;
+SELECT within(3, format('SELECT * FROM hashed p JOIN lopsided USING (k) WHERE %L::bloom @> p.k',
+                        (SELECT bloom_agg(k) FROM lopsided)));
+
+-- The genetic search, which frees its memory after each try, corrects joins too.
+SET geqo_threshold = 2;
+SELECT within(3, $$WITH one AS (SELECT bloom_agg(k, 0.05) AS f FROM few)
+                   SELECT k FROM one, by_key p JOIN few USING (k) WHERE f @> p.k$$);
+RESET geqo_threshold;

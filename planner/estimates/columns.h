@@ -1,35 +1,33 @@
-/* Follows a key's columns to the tables that they come from, and to and from their partitions. */
-#ifndef BLT_COLUMNS_H
-#define BLT_COLUMNS_H
+/* Splits a key into its columns, and follows those to the tables that they come from. */
+#ifndef BLT_ESTIMATES_COLUMNS_H
+#define BLT_ESTIMATES_COLUMNS_H
 
 #include "nodes/pathnodes.h"
 
-/* Is it ROW(...), or the whole row of a table? */
-extern bool blt_key_has_fields(Expr *key);
-
-/* The expressions of a row key's fields, or a list of the key alone. None has a widening cast. */
+/* Returns the fields of a row key, or a list of any other key alone, without widening casts. */
 extern List *blt_key_fields(Expr *key);
 
-/* The expression, and the members of its class (which may be NULL) that lie within "relations". */
-extern List *blt_equal_expressions(Expr *expression, const EquivalenceClass *class,
-								   Relids relations);
+/*
+ * Returns a column of a partition or an inheritance child as the table that the query names has it.
+ * Any other column is returned as it is.
+ */
+extern Var *blt_in_top_parent(PlannerInfo *root, Var *column);
 
-/* The class that a planned query has for an expression, or NULL. */
+/* Returns the equivalence class of a column, or of its parent's column, or NULL if there is none.
+ */
 extern EquivalenceClass *blt_class_of(PlannerInfo *root, Expr *expression);
 
-/* The columns of tables that these expressions are; NIL unless each can be traced to one. */
+/* Returns the members of a class that lie within these relations. The class may be NULL. */
+extern List *blt_class_members(const EquivalenceClass *class, Relids relations);
+
+/* Returns the expression behind an output column of a planned subquery, or NULL if there is none.
+ */
+extern Expr *blt_subquery_output(const PlannerInfo *subquery, AttrNumber column);
+
+/* Returns the origin of each expression, or NIL unless all can be traced to columns of tables. */
 extern List *blt_origins(PlannerInfo *root, List *expressions);
 
-/* False only if both lists of origins are known, and have no column in common. */
+/* Returns false only if both lists of origins are known, and they have no column in common. */
 extern bool blt_origins_may_meet(List *some, List *others);
-
-/* A key over a partitioned table or a UNION ALL, as its largest member has it. */
-extern Expr *blt_key_in_largest_member(PlannerInfo *root, Expr *key);
-
-/*
- * For a column of a partition, with this many distinct values: the share of the values that occur
- * here, out of those in all the partitions that are scanned. It is 1 for any other key.
- */
-extern double blt_share_in_partition(PlannerInfo *root, Expr *key, double distinct);
 
 #endif

@@ -1,4 +1,11 @@
-/* What the planner can tell of a filter before the query runs: its keys, rate and origins. */
+/*
+ * Tells what a filter will hold, before the query that builds it has run.
+ *
+ * A constant filter states its own number of keys and its rate. For an aggregate in a subquery,
+ * they follow from the aggregate's arguments and from the subquery's estimates, which exist by now
+ * because PostgreSQL plans a subquery before the query that uses it. Nothing is known of any other
+ * filter, such as one that is read from a table.
+ */
 #include "postgres.h"
 
 #include "planner/estimates/contents.h"
@@ -7,15 +14,17 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
-#include "parser/parsetree.h"
-#include "utils/selfuncs.h"
 
+#include "compat/estimates.h"
 #include "core/filter.h"
 #include "planner/estimates/columns.h"
-#include "planner/probe_call.h"
+#include "planner/estimates/distinct.h"
 #include "storage/stored.h"
 
-/* A NULL tells nothing: postgres_fdw writes one in place of a parameter, to ask for an estimate. */
+/*
+ * Describes a constant filter from its header. A NULL counts as unknown rather than empty, because
+ * postgres_fdw writes one in place of a parameter when it asks for an estimate.
+ */
 static bool
 of_constant(const BltReader *reader, Const *constant, BltContents *contents)
 {
@@ -30,7 +39,7 @@ of_constant(const BltReader *reader, Const *constant, BltContents *contents)
 	return true;
 }
 
-/* What a planned query's FROM and WHERE give. */
+/* Returns the scan or join that a planned query's FROM and WHERE come to, or NULL. */
 static RelOptInfo *
 input_of(PlannerInfo *root)
 {
@@ -38,11 +47,7 @@ input_of(PlannerInfo *root)
 
 	if (bms_get_singleton_member(root->all_baserels, &only))
 		return find_base_rel(root, only);
-#if PG_VERSION_NUM >= 160000
-	return find_join_rel(root, root->all_query_rels);
-#else
-	return find_join_rel(root, root->all_baserels);
-#endif
+	return find_join_rel(root, blt_all_query_rels(root));
 }
 
 static Node *
@@ -51,6 +56,7 @@ argument_of(const Aggref *aggregate, int index)
 	return (Node *) list_nth_node(TargetEntry, aggregate->args, index)->expr;
 }
 
+/* Returns the rate that an aggregate asks for, or the default if that is not a constant. */
 static double
 rate_of(const BltReader *reader, const Aggref *aggregate)
 {
@@ -61,62 +67,20 @@ rate_of(const BltReader *reader, const Aggref *aggregate)
 	if (fpr == NULL || !IsA(fpr, Const) || fpr->consttype != FLOAT8OID || fpr->constisnull)
 		return BLT_DEFAULT_FPR;
 
-	/* Written so that NaN, which the aggregate will refuse, comes out in range too. */
+	/* This order brings even NaN into range. The aggregate will refuse it when it runs. */
 	return Max(Min(DatumGetFloat8(fpr->constvalue), BLT_MAX_FPR), BLT_MIN_FPR);
 }
 
-double
-blt_distinct_in_table(PlannerInfo *root, Expr *key)
-{
-	double distinct = 1, tuples = 0;
-	ListCell *cell;
-
-	foreach (cell, blt_key_fields(key))
-	{
-		VariableStatData variable;
-		bool is_default;
-		double values;
-
-		examine_variable(root, lfirst(cell), 0, &variable);
-		values = get_variable_numdistinct(&variable, &is_default);
-		distinct *= is_default ? 0 : values;
-		tuples = Max(tuples, Max(values, variable.rel != NULL ? variable.rel->tuples : 0));
-		ReleaseVariableStats(variable);
-	}
-	return Min(distinct, tuples);
-}
-
-/* Field by field, since for several columns estimate_num_groups stops at a tenth of the rows. */
-static double
-distinct_among(PlannerInfo *root, Expr *key, double rows)
-{
-	double distinct = 1;
-	ListCell *cell;
-
-	foreach (cell, blt_key_fields(key))
-		distinct *= estimate_num_groups(root, list_make1(lfirst(cell)), rows, NULL, NULL);
-	return Min(distinct, clamp_row_est(rows));
-}
-
-static List *
-origins_of_key(PlannerInfo *root, Expr *key, Relids input)
-{
-	List *columns = NIL;
-	ListCell *cell;
-
-	foreach (cell, blt_key_fields(key))
-		columns = list_concat(
-			columns, blt_equal_expressions(lfirst(cell), blt_class_of(root, lfirst(cell)), input));
-	return blt_origins(root, columns);
-}
-
+/* Describes the filter that an aggregate of the query "root" will build. */
 static bool
 of_aggregate(PlannerInfo *root, const BltReader *reader, const Aggref *aggregate,
 			 BltContents *contents)
 {
 	RelOptInfo *input = input_of(root);
+	List *fields, *sources;
 	Expr *key;
 	double rows;
+	ListCell *cell;
 
 	/* Each group's filter has but a part of the keys, and a union's rows are not keys. */
 	if (input == NULL || root->parse->groupClause != NIL || aggregate->args == NIL ||
@@ -126,26 +90,21 @@ of_aggregate(PlannerInfo *root, const BltReader *reader, const Aggref *aggregate
 	if (aggregate->aggfilter != NULL)
 		rows *= clause_selectivity(root, (Node *) aggregate->aggfilter, 0, JOIN_INNER, NULL);
 	key = (Expr *) argument_of(aggregate, 0);
-	*contents = (BltContents){.keys = distinct_among(root, key, rows),
+	fields = blt_key_fields(key);
+
+	/* If the subquery joins on the key, its keys are those of the other tables too. */
+	sources = list_copy(fields);
+	foreach (cell, fields)
+		sources = list_concat(sources,
+							  blt_class_members(blt_class_of(root, lfirst(cell)), input->relids));
+	*contents = (BltContents){.keys = blt_distinct_among(root, fields, rows),
 							  .fpr = rate_of(reader, aggregate),
 							  .source_distinct = blt_distinct_in_table(root, key),
-							  .origins = origins_of_key(root, key, input->relids)};
+							  .origins = blt_origins(root, sources)};
 	return true;
 }
 
-static bool
-of_output(PlannerInfo *subquery, const BltReader *reader, int column, BltContents *contents)
-{
-	TargetEntry *output;
-
-	if (subquery == NULL || subquery->parse->setOperations != NULL)
-		return false;
-	output = get_tle_by_resno(subquery->parse->targetList, (AttrNumber) column);
-	return output != NULL &&
-		   blt_estimate_contents(subquery, reader, (Node *) output->expr, contents);
-}
-
-/* The planned subquery whose result a parameter is, or NULL. */
+/* Returns the planned subquery whose result the parameter stands for, or NULL. */
 static PlannerInfo *
 subquery_of(PlannerInfo *root, const Param *parameter)
 {
@@ -167,21 +126,22 @@ bool
 blt_estimate_contents(PlannerInfo *root, const BltReader *reader, Node *filter,
 					  BltContents *contents)
 {
+	PlannerInfo *subquery = NULL;
+	Expr *output;
+
 	if (IsA(filter, Aggref))
 		return of_aggregate(root, reader, (Aggref *) filter, contents);
-	if (IsA(filter, Param) && subquery_of(root, (Param *) filter) != NULL)
-		return of_output(subquery_of(root, (Param *) filter), reader, 1, contents);
-	if (IsA(filter, Var))
-	{
-		Var *column = (Var *) filter;
-		RelOptInfo *from = column->varno < root->simple_rel_array_size
-							   ? root->simple_rel_array[column->varno]
-							   : NULL;
 
-		return from != NULL && of_output(from->subroot, reader, column->varattno, contents);
-	}
+	/* A column of a subquery in FROM, or the result of a scalar subquery, is followed into it. */
+	if (IsA(filter, Var) && root->simple_rel_array[((Var *) filter)->varno] != NULL)
+		subquery = root->simple_rel_array[((Var *) filter)->varno]->subroot;
+	else if (IsA(filter, Param))
+		subquery = subquery_of(root, (Param *) filter);
+	output = blt_subquery_output(subquery, IsA(filter, Var) ? ((Var *) filter)->varattno : 1);
+	if (subquery != NULL && output != NULL)
+		return blt_estimate_contents(subquery, reader, (Node *) output, contents);
 
-	/* Only a parameter: folding a stable function here would build its filter one more time. */
+	/* We fold only a parameter. To fold a stable function would build its filter one more time. */
 	if (IsA(filter, Param))
 		filter = estimate_expression_value(root, filter);
 	return IsA(filter, Const) && of_constant(reader, (Const *) filter, contents);

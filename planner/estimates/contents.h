@@ -1,6 +1,6 @@
-/* What the planner can tell of a filter before the query runs. */
-#ifndef BLT_CONTENTS_H
-#define BLT_CONTENTS_H
+/* Tells what a filter will hold, before the query that builds it has run. */
+#ifndef BLT_ESTIMATES_CONTENTS_H
+#define BLT_ESTIMATES_CONTENTS_H
 
 #include "nodes/pathnodes.h"
 
@@ -8,9 +8,9 @@
 
 typedef struct BltContents
 {
-	double keys; /* distinct */
-	double fpr;
-	Const *constant; /* the filter itself, if it is known */
+	double keys;	 /* the number of distinct keys */
+	double fpr;		 /* the false positive rate */
+	Const *constant; /* the filter itself, or NULL if it is yet to be built */
 
 	/* The distinct values of the whole column that an aggregate takes its keys from, or zero. */
 	double source_distinct;
@@ -19,14 +19,11 @@ typedef struct BltContents
 	List *origins;
 } BltContents;
 
-/* Follows the expression into subqueries, to a constant or an aggregate. False if it finds none. */
+/*
+ * Follows a filter's expression into subqueries, to a constant or an aggregate, and describes that.
+ * Returns false, and leaves "contents" alone, if it finds neither.
+ */
 extern bool blt_estimate_contents(PlannerInfo *root, const BltReader *reader, Node *filter,
 								  BltContents *contents);
-
-/*
- * The distinct values of a key in the whole of its table, or zero if that is not known. A row's
- * fields are taken to be independent, as the planner takes them when it estimates a join on them.
- */
-extern double blt_distinct_in_table(PlannerInfo *root, Expr *key);
 
 #endif

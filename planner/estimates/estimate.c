@@ -1,4 +1,12 @@
-/* The share of rows that a probe lets through. */
+/*
+ * Estimates the share of rows that a probe lets through, and gives the planner the selectivity
+ * functions of the probe operators.
+ *
+ * A row passes if its key is in the filter, or else at the filter's false positive rate. The first
+ * share is the filter's keys (contents.c) over the column's distinct values, as it would be for
+ * "key IN (...)". A constant filter allows better: we probe it with the column's most common values
+ * and histogram bounds, much as selfuncs.c tries an operator on them.
+ */
 #include "postgres.h"
 
 #include "planner/estimates/estimate.h"
@@ -7,61 +15,50 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"
-#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/planmain.h"
 #include "utils/lsyscache.h"
-#include "utils/selfuncs.h"
 
 #include "core/filter.h"
-#include "planner/estimates/columns.h"
+#include "planner/estimates/distinct.h"
 
-/* For a filter of which nothing is known. One that let much more through would not be worth it. */
+/* An unknown filter is taken to pass this share. One that passed far more would not be used. */
 #define UNKNOWN_SELECTIVITY 0.05
 
-/* An estimate that is too low does more harm than one that is too high. */
+/* share_present stops here, as too low an estimate does more harm than too high a one. */
 #define LEAST_SHARE_PRESENT (1.0 / 3)
 
 /* ANALYZE reads this many rows for each bucket of a histogram. */
 #define SAMPLE_ROWS_PER_BUCKET 300
 
-/* A key column, as far as the estimate has got with it. */
+/*
+ * The rows of a key's column fall into three parts: NULLs, the most common values, which a constant
+ * filter can be probed with, and the rest. If they were not probed, the rest includes them.
+ */
 typedef struct Column
 {
-	double matched;		  /* the share of rows that are known to pass */
-	double rest;		  /* the share that is not NULL and not accounted for */
-	double rest_distinct; /* the values of those */
-	double most_passing;  /* of the rest, as its histogram suggests */
-	bool is_sampled;	  /* the histogram's bounds are a fair sample of the rest */
-	int common_passing;	  /* the common values that are in the filter */
+	const RelOptInfo *scan; /* the column's relation, or NULL */
+	double distinct;		/* the number of values in the whole column */
+	bool is_unique;			/* a unique index or DISTINCT says that no value repeats */
+	double matched;			/* the share of rows with a common value that passes */
+	int common_passing;		/* the number of such values */
+	double rest;			/* the share of rows in the rest */
+	double rest_distinct;	/* the number of values in the rest */
+	double most_passing;	/* the greatest share of the rest that passes, by its histogram */
+	bool is_sampled;		/* the histogram's bounds are a fair sample of the rest */
 } Column;
 
-/* Can the column's statistics be probed with no chance of an error, and may this user see them? */
-static bool
-open_for_statistics(const BltProbeCall *call, VariableStatData *variable, Const *filter,
-					BltProber *prober, BltValue **value)
-{
-	const BltKeyType *key_type = blt_key_type(getBaseType(exprType((Node *) call->key)));
-
-	if (key_type == NULL || !HeapTupleIsValid(variable->statsTuple) ||
-		!statistic_proc_security_check(variable, call->function))
-		return false;
-	blt_prober_init(prober, call->reader, key_type->type, InvalidOid, CurrentMemoryContext);
-	*value = blt_prober_open(prober, filter->constvalue, 1);
-	if (!blt_can_read_as(key_type->kind, (*value)->family.kind))
-		return false;
-	blt_hasher_set_family(&prober->hasher, &(*value)->family);
-	return prober->hasher.infallible;
-}
-
+/* Returns true if the filter lets one value from the statistics through. */
 static bool
 passes(BltProber *prober, BltValue *value, Datum key)
 {
 	return prober->reader->probe(value, prober->hasher.hash(&prober->hasher, key));
 }
 
+/* Takes the most common values out of the rest, and adds up the rows of those that pass. */
 static void
 probe_common_values(VariableStatData *variable, BltProber *prober, BltValue *value, Column *column)
 {
@@ -84,6 +81,9 @@ probe_common_values(VariableStatData *variable, BltProber *prober, BltValue *val
 }
 
 /*
+ * Bounds the share of the rest that passes, by the share of the histogram's bounds that do, plus
+ * one standard error.
+ *
  * A histogram's bounds are a random sample of the other values, unless ANALYZE read all the table:
  * then they are evenly spaced, and unless they are all its values, they can keep step with a
  * pattern in the keys.
@@ -106,126 +106,105 @@ probe_histogram(VariableStatData *variable, BltProber *prober, BltValue *value, 
 	free_attstatsslot(&bounds);
 }
 
-/* Probes a constant filter with the column's statistics, if that can be done. */
+/*
+ * Probes a constant filter with the column's statistics. It does nothing if the user may not see
+ * them, or if a probe could fail: planning must not raise an error that the query might not.
+ */
 static void
 probe_statistics(const BltProbeCall *call, VariableStatData *variable, Const *filter,
 				 Column *column)
 {
+	const BltKeyType *key_type = blt_key_type(getBaseType(exprType((Node *) call->key)));
 	BltValue *value;
 	BltProber prober;
 
-	if (!open_for_statistics(call, variable, filter, &prober, &value))
+	if (key_type == NULL || !HeapTupleIsValid(variable->statsTuple) ||
+		!statistic_proc_security_check(variable, call->function))
+		return;
+	blt_prober_init(&prober, call->reader, key_type->type, InvalidOid, CurrentMemoryContext);
+	value = blt_prober_open(&prober, filter->constvalue, 1);
+	if (!blt_can_read_as(key_type->kind, value->family.kind))
+		return;
+	blt_hasher_set_family(&prober.hasher, &value->family);
+	if (!prober.hasher.infallible)
 		return;
 	probe_common_values(variable, &prober, value, column);
 	probe_histogram(variable, &prober, value, column);
 	blt_prober_check(&prober, value);
 }
 
-/* The share of the integers in its range that a column has; zero for other types. */
-static double
-density(VariableStatData *variable, double distinct)
-{
-	Oid type = getBaseType(variable->atttype);
-	AttStatsSlot bounds;
-	double ends[2];
-
-	if ((type != INT4OID && type != INT8OID) || !HeapTupleIsValid(variable->statsTuple) ||
-		!variable->acl_ok ||
-		!get_attstatsslot(&bounds, variable->statsTuple, STATISTIC_KIND_HISTOGRAM, InvalidOid,
-						  ATTSTATSSLOT_VALUES))
-		return 0;
-	for (int i = 0; i < 2; i++)
-	{
-		Datum end = bounds.values[i * (bounds.nvalues - 1)];
-
-		ends[i] = type == INT4OID ? DatumGetInt32(end) : (double) DatumGetInt64(end);
-	}
-	free_attstatsslot(&bounds);
-	return Min(distinct / (ends[1] - ends[0] + 1), 1);
-}
-
 /*
- * The share of a filter's keys that occur in the column. It is all of them if either side could be
- * a foreign key to the other. Otherwise the two only draw on the same values, and the share lies
- * between one and the column's density: the geometric mean is off by the least factor.
+ * Gathers what the statistics say of a key's column, and of the filter if that is not NULL. A
+ * column without statistics counts as unique, since that is the usual kind of key in a filter.
  */
-static double
-share_present(VariableStatData *variable, double distinct, const BltContents *contents)
-{
-	if (variable->isunique || distinct <= 2 * contents->source_distinct ||
-		contents->source_distinct == 0)
-		return 1;
-	return Max(sqrt(density(variable, distinct)), LEAST_SHARE_PRESENT);
-}
-
-/* The caller releases the variable. */
 static Column
-examine_column(PlannerInfo *root, Expr *key, int relation, VariableStatData *variable)
+examine_column(PlannerInfo *root, const BltProbeCall *call, int relation, Const *filter)
 {
-	Column column = {.rest = 1, .most_passing = 1};
-	double of_fields = blt_key_has_fields(key) ? blt_distinct_in_table(root, key) : 0;
-	bool is_default;
+	Column column = {
+		.distinct = blt_distinct_in_table(root, call->key), .rest = 1, .most_passing = 1};
+	VariableStatData variable;
 
-	examine_variable(root, (Node *) key, relation, variable);
-	column.rest_distinct = get_variable_numdistinct(variable, &is_default);
-	if (of_fields > 0)
-		column.rest_distinct = of_fields;
-	else if (is_default && variable->rel != NULL)
-		column.rest_distinct = Max(column.rest_distinct, variable->rel->tuples);
-	if (HeapTupleIsValid(variable->statsTuple))
-		column.rest -= ((Form_pg_statistic) GETSTRUCT(variable->statsTuple))->stanullfrac;
+	examine_variable(root, (Node *) call->key, relation, &variable);
+	if (column.distinct == 0)
+		column.distinct =
+			Max(DEFAULT_NUM_DISTINCT, variable.rel != NULL ? variable.rel->tuples : 0);
+	column.rest_distinct = column.distinct;
+	column.is_unique = variable.isunique;
+	column.scan = variable.rel;
+	if (HeapTupleIsValid(variable.statsTuple))
+		column.rest -= ((Form_pg_statistic) GETSTRUCT(variable.statsTuple))->stanullfrac;
+	if (filter != NULL)
+		probe_statistics(call, &variable, filter, &column);
+	ReleaseVariableStats(variable);
+	column.rest = Max(column.rest, 0);
 	return column;
 }
 
-/* The share of rows that hold one of this many keys. */
+/*
+ * Returns the share of a filter's keys that occur in the column. It is all of them if either side
+ * could be a foreign key to the other. Otherwise the two only draw on the same values, and the
+ * share lies between one and the column's density, which is the share of the integers in its range
+ * that it has. The geometric mean of the two is off by the least factor.
+ */
+static double
+share_present(PlannerInfo *root, Expr *key, const Column *column, const BltContents *contents)
+{
+	double ends[2], density = 0;
+
+	if (type_is_rowtype(exprType((Node *) key)) || column->is_unique ||
+		contents->source_distinct == 0 || column->distinct <= 2 * contents->source_distinct)
+		return 1;
+	if (blt_integer_range(root, key, ends))
+		density = Min(column->distinct / (ends[1] - ends[0] + 1), 1);
+	return Max(sqrt(density), LEAST_SHARE_PRESENT);
+}
+
+/* Returns the share of rows that hold one of a filter's keys, if so many occur in the column. */
 static Selectivity
 share_of_members(const Column *column, double keys)
 {
 	double of_rest = Min(Max(keys - column->common_passing, 0) / Max(column->rest_distinct, 1),
 						 column->is_sampled ? column->most_passing : 1);
 
-	return column->matched + Max(column->rest, 0) * of_rest;
-}
-
-static void
-of_known_filter(PlannerInfo *root, const BltProbeCall *call, int relation, BltEstimate *estimate)
-{
-	const BltContents *contents = &estimate->contents;
-	VariableStatData variable;
-	Column column = examine_column(root, call->key, relation, &variable);
-	double present = blt_key_has_fields(call->key)
-						 ? 1
-						 : share_present(&variable, column.rest_distinct, contents);
-	double members;
-
-	estimate->keys_in_scan =
-		contents->keys * blt_share_in_partition(root, call->key, column.rest_distinct);
-	if (contents->constant != NULL)
-		probe_statistics(call, &variable, contents->constant, &column);
-	ReleaseVariableStats(variable);
-
-	members = share_of_members(&column, estimate->keys_in_scan * present);
-	estimate->passing = members + (column.matched + Max(column.rest, 0) - members) * contents->fpr;
-	estimate->members = Min(share_of_members(&column, estimate->keys_in_scan), estimate->passing);
+	return column->matched + column->rest * of_rest;
 }
 
 Selectivity
 blt_most_in_constant(PlannerInfo *root, const BltProbeCall *call, Const *filter)
 {
-	VariableStatData variable;
-	Column column = examine_column(root, call->key, 0, &variable);
-	double scanned = variable.rel != NULL ? variable.rel->rows / Max(variable.rel->tuples, 1) : 0;
+	Column column = examine_column(root, call, 0, filter);
+	double scanned = column.scan != NULL ? column.scan->rows / Max(column.scan->tuples, 1) : 0;
 
-	probe_statistics(call, &variable, filter, &column);
-	ReleaseVariableStats(variable);
-
-	/* Where no row is left out, a prefilter would pass every bound, whatever their pattern. */
+	/* If the scan keeps every row, a prefilter passes every bound, even of an unfair sample. */
 	if (scanned <= 0 || (scanned < 1 && !column.is_sampled))
 		return 1;
-	return Min((column.matched + Max(column.rest, 0) * column.most_passing) / scanned, 1);
+	return Min((column.matched + column.rest * column.most_passing) / scanned, 1);
 }
 
-/* Of a column of filters, one may hold the key, and the others pass it by chance. */
+/*
+ * Guesses the selectivity of a filter whose contents are not known. In a column of filters, we
+ * expect one to hold the key, and the others to pass it by chance.
+ */
 static Selectivity
 of_unknown_filter(PlannerInfo *root, const BltProbeCall *call)
 {
@@ -241,9 +220,19 @@ BltEstimate
 blt_estimate_probe(PlannerInfo *root, const BltProbeCall *call, int relation)
 {
 	BltEstimate estimate = {0};
+	BltContents *contents = &estimate.contents;
 
-	if (blt_estimate_contents(root, call->reader, (Node *) call->filter, &estimate.contents))
-		of_known_filter(root, call, relation, &estimate);
+	if (blt_estimate_contents(root, call->reader, (Node *) call->filter, contents))
+	{
+		Column column = examine_column(root, call, relation, contents->constant);
+		double keys = contents->keys * blt_share_in_member(root, call->key, column.distinct);
+		double present = share_present(root, call->key, &column, contents);
+		double found = share_of_members(&column, keys * present);
+
+		estimate.keys_in_scan = keys;
+		estimate.passing = found + (column.matched + column.rest - found) * contents->fpr;
+		estimate.members = Min(share_of_members(&column, keys), estimate.passing);
+	}
 	else
 		estimate.passing = estimate.members = of_unknown_filter(root, call);
 	CLAMP_PROBABILITY(estimate.passing);
@@ -251,6 +240,7 @@ blt_estimate_probe(PlannerInfo *root, const BltProbeCall *call, int relation)
 	return estimate;
 }
 
+/* Answers the planner's question about one call of a probe function. */
 static Selectivity
 selectivity(PlannerInfo *root, Oid function, List *arguments, int relation)
 {
@@ -258,10 +248,21 @@ selectivity(PlannerInfo *root, Oid function, List *arguments, int relation)
 
 	if (!blt_match_probe_function(function, arguments, &call))
 		return UNKNOWN_SELECTIVITY;
+	if (!blt_may_have_probes(root))
+	{
+		/* The genetic join search runs in a context that does not last. */
+		MemoryContext caller = MemoryContextSwitchTo(root->planner_cxt);
+
+		record_plan_function_dependency(root, function);
+		MemoryContextSwitchTo(caller);
+	}
 	return blt_estimate_probe(root, &call, relation).passing;
 }
 
-/* For a semi or anti join, it is the share of outer rows that any inner row passes. */
+/*
+ * Returns the selectivity of a probe that is a join's condition. For a semi or anti join, the
+ * planner wants the share of outer rows that pass with at least one inner row.
+ */
 static Selectivity
 join_selectivity(PlannerInfo *root, Oid function, List *arguments, const SpecialJoinInfo *join)
 {
@@ -277,6 +278,7 @@ join_selectivity(PlannerInfo *root, Oid function, List *arguments, const Special
 	return inner != NULL ? 1 - pow(1 - share, inner->rows) : share;
 }
 
+/* This is the RESTRICT estimator of the operators @> and <@. */
 PG_FUNCTION_INFO_V1(blt_probe_sel);
 Datum
 blt_probe_sel(PG_FUNCTION_ARGS)
@@ -285,6 +287,7 @@ blt_probe_sel(PG_FUNCTION_ARGS)
 								 (List *) PG_GETARG_POINTER(2), PG_GETARG_INT32(3)));
 }
 
+/* This is their JOIN estimator. */
 PG_FUNCTION_INFO_V1(blt_probe_joinsel);
 Datum
 blt_probe_joinsel(PG_FUNCTION_ARGS)
@@ -294,6 +297,7 @@ blt_probe_joinsel(PG_FUNCTION_ARGS)
 									  (SpecialJoinInfo *) PG_GETARG_POINTER(4)));
 }
 
+/* This support function gives the same estimates for a probe that is written as a function. */
 PG_FUNCTION_INFO_V1(blt_probe_support);
 Datum
 blt_probe_support(PG_FUNCTION_ARGS)

@@ -1,14 +1,13 @@
-/*
- * A prefilter drops the rows that its join would drop, but the planner takes the two as
- * independent. Left alone, a few prefilters bring a join's estimate down to one row, and the plan
- * above it to nested loops.
- */
-#ifndef BLT_JOIN_ROWS_H
-#define BLT_JOIN_ROWS_H
+/* Corrects the row estimate of a join that has prefilters. */
+#ifndef BLT_ESTIMATES_JOIN_ROWS_H
+#define BLT_ESTIMATES_JOIN_ROWS_H
 
 #include "nodes/pathnodes.h"
 
-/* Takes the prefilters' selectivity back out of the join's rows. Repeating it changes nothing. */
+/*
+ * Corrects the rows of a join and of its paths for the prefilters on its outer side. The planner's
+ * join hook calls this for each pair of inputs, after their paths have been added.
+ */
 extern void blt_correct_join_rows(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer,
 								  RelOptInfo *inner, const JoinPathExtraData *extra);
 
