@@ -7,6 +7,7 @@
 #include "compat/settings.h"
 #include "core/bloom/bloom.h"
 #include "core/simd.h"
+#include "filter/overfull.h"
 #include "filter/shape.h"
 #include "filter/union.h"
 #include "functions/call.h"

@@ -3,7 +3,7 @@
 
 #include "core/bloom/bloom.h"
 #include "core/bloom/counters.h"
-#include "filter/shape.h"
+#include "filter/overfull.h"
 #include "functions/call.h"
 #include "functions/exports.h"
 #include "storage/result.h"

@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "filter/overfull.h"
 #include "filter/shape.h"
 
 /* At eight bytes a hash and four for its copies, this many fit the 1 GB of a partial state. */

@@ -6,7 +6,7 @@
 
 #include "filter/edit.h"
 
-#include "filter/shape.h"
+#include "filter/overfull.h"
 #include "storage/stored.h"
 
 void

@@ -1,4 +1,4 @@
-/* Checks a filter's rate, capacity and layout, and words the errors and warnings about them. */
+/* Checks a filter's rate, capacity and layout, and words the errors about them. */
 #include "postgres.h"
 
 #include "filter/shape.h"
@@ -7,7 +7,6 @@
 
 #include "utils/builtins.h"
 
-#include "core/bloom/bloom.h"
 #include "keys/family.h"
 #include "storage/result.h"
 
@@ -143,66 +142,4 @@ blt_refuse_pair(const BltFilterType *type, const char *verb, const BltValue *a, 
 		same_family ? errhint("Build both with the same explicit fpr and capacity, with room "
 							  "for all their keys.")
 					: errhint("Cast the keys to one type where the filters are built."));
-}
-
-/* Once nearly all bits are set, they no longer tell how many keys set them. */
-static bool
-is_saturated(const BltStats *stats)
-{
-	return stats->layers == 1 && stats->fpr > 0.99;
-}
-
-static int
-overfull_hint(const BltStats *stats)
-{
-	double enough = ceil(stats->cardinality * 1.1); /* the count is an estimate */
-
-	if (is_saturated(stats))
-		return errhint("Give it a capacity for all its keys, or none, so that it sizes itself.");
-	if (stats->layers == 1)
-		return errhint("A capacity of %.0f would have done.", enough);
-	return errhint("Build its parts with one explicit fpr and a capacity of %.0f, or give each a "
-				   "lower fpr.",
-				   enough);
-}
-
-/*
- * The layers of a union may each have been given a share of its rate, which no field records. A
- * rate other than the default is taken for such a share, and the plan is their combined rate.
- */
-static bool
-is_within_plan(const BltReader *reader, const BltValue *value, const BltStats *stats)
-{
-	double planned = 0;
-
-	if (reader != &blt_bloom_reader || stats->target_fpr == BLT_DEFAULT_FPR)
-		return false;
-	for (size_t i = 0; i < stats->layers; i++)
-	{
-		BltLayer layer = blt_layer(value, i);
-
-		if (layer.generation == 0)
-			planned += (1 - planned) * layer.fpr;
-	}
-	return planned <= BLT_MAX_FPR && stats->fpr <= 2 * planned;
-}
-
-void
-blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warned)
-{
-	BltStats stats;
-
-	if (*warned)
-		return;
-	reader->stats(value, &stats);
-	if (!blt_is_overfull(&stats) || is_within_plan(reader, value, &stats))
-		return;
-	*warned = true;
-	ereport(WARNING,
-			errmsg("%s has a false-positive rate of %.2g, over twice its target of %g",
-				   reader->name, stats.fpr, stats.target_fpr),
-			errdetail("It holds %s %.0f keys in %u layer%s, with a capacity of " UINT64_FORMAT ".",
-					  is_saturated(&stats) ? "at least" : "about", stats.cardinality, stats.layers,
-					  stats.layers == 1 ? "" : "s", stats.capacity),
-			overfull_hint(&stats));
 }

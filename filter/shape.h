@@ -39,13 +39,4 @@ extern const char *blt_layout_name(BltLayout layout);
 extern void blt_refuse_pair(const BltFilterType *type, const char *verb, const BltValue *a,
 							const BltValue *b) __attribute__((noreturn));
 
-static inline bool
-blt_is_overfull(const BltStats *stats)
-{
-	return stats->fpr > 2 * stats->target_fpr;
-}
-
-/* Warns of a result that is over twice its target rate, unless *warned is set; then sets that. */
-extern void blt_warn_if_overfull(const BltReader *reader, const BltValue *value, bool *warned);
-
 #endif

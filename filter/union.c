@@ -7,6 +7,7 @@
 #include "filter/union.h"
 
 #include "filter/builder.h"
+#include "filter/overfull.h"
 #include "filter/shape.h"
 #include "storage/stored.h"
 
@@ -230,7 +231,7 @@ blt_union_result(const BltUnion *merging, bool *warned)
 
 	merge_into(read_back(merging), &result);
 	value = blt_result_view(&result);
-	blt_warn_if_overfull(result.reader, &value, warned);
+	blt_warn_if_union_overfull(result.reader, &value, warned);
 	return blt_result_datum(&result);
 }
 
