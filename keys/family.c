@@ -28,7 +28,7 @@ blt_checked_key_type(Oid type, Oid collation)
 				errmsg("a filter's key cannot have the nondeterministic collation \"%s\"",
 					   get_collation_name(collation)),
 				errdetail("Equal keys could differ in their bytes, and be missed."),
-				errhint("%s", blt_hint_for_collation(collation)));
+				errhint("%s", blt_hint_for_collation()));
 	return key_type;
 }
 

@@ -1,24 +1,25 @@
 /*
  * What to write instead of a key that was refused. Users follow a hint to the letter, so each must
- * keep equal keys equal: a cast or a rewrite that parts them loses rows. sql/filter_hints.sql takes
- * the SQL out of each hint, and checks it against "=".
+ * keep equal keys equal: a cast or a rewrite that parts them loses rows. A filter may be stored, so
+ * a rewrite must also give the same key after a restore, in a later version and on another
+ * platform. PostgreSQL's hashes, OIDs and rules of case do not. sql/filter_hints.sql takes the SQL
+ * out of each hint, and checks it against "=".
  */
 #include "postgres.h"
 
 #include "keys/hint.h"
 
 #include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/ruleutils.h"
-#include "utils/typcache.h"
 
 #include "keys/bytes.h"
 
 #define ON_BOTH_SIDES ", both where keys are added and where they are probed."
-#define HASH_MAY_CHANGE                                                                            \
-	" That hash can change with a restore or an upgrade, so build a stored filter again after "    \
-	"one."
+#define IN_A_COLUMN                                                                                \
+	"in a plain text column with a deterministic collation, and let both the query and the "       \
+	"filter use that column."
 
 /* The type to cast to, for a family that a hint may name. */
 static const char *const cast_types[BLT_KIND_COUNT] = {
@@ -99,11 +100,11 @@ is_citext(Oid type)
 	return strcmp(get_func_name(input), "citextin") == 0;
 }
 
+/* Tells whether this is a range type whose bounds can be the fields of a key. */
 static bool
-is_hashable(Oid type)
+is_range_of_keys(Oid type)
 {
-	return OidIsValid(get_array_type(type)) &&
-		   OidIsValid(lookup_type_cache(type, TYPECACHE_HASH_EXTENDED_PROC)->hash_extended_proc);
+	return type_is_range(type) && blt_key_type(getBaseType(get_range_subtype(type))) != NULL;
 }
 
 const char *
@@ -119,33 +120,52 @@ blt_hint_for_type(Oid type)
 	if (type_is_enum(type))
 		return "Use x::text" ON_BOTH_SIDES " Build a stored filter again if a label is renamed.";
 
-	/* citext folds case by the database's collation, whatever the column's is. */
+	/* citext folds case by the database's locale, whose rules agree with all others only in ASCII.
+	 */
 	if (is_citext(type))
-		return "Use lower(x::text COLLATE \"default\")" ON_BOTH_SIDES;
+		return "If all keys are ASCII, use lower(x::text COLLATE \"C\")" ON_BOTH_SIDES
+			   " Otherwise keep a lower-case copy " IN_A_COLUMN;
 
 	/* Each value of these has one spelling, under any settings. */
-	if (type == BITOID || type == VARBITOID || type == MACADDR8OID || type == PG_LSNOID)
+	if (type == BITOID || type == VARBITOID || type == MACADDR8OID)
 		return "Use x::text" ON_BOTH_SIDES;
+	if (type == PG_LSNOID)
+		return "Use (x - '0/0'::pg_lsn)" ON_BOTH_SIDES;
 
-	/* Its casts depend on lc_monetary. */
+	/* The binary forms are part of the protocol. The casts of money depend on lc_monetary. */
 	if (type == MONEYOID)
 		return "Use cash_send(x)" ON_BOTH_SIDES;
-	if (is_hashable(type))
-		return "Use hash_array_extended(ARRAY[x], 0)" ON_BOTH_SIDES HASH_MAY_CHANGE;
+	if (type == TIMETZOID)
+		return "Use timetz_send(x)" ON_BOTH_SIDES;
+	if (type == CHAROID)
+		return "Use charsend(x)" ON_BOTH_SIDES;
+
+	if (is_range_of_keys(type))
+		return "Use ROW(lower(x), upper(x), lower_inc(x), upper_inc(x), isempty(x))" ON_BOTH_SIDES;
+	if (type_is_multirange(type) && is_range_of_keys(get_multirange_range(type)))
+		return "Use ROW(lower(x), upper(x))" ON_BOTH_SIDES
+			   " Multiranges with the same ends then look alike.";
+	if (type == JSONBOID)
+		return "Make a key of the fields that identify the value, each cast to its own type, as in "
+			   "ROW(x->>'name', (x->>'number')::numeric). A cast of the whole to text will not do: "
+			   "1 and 1.0 are equal.";
+
+	/* These are regclass and its like. */
+	if (IsBinaryCoercible(type, OIDOID))
+		return "A restore changes an object's OID, and its text depends on search_path. Use the "
+			   "names of its schema and of the object itself, from the catalog.";
 	return "Make a key that is the same for all values that should match. A cast to text may not "
 		   "be: equal values can be spelled differently.";
 }
 
 /*
- * lower() will not do: the collation may ignore accents, width or punctuation too. The cast is for
- * char(n), whose own extended hash can count trailing spaces under such a collation.
+ * No rewrite will do. The collation may ignore accents, width or punctuation as well as case, and
+ * its rules change with the version of its library.
  */
 const char *
-blt_hint_for_collation(Oid collation)
+blt_hint_for_collation(void)
 {
-	return psprintf(
-		"Use hash_array_extended(ARRAY[x::text COLLATE %s], 0)" ON_BOTH_SIDES HASH_MAY_CHANGE,
-		generate_collation_name(collation));
+	return "Keep a normalized copy of the text " IN_A_COLUMN;
 }
 
 static const char *

@@ -8,7 +8,7 @@
 extern const char *blt_hint_for_type(Oid type);
 
 /* For text under a nondeterministic collation. */
-extern const char *blt_hint_for_collation(Oid collation);
+extern const char *blt_hint_for_collation(void);
 
 /* For a key that cannot be read as the filter's family. */
 extern const char *blt_hint_for_mismatch(const BltFamily *key, const BltFamily *filter);

@@ -53,14 +53,10 @@ SELECT * FROM outcomes(
 	$$may_have(bloom_build(ARRAY['A']), loose) FROM words$$);
 SELECT bloom_agg(loose) FROM words;
 
--- The hints' rewrites find keys that lower(x::text) alone would miss.
+-- The rewrite for citext follows no locale, and finds equal keys in ASCII.
 \i test/sql/hint_helpers.sql
-CREATE COLLATION "any accent" (provider = icu, locale = '@colStrength=primary', deterministic = false);
 SELECT f.* FROM (VALUES
 	($$'Ab'::citext$$, $$'aB'::citext$$),
 	($$'Ab'::citext COLLATE "C"$$, $$'aB'::citext$$),
-	($$'I'::citext COLLATE "tr-x-icu"$$, $$'i'::citext COLLATE "tr-x-icu"$$),
-	($$U&'\00C9' COLLATE any_case$$, $$U&'e\0301'::text$$),
-	($$'a'::char(3) COLLATE any_case$$, $$'A'::char(5)$$),
-	($$'résumé' COLLATE "any accent"$$, $$'Resume'::varchar$$)) v (a, b), follow_rewrite(a, b) f;
+	($$'I'::citext COLLATE "tr-x-icu"$$, $$'i'::citext COLLATE "tr-x-icu"$$)) v (a, b), follow_rewrite(a, b) f;
 DROP EXTENSION citext;

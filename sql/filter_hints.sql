@@ -75,13 +75,30 @@ SELECT bloom_build(ARRAY['\x61'::bytea]) @> '\x61'::bytea AS bytes,
 
 -- Types that have no family: two equal values, spelled apart where the type allows it.
 CREATE TYPE mood AS ENUM ('calm');
+CREATE DOMAIN period AS tstzrange;
+CREATE TABLE refused (type, a, b) AS VALUES
+	('mood', 'calm', 'calm'), ('numrange', '[1, 2)', '[1.0, 2.0)'), ('int4range', '[1, 2]', '(0, 3)'),
+	('daterange', 'empty', '[2024-01-01, 2024-01-01)'), ('period', '[2024-01-01 00:00+00,)', '[2024-01-01 01:00+01,]'),
+	('nummultirange', '{[1, 2)}', '{[1.0, 1.5), [1.5, 2)}'), ('timetz', '12:00+01', '12:00:00+01:00'),
+	('money', '1', '1.00'), ('"char"', 'a', 'a'), ('bit(4)', '1010', 'xa'), ('varbit', '1010', 'xa'),
+	('macaddr8', '08:00:2b:01:02:03', '08002bfffe010203'), ('pg_lsn', '0/a', '00/0A');
+SELECT type, f.* FROM refused, follow_rewrite(format('%L::%s', a, type), format('%L::%s', b, type)) f;
+
+-- Each rewrite gives this key on every version and platform, and so after any restore.
+SELECT type, outcome(format('%s FROM (SELECT %L::%s) a (x)', rewrite, a, type)) AS key
+FROM refused, follow_rewrite(format('%L::%s', a, type), format('%L::%s', b, type));
+
+-- These have no such rewrite. A hash of an enum or of a regclass is that of an OID, which a restore changes.
 CREATE DOMAIN document AS jsonb;
-SELECT type, f.* FROM (VALUES
-	('mood', 'calm', 'calm'), ('jsonb', '{"a": 1}', '{"a": 1.0}'), ('document', '1', '1.00'),
-	('numrange', '[1, 2)', '[1.0, 2.0)'), ('nummultirange', '{[1, 2)}', '{[1.0, 2)}'),
-	('timetz', '12:00+01', '12:00:00+01:00'), ('money', '1', '1.00'), ('"char"', 'a', 'a'), ('bit(4)', '1010', 'xa'),
-	('varbit', '1010', 'xa'), ('macaddr8', '08:00:2b:01:02:03', '08002bfffe010203'), ('pg_lsn', '0/a', '00/0A'),
-	('regclass', 'pg_class', 'pg_catalog.pg_class')) v (type, a, b),
-	follow_rewrite(format('%L::%s', a, type), format('%L::%s', b, type)) f;
-SELECT hint_of(format('bloom_agg(%s)', key))
-FROM unnest(ARRAY[$$'calm'::mood$$, $$'1'::jsonb$$, $$box '(0,0),(1,1)'$$, $$'1'::json$$]) key;
+CREATE TYPE moods AS RANGE (subtype = mood);
+SELECT key, hint_of(format('bloom_agg(%s)', key))
+FROM unnest(ARRAY[$$'1'::jsonb$$, $$'1'::document$$, $$'pg_class'::regclass$$, $$'int'::regtype$$,
+                  $$'[calm,calm]'::moods$$, $$'(0,1)'::tid$$, $$box '(0,0),(1,1)'$$, $$'1'::json$$]) key;
+SELECT hint_of($$bloom_agg('calm'::mood)$$);
+SELECT bloom_agg(ROW(x->>'name', (x->>'number')::numeric)) @> ROW('a'::text, 1) AS fields_find
+FROM (VALUES ('{"number": 1.0, "name": "a"}'::jsonb)) v (x);
+
+-- No hint for any built-in type recommends a hash.
+SELECT count(hint) > 50 AS many, count(*) FILTER (WHERE hint ~* 'hash') AS hashes
+FROM pg_type, hint_of(format('bloom_agg(NULL::%s)', oid::regtype)) hint
+WHERE typnamespace = 'pg_catalog'::regnamespace AND typtype IN ('b', 'r', 'm');

@@ -19,6 +19,6 @@ LANGUAGE sql AS $$
 	SELECT outcome(format('%s = %s', a, b)), rewrite,
 	       outcome(format('(SELECT bloom_agg(%1$s, 1e-9) FROM (SELECT %2$s) a (x)) @> %1$s FROM (SELECT %3$s) b (x)',
 	                      rewrite, a, b))
-	FROM substring(hint_of(format('bloom_agg(%s)', a)), '^Use (.*), both where') rewrite
+	FROM substring(hint_of(format('bloom_agg(%s)', a)), '[Uu]se (.*), both where') rewrite
 $$;
 \set ECHO all
