@@ -13,12 +13,27 @@
 #include "filter/bitset_builder.h"
 #include "functions/bitset_operands.h"
 #include "functions/exports.h"
+#include "functions/other_forms.h"
 #include "storage/bitset_datum.h"
 
 /* How much of a malformed list an error shows, from the fault on. */
 #define EXCERPT_BYTES 24
 
+/* The hex of the least Roaring bitmap has this many digits, and that of a bitset has more. */
+#define LEAST_HEX_DIGITS (2 * BLT_ROARING_LEAST_BYTES)
+
 BLT_EXPORT_VALUE(bitset, &blt_bitset_reader);
+
+static int
+errhint_list(BltListFault fault, char at_fault)
+{
+	if (fault.kind == BLT_LIST_THOUSANDS)
+		return errhint("Write 1000000 for 1,000,000. If these are members that are padded with "
+					   "zeros, put a space after each comma.");
+	if (IS_HIGHBIT_SET(at_fault))
+		return errhint("That character is not ASCII.");
+	return fault.kind == BLT_LIST_MALFORMED ? errhint("A list is written like {1, 3, 10..20}.") : 0;
+}
 
 /* Returns only if the error could be saved in "escontext". */
 static Datum
@@ -27,17 +42,21 @@ report_list_fault(const char *text, BltListFault fault, Node *escontext)
 	const char *rest = text + fault.offset;
 	int length = (int) strnlen(rest, EXCERPT_BYTES + MAX_MULTIBYTE_CHAR_LEN);
 	int shown = pg_mbcliplen(rest, length, EXCERPT_BYTES);
+	BltOtherForm hex = blt_describe_bare_hex(text, LEAST_HEX_DIGITS);
 
-	ereturn(escontext, (Datum) 0,
-			(errcode(fault.out_of_range ? ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE
-										: ERRCODE_INVALID_TEXT_REPRESENTATION),
-			 length == 0 ? errmsg("invalid input for type bitset at end of input")
-						 : errmsg("invalid input for type bitset at character %zu: \"%.*s\"%s",
-								  fault.offset + 1, shown, rest, shown < length ? "..." : ""),
-			 errdetail("%s.", fault.sentence),
-			 IS_HIGHBIT_SET(*rest) ? errhint("That character is not ASCII.")
-			 : fault.out_of_range  ? 0
-								   : errhint("A list is written like {1, 3, 10..20}.")));
+	if (hex.phrase != NULL)
+		ereturn(escontext, (Datum) 0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("invalid input for type bitset: %s", hex.phrase), errhint("%s", hex.hint));
+	ereturn(
+		escontext, (Datum) 0,
+		errcode(fault.kind == BLT_LIST_OUT_OF_RANGE ? ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE
+													: ERRCODE_INVALID_TEXT_REPRESENTATION),
+		length == 0
+			? errmsg("invalid input for type bitset at end of input")
+			: errmsg("invalid input for type bitset at character %zu: \"%.*s\"%s%s",
+					 fault.offset + 1, shown, rest, shown < length ? "..." : "",
+					 fault.kind == BLT_LIST_THOUSANDS ? " seems to have thousands separators" : ""),
+		errdetail("%s.", fault.sentence), errhint_list(fault, *rest));
 }
 
 static void

@@ -3,30 +3,26 @@
 
 #include "compat/server.h"
 #include "core/bitset/roaring.h"
+#include "functions/other_forms.h"
 #include "storage/bitset_datum.h"
 
 /* What a bytea holds, in round figures. */
 #define MAX_ROARING_BYTES 1000000000
 
-/* What bytes that were refused probably are. */
-static int
-errhint_other_form(const uint8 *bytes, size_t size, BltRoaringWidth width)
+/* Tells what bytes that were refused probably are, if that is not a damaged bitmap. */
+static BltOtherForm
+other_form(const uint8 *bytes, size_t size, BltRoaringWidth width)
 {
+	BltRoaringForm form = blt_guess_roaring_form(bytes, size);
 	BltValue set;
 
-	if (width == BLT_ROARING_32 && blt_looks_like_roaring(bytes, size, BLT_ROARING_64))
-		return errhint("It looks like a 64-bit bitmap. Read it with bitset_from_roaring64.");
-	if (width == BLT_ROARING_64 && blt_looks_like_roaring(bytes, size, BLT_ROARING_32))
-		return errhint("It looks like a 32-bit bitmap. Read it with bitset_from_roaring.");
+	if (form == blt_portable_form(width))
+		return (BltOtherForm){NULL, NULL};
+	if (form != BLT_FORM_UNKNOWN)
+		return blt_describe_roaring_form(form);
 	if (blt_open_header(&blt_bitset_reader, bytes, size, &set).phrase == NULL)
-		return errhint("It looks like a bitset. Cast it to that type.");
-	if (size >= 4 &&
-		(memcmp(bytes, "\\x", 2) == 0 || pg_strncasecmp((const char *) bytes, "3a30", 4) == 0 ||
-		 pg_strncasecmp((const char *) bytes, "3b30", 4) == 0))
-		return errhint("It looks like text in hex. Turn it into bytes first.");
-	if (size >= 2 && (memcmp(bytes, "Oj", 2) == 0 || memcmp(bytes, "Oz", 2) == 0))
-		return errhint("It looks like text in base64. Turn it into bytes first.");
-	return 0;
+		return (BltOtherForm){"it looks like a bitset", "Read it with bytes::bitset."};
+	return blt_describe_text_as_bytes((const char *) bytes, size);
 }
 
 static Datum
@@ -41,9 +37,14 @@ from_roaring(bytea *input, BltRoaringWidth width)
 	blt_begin_set(&result);
 	status = blt_bitset_from_roaring(bytes, size, width, &result.body, &fault);
 	if (fault != NULL)
+	{
+		BltOtherForm other = other_form(bytes, size, width);
+
 		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-				errmsg("invalid %d-bit Roaring bitmap: %s", (int) width, fault),
-				errhint_other_form(bytes, size, width));
+				errmsg("invalid %d-bit Roaring bitmap: %s", (int) width,
+					   other.phrase != NULL ? other.phrase : fault),
+				other.phrase != NULL ? errhint("%s", other.hint) : 0);
+	}
 	return blt_end_set(&result, status);
 }
 

@@ -14,8 +14,8 @@
 #include "utils/builtins.h"
 
 #include "compat/server.h"
-#include "core/bitset/roaring.h"
 #include "core/parquet/header.h"
+#include "functions/other_forms.h"
 #include "storage/bitset_datum.h"
 #include "storage/stored.h"
 
@@ -34,27 +34,22 @@ check_outside_size(const BltReader *reader, size_t size, Node *escontext)
 	return true;
 }
 
-typedef struct OtherForm
-{
-	const char *phrase; /* NULL if the bytes are in no form that we know */
-	const char *hint;
-} OtherForm;
-
-/* What bytes that were refused probably are. */
-static OtherForm
+/* Tells what bytes that were refused probably are. */
+static BltOtherForm
 other_form(const uint8 *bytes, size_t size)
 {
+	/* Java's empty sets are so short that a value which was cut short is more likely. */
+	BltRoaringForm form =
+		size < BLT_HEADER_BYTES ? BLT_FORM_UNKNOWN : blt_guess_roaring_form(bytes, size);
+
 	if (size >= strlen(HEX_PREFIX) && memcmp(bytes, HEX_PREFIX, strlen(HEX_PREFIX)) == 0)
-		return (OtherForm){"these are the bytes of the text form", "Send it as a string."};
-	if (blt_looks_like_roaring(bytes, size, BLT_ROARING_64))
-		return (OtherForm){"it looks like a 64-bit Roaring bitmap",
-						   "Read it with bitset_from_roaring64."};
-	if (blt_looks_like_roaring(bytes, size, BLT_ROARING_32))
-		return (OtherForm){"it looks like a Roaring bitmap", "Read it with bitset_from_roaring."};
+		return (BltOtherForm){"these are the bytes of the text form", "Send it as a string."};
 	if (blt_parquet_read_header(bytes, size).fault == NULL)
-		return (OtherForm){"it is a filter from a Parquet file",
-						   "Read it with bloom_from_parquet."};
-	return (OtherForm){NULL, NULL};
+		return (BltOtherForm){"it is a filter from a Parquet file",
+							  "Read it with bloom_from_parquet."};
+	if (form != BLT_FORM_UNKNOWN)
+		return blt_describe_roaring_form(form);
+	return blt_describe_text_as_bytes((const char *) bytes, size);
 }
 
 static bool
@@ -62,7 +57,7 @@ validate(const BltReader *reader, const void *bytes, size_t size, int sqlstate, 
 {
 	BltValue value;
 	BltFault fault;
-	OtherForm other;
+	BltOtherForm other;
 
 	if (!check_outside_size(reader, size, escontext))
 		return false;
@@ -130,14 +125,18 @@ leading_digits(const char *text)
 	return count;
 }
 
-/* Is it a value's digits alone? A key can be all digits too, but is shorter. */
-static bool
-is_bare_hex(const char *text)
+/* Returns only if the error could be saved. A key can be all digits too, but is shorter. */
+static Datum
+refuse_without_prefix(const BltReader *reader, const char *text, Node *escontext)
 {
-	size_t digits = leading_digits(text);
+	BltOtherForm hex = blt_describe_bare_hex(
+		text, 2 * (BLT_HEADER_BYTES + BLT_MIN_BODY_BYTES + BLT_CHECKSUM_BYTES));
 
-	return text[digits] == '\0' &&
-		   digits / 2 >= BLT_HEADER_BYTES + BLT_MIN_BODY_BYTES + BLT_CHECKSUM_BYTES;
+	ereturn(escontext, (Datum) 0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+			errmsg("invalid input for type %s: it does not begin with \"\\x\"", reader->name),
+			hex.phrase != NULL ? errhint("%s", hex.hint)
+							   : errhint("To make a filter of keys, use %s_build or %s_agg.",
+										 reader->name, reader->name));
 }
 
 static char *
@@ -191,11 +190,7 @@ blt_in(FunctionCallInfo fcinfo, const BltReader *reader)
 	size_t size;
 
 	if (!blt_is_hex_form(text))
-		ereturn(escontext, (Datum) 0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-				errmsg("invalid input for type %s: it does not begin with \"\\x\"", reader->name),
-				is_bare_hex(text) ? errhint("Put \"\\x\" before the hex digits.")
-								  : errhint("To make a filter of keys, use %s_build or %s_agg.",
-											reader->name, reader->name));
+		return refuse_without_prefix(reader, text, escontext);
 	text += strspn(text, WHITE_SPACE) + strlen(HEX_PREFIX);
 	size = strlen(text) / 2;
 	if (size > BLT_MAX_VALUE_BYTES &&

@@ -20,6 +20,24 @@ SELECT list, r.* FROM unnest(ARRAY[
     '{- 1}', '{nul}', 'NULL', '{9223372036854775808}', '{1..99999999999999999999}',
     '-9223372036854775809']) list, pg_temp.refusal(list) r;
 
+-- A group of thousands that begins with 0 is no member, unless the first number is padded too.
+SELECT list, r.state, r.message FROM unnest(ARRAY[
+    '{1,000,000}', '{12,050}', '{-1,000}', '{0,001}', '{5, 1,000}', '{1 ,000}', '{1,234,056}', '{1..2,000}',
+    '{1,500..2,000}', '{"1,000"}', '{"1",000}', '{1,NULL,007}', '1,000,000', '[01:02]={1,000}'])
+    list, pg_temp.refusal(list) r;
+SELECT '{1,000,000}'::bitset;
+SELECT list, list::bitset::bigint[] FROM unnest(ARRAY[
+    '{1,234,567}', '{001,002,010}', '{01,002}', '{-01,002}', '{"001",002}', '{NULL,007,008}', '{1, 000}',
+    '{1,"000"}', '{1,00}', '{1,0000}', '{1,+000}', '{1,0}']) list;
+
+-- An array's text may have bounds. The server's own reading of it is the answer.
+SELECT list, list::bitset::bigint[], list::bitset = list::bigint[]::bitset AS as_the_array FROM unnest(ARRAY[
+    '[0:1]={1,2}', '[-3:-1]={7,NULL,"5"}', '[2]={4,3}', ' [5:5] = { 9 } ',
+    array_fill(8, '{3}', '{-2147483648}')::text]) list;
+SELECT list, r.* FROM unnest(ARRAY[
+    '[0:2]={1,2}', '[1:1]={1,2}', '[1:0]={}', '[2:1]={1,2}', '[1:2][1:1]={{1},{2}}', '[0:1]{1,2}', '[0:1]=1',
+    '[0:1]={1,2}x', '[0:]={1}', '[]', '[5]', '[99999999999999999999]']) list, pg_temp.refusal(list) r;
+
 -- A long list is shown only at its fault, and never cut inside a character.
 SELECT ('{' || repeat('1, ', 1000) || 'x' || repeat(', 1', 1000) || '}')::bitset;
 SELECT ('{1,' || repeat('−1', 20) || '}')::bitset;

@@ -45,14 +45,20 @@ SELECT pg_temp.outcome(format('from_roaring(%L, %s)', '\x' || hex, width)) FROM 
     (64, 'ffffffffffffffff'),
     (64, '0200000000000000 05000000 3a30000000000000 05000000 3a30000000000000')) cases(width, hex);
 
--- Bytes in another form are named.
-SELECT pg_temp.outcome(call) FROM unnest(ARRAY[
-    $$bitset_from_roaring(bitset_to_roaring64('5'))$$, $$bitset_from_roaring64(bitset_to_roaring('5'))$$,
-    $$bitset_from_roaring('5'::bitset::bytea)$$,
-    $$bitset_from_roaring(encode(bitset_to_roaring('5'), 'hex')::bytea)$$,
-    $$bitset_from_roaring(encode(bitset_to_roaring('5'), 'base64')::bytea)$$,
-    $$bitset_to_roaring('5')::bitset$$, $$bitset_to_roaring('1..9')::text::bitset$$,
-    $$bitset_to_roaring64('5')::bitset$$]) call;
+-- Offsets count from the cookie of their own bitmap, and each must be right.
+SELECT pg_temp.outcome(format('from_roaring(%L, %s)', '\x' || hex, width)) FROM (VALUES
+    (32, '3a300000 01000000 0000 0000 10000000 0500'),
+    (32, '3a300000 01000000 0000 0000 00000000 0500'),
+    (32, '3a300000 02000000 0000 0000 0100 0000 1a000000 18000000 0500 0600'),
+    (64, '0100000000000000 00000000 3a300000 01000000 0000 0000 1c000000 0500')) cases(width, hex);
+
+-- With runs, four containers have offsets, which take the 16 bytes from the 22nd on.
+SELECT bitset_to_list(from_roaring(bytes, 32)),
+       count(*) FILTER (WHERE pg_temp.outcome(format('from_roaring(%L, 32)', set_bit(bytes, n, 1 - get_bit(bytes, n))))
+                              ~ '^22P03 .* offset') AS of_128
+FROM decode('3b300300 05 0000 0400 0100 0000 0200 0900 0700 0100 25000000 2b000000 2d000000 33000000'
+            '0100 0a00 0400 0500 0100 0000 0900 0100 0300', 'hex') bytes, generate_series(21 * 8, 37 * 8 - 1) n
+GROUP BY bytes;
 
 -- No shortened bitmap passes.
 SELECT count(*) > 500, bool_and(pg_temp.outcome(format('from_roaring(%L, %s)', substr(bytes, 1, n), width)) ~ '^22P03')

@@ -1,11 +1,16 @@
 /* Parses a set written as a list, and gives each item to the caller. list.h has the grammar. */
 #include "core/bitset/list.h"
 
+#define ONE_DIMENSION "An array's text must have one dimension"
+
 /* Functions that return a bool give false once they have recorded a fault. */
 typedef struct Parser
 {
 	const char *text;
 	size_t at;
+	uint64_t items;
+	bool has_member;
+	bool is_padded; /* the first member has a leading zero */
 	BltListFault fault;
 	BltRangeSink sink;
 	void *context;
@@ -85,7 +90,7 @@ parse_integer(Parser *parser, int64_t *number, const char *if_missing)
 
 		if (magnitude > ((uint64_t) INT64_MAX + negative - digit) / 10)
 		{
-			parser->fault.out_of_range = true;
+			parser->fault.kind = BLT_LIST_OUT_OF_RANGE;
 			return fail(parser, start, "A member must fit in a bigint");
 		}
 		magnitude = magnitude * 10 + digit;
@@ -94,6 +99,29 @@ parse_integer(Parser *parser, int64_t *number, const char *if_missing)
 		return fail(parser, start, "A member must be an integer, with no decimal point");
 	*number = (int64_t) (negative ? -magnitude : magnitude);
 	return true;
+}
+
+/* Notes how the first member is written. Its text is a sound integer. */
+static void
+note_first_member(Parser *parser, const char *text)
+{
+	const char *digits = is_digit(text[0]) ? text : text + 1;
+
+	parser->has_member = true;
+	parser->is_padded = digits[0] == '0' && is_digit(digits[1]);
+}
+
+/* Fails if a comma comes next, and a group of thousands that would not pass for a member. */
+static bool
+check_for_thousands(Parser *parser)
+{
+	const char *next = parser->text + parser->at;
+
+	if (next[0] != ',' || next[1] != '0' || !is_digit(next[2]) || !is_digit(next[3]) ||
+		is_digit(next[4]) || !parser->has_member || parser->is_padded)
+		return true;
+	parser->fault.kind = BLT_LIST_THOUSANDS;
+	return fail(parser, parser->at, "A comma separates members, so a number cannot hold one");
 }
 
 static bool
@@ -107,8 +135,14 @@ parse_range(Parser *parser, const char *if_missing)
 	start = parser->at;
 	if (!parse_integer(parser, &low, if_missing))
 		return false;
+	if (!parser->has_member)
+		note_first_member(parser, parser->text + start);
 	high = low;
 	if (take(parser, "..") && !parse_integer(parser, &high, "Expected an integer to end the range"))
+		return false;
+	skip_space(parser);
+	/* This comes first, since the end of "1,500..2,000" would seem to lie before its start. */
+	if (!check_for_thousands(parser))
 		return false;
 	if (high < low)
 		return fail(parser, start, "A range must not end before it begins");
@@ -121,6 +155,9 @@ parse_item(Parser *parser)
 {
 	const char *quote = take(parser, "\"") ? "\"" : take(parser, "'") ? "'" : NULL;
 
+	parser->items++;
+	if (quote == NULL && peek(parser) == '{')
+		return fail(parser, parser->at, ONE_DIMENSION);
 	if (quote == NULL && take(parser, "null"))
 		return true;
 	if (!parse_range(parser, "Expected an integer"))
@@ -138,23 +175,69 @@ parse_items(Parser *parser)
 	{
 		if (!parse_item(parser))
 			return false;
+		skip_space(parser);
+		if (!check_for_thousands(parser))
+			return false;
 	} while (take(parser, ","));
 	return take(parser, "}") || fail(parser, parser->at, "Expected \",\", \"..\" or \"}\"");
+}
+
+/* Parses an array's text from after its "[", which stands at "start". */
+static bool
+parse_with_bounds(Parser *parser, size_t start)
+{
+	int64_t lower = 1;
+	int64_t upper = 0;
+	bool has_bounds = parse_integer(parser, &upper, "");
+
+	if (has_bounds && take(parser, ":"))
+	{
+		lower = upper;
+		has_bounds = parse_integer(parser, &upper, "");
+	}
+	has_bounds = has_bounds && take(parser, "]");
+	if (has_bounds && take(parser, "["))
+		return fail(parser, start, ONE_DIMENSION);
+	if (!has_bounds || !take(parser, "="))
+	{
+		parser->fault.kind = BLT_LIST_MALFORMED;
+		return fail(parser, start, "A list stands in braces, not in brackets");
+	}
+	if (!take(parser, "{"))
+		return fail(parser, parser->at, "Expected \"{\"");
+	if (!parse_items(parser))
+		return false;
+	if (upper < lower || parser->items == 0 ||
+		(uint64_t) upper - (uint64_t) lower != parser->items - 1)
+		return fail(parser, start, "The array's bounds do not match its number of elements");
+	return true;
+}
+
+static bool
+parse_end(Parser *parser, const char *if_more)
+{
+	skip_space(parser);
+	return peek(parser) == '\0' || fail(parser, parser->at, if_more);
+}
+
+static bool
+parse_list(Parser *parser)
+{
+	const char *after_brace = "Expected nothing after \"}\"";
+
+	if (take(parser, "["))
+		return parse_with_bounds(parser, parser->at - 1) && parse_end(parser, after_brace);
+	if (take(parser, "{"))
+		return parse_items(parser) && parse_end(parser, after_brace);
+	return parse_range(parser, "Expected \"{\" or an integer") &&
+		   parse_end(parser, "Expected nothing more of a list without braces");
 }
 
 BltListFault
 blt_parse_list(const char *text, BltRangeSink sink, void *context)
 {
 	Parser parser = {.text = text, .sink = sink, .context = context};
-	bool braced = take(&parser, "{");
 
-	if (braced ? parse_items(&parser) : parse_range(&parser, "Expected \"{\" or an integer"))
-	{
-		skip_space(&parser);
-		if (peek(&parser) != '\0')
-			fail(&parser, parser.at,
-				 braced ? "Expected nothing after \"}\""
-						: "Expected nothing more of a list without braces");
-	}
+	parse_list(&parser);
 	return parser.fault;
 }

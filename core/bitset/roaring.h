@@ -18,6 +18,7 @@ typedef enum BltRoaringWidth
 #define BLT_ROARING_COOKIE 12346
 #define BLT_ROARING_RUN_COOKIE 12347
 
+#define BLT_ROARING_LEAST_BYTES 8 /* the empty 32-bit bitmap */
 #define BLT_ROARING_COUNT_BYTES 8 /* of buckets */
 #define BLT_ROARING_KEY_BYTES 4	  /* of a bucket */
 #define BLT_ROARING_BUCKET_CHUNKS 65536
@@ -44,8 +45,33 @@ blt_roaring_layout(size_t count, bool has_runs)
 							  offsets + (has_runs && count < 4 ? 0 : 4 * count)};
 }
 
-/* Do the bytes begin as such a bitmap does? Only for hints. */
-extern bool blt_looks_like_roaring(const uint8_t *bytes, size_t size, BltRoaringWidth width);
+/* The forms in which programs write Roaring bitmaps. Only the portable ones are read. */
+typedef enum BltRoaringForm
+{
+	BLT_FORM_UNKNOWN,
+	BLT_FORM_PORTABLE_32,
+	BLT_FORM_PORTABLE_64,
+	BLT_FORM_VECTOR,		/* a deletion vector of Delta Lake or Iceberg */
+	BLT_FORM_STORED_VECTOR, /* the same between its size and its checksum */
+	BLT_FORM_MISCUT_VECTOR, /* the same, with more or fewer bytes than that */
+	BLT_FORM_VECTOR_IN_Z85,
+	BLT_FORM_NATIVE_VECTOR, /* Delta's older form, for fewer than 2^32 rows */
+	BLT_FORM_DELTA_FILE,
+	BLT_FORM_PUFFIN_FILE,
+	BLT_FORM_JAVA_MAP_32, /* Roaring64NavigableMap's older form, with ids below 2^32 */
+	BLT_FORM_JAVA_MAP,	  /* the same with any ids */
+	BLT_FORM_JAVA_TREE,	  /* Roaring64Bitmap's form */
+	BLT_FORM_COUNT
+} BltRoaringForm;
+
+/* Takes any bytes, and looks at a few of them. The answer is only good for a hint. */
+extern BltRoaringForm blt_guess_roaring_form(const uint8_t *start, size_t size);
+
+static inline BltRoaringForm
+blt_portable_form(BltRoaringWidth width)
+{
+	return width == BLT_ROARING_32 ? BLT_FORM_PORTABLE_32 : BLT_FORM_PORTABLE_64;
+}
 
 /* Takes any bytes. Sets *fault to what is wrong with them, as a phrase, or to NULL. */
 extern BltStatus blt_bitset_from_roaring(const uint8_t *bytes, size_t size, BltRoaringWidth width,

@@ -1,15 +1,12 @@
 /*
- * Reads a portable Roaring bitmap from outside, and checks all that it says of its members. Its
- * containers lie one after the other, so their offsets are not needed, and are passed over.
+ * Reads a portable Roaring bitmap from outside, and checks all of it. Its containers lie one after
+ * the other. Other readers go by their offsets, and would find other members if those were wrong.
  */
 #include "core/bitset/roaring.h"
 #include "core/bitset/writer.h"
 
 #define CUT_SHORT "it is cut short"
 #define BAD_COUNT "a container does not have as many members as its header says"
-
-/* The empty 32-bit bitmap. */
-#define LEAST_BYTES 8
 
 /* Containers, or buckets, between yields. */
 #define YIELD_STEPS 256
@@ -109,7 +106,7 @@ read_bitmap(Input *input, int32_t bucket)
 	size_t count;
 	BltRoaringLayout layout;
 
-	if (input->end - start < LEAST_BYTES)
+	if (input->end - start < BLT_ROARING_LEAST_BYTES)
 		return fail(input, CUT_SHORT);
 	has_runs = blt_load16(start) == BLT_ROARING_RUN_COOKIE;
 	if (!has_runs && blt_load32(start) != BLT_ROARING_COOKIE)
@@ -128,6 +125,9 @@ read_bitmap(Input *input, int32_t bucket)
 
 		if (i > 0 && key <= blt_load16(description - 4))
 			return fail(input, "its containers repeat or are out of order");
+		if (layout.offsets < layout.containers &&
+			blt_load32(start + layout.offsets + 4 * i) != (size_t) (input->at - start))
+			return fail(input, "a container is not at the offset that its header gives");
 		if (!read_container(input, (int64_t) bucket * BLT_ROARING_BUCKET_CHUNKS + key,
 							blt_load16(description + 2) + 1,
 							has_runs && (start[4 + i / 8] >> i % 8 & 1)))
@@ -181,22 +181,4 @@ blt_bitset_from_roaring(const uint8_t *bytes, size_t size, BltRoaringWidth width
 	*fault =
 		input.fault == NULL && input.at < input.end ? "more bytes follow its end" : input.fault;
 	return blt_writer_finish(&writer);
-}
-
-bool
-blt_looks_like_roaring(const uint8_t *bytes, size_t size, BltRoaringWidth width)
-{
-	const size_t first = BLT_ROARING_COUNT_BYTES + BLT_ROARING_KEY_BYTES;
-
-	if (width == BLT_ROARING_64)
-	{
-		if (size == BLT_ROARING_COUNT_BYTES)
-			return blt_load64(bytes) == 0;
-		if (size <= first || blt_load64(bytes) > size / first)
-			return false;
-		bytes += first;
-		size -= first;
-	}
-	return size >= LEAST_BYTES &&
-		   (blt_load32(bytes) == BLT_ROARING_COOKIE || blt_load16(bytes) == BLT_ROARING_RUN_COOKIE);
 }

@@ -11,20 +11,51 @@
 #define INTEGER SPACE "[-+]?[0-9]+" SPACE
 #define RANGE INTEGER "(\\.\\." INTEGER ")?"
 #define ITEM "(" RANGE "|" SPACE "(\"" RANGE "\"|'" RANGE "'|null)" SPACE ")"
-#define LIST "^(" RANGE "|" SPACE "\\{(" SPACE "|" ITEM "(," ITEM ")*)\\}" SPACE ")$"
+#define BOUNDS SPACE "\\[(" INTEGER ":)?" INTEGER "]" SPACE "="
+#define BRACES SPACE "\\{(" SPACE "|" ITEM "(," ITEM ")*)\\}" SPACE
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static bool
-fits_grammar(const char *text)
+typedef enum Pattern
 {
-	static regex_t grammar;
-	static bool compiled = false;
+	LIST,
+	THOUSANDS,
+	PADDED,
+	PATTERNS
+} Pattern;
 
-	if (!compiled)
-		CHECK(regcomp(&grammar, LIST, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0);
-	compiled = true;
-	return regexec(&grammar, text, 0, NULL, 0) == 0;
+static bool
+matches(Pattern pattern, const char *text)
+{
+	static const char *const sources[] = {
+		[LIST] = "^(" RANGE "|(" BOUNDS ")?" BRACES ")$",
+		[THOUSANDS] = ",0[0-9][0-9]([^0-9]|$)",
+		[PADDED] = "^[^0-9]*0[0-9]",
+	};
+	static regex_t compiled[PATTERNS];
+	static bool is_compiled[PATTERNS];
+
+	if (!is_compiled[pattern])
+		CHECK(!regcomp(&compiled[pattern], sources[pattern], REG_EXTENDED | REG_ICASE | REG_NOSUB));
+	is_compiled[pattern] = true;
+	return regexec(&compiled[pattern], text, 0, NULL, 0) == 0;
+}
+
+/* For text that fits the grammar, and has bounds. */
+static bool
+bounds_match(const char *text, const char *braces)
+{
+	const char *colon = strchr(text, ':');
+	const char *first = strchr(text, '[') + 1;
+	__int128 elements = strpbrk(braces, "0123456789nN") != NULL;
+	__int128 span;
+
+	for (; *braces != '\0'; braces++)
+		elements += *braces == ',';
+	errno = 0;
+	span = colon == NULL ? strtoll(first, NULL, 10)
+						 : (__int128) strtoll(colon + 1, NULL, 10) - strtoll(first, NULL, 10) + 1;
+	return errno == 0 && elements > 0 && span == elements;
 }
 
 /* For text that fits the grammar. Returns false at a number too large or a range reversed. */
@@ -46,6 +77,17 @@ read_with_strtoll(char *text, Model *model)
 	return true;
 }
 
+static bool
+read_as_specified(char *text, Model *model)
+{
+	char *equals = strchr(text, '=');
+	char *members = equals != NULL ? equals + 1 : text;
+
+	return matches(LIST, text) && (equals == NULL || bounds_match(text, members)) &&
+		   (!matches(THOUSANDS, members) || matches(PADDED, members)) &&
+		   read_with_strtoll(members, model);
+}
+
 static void
 record(void *model, int64_t low, int64_t high)
 {
@@ -60,7 +102,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	Model expected = {0};
 	BltListFault fault = blt_parse_list(text, record, &parsed);
 
-	CHECK((fault.sentence == NULL) == (fits_grammar(text) && read_with_strtoll(text, &expected)));
+	CHECK((fault.sentence == NULL) == read_as_specified(text, &expected));
 	CHECK(fault.offset <= strlen(text));
 	for (size_t i = 0; i < fault.offset; i++)
 		CHECK((text[i] & 0x80) == 0);

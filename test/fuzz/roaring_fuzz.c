@@ -19,15 +19,18 @@ decode_bitmap(Model *model, uint64_t high_bits, const uint8_t *at)
 {
 	bool has_runs = blt_load16(at) == 12347;
 	size_t count = has_runs ? blt_load16(at + 2) + 1U : blt_load32(at + 4);
+	const uint8_t *start = at;
 	const uint8_t *is_run = at + 4;
 	const uint8_t *header = has_runs ? is_run + (count + 7) / 8 : at + 8;
+	bool has_offsets = !has_runs || count >= 4;
 
-	at = header + (has_runs && count < 4 ? 4 : 8) * count;
+	at = header + (has_offsets ? 8 : 4) * count;
 	for (size_t i = 0; i < count; i++, header += 4)
 	{
 		uint64_t first = high_bits << 32 | (uint64_t) blt_load16(header) << 16;
 		size_t members = blt_load16(header + 2) + 1U;
 
+		CHECK(!has_offsets || start + blt_load32(header + 4 * count) == at);
 		if (has_runs && is_run[i / 8] >> i % 8 & 1)
 		{
 			size_t runs = blt_load16(at);
@@ -76,7 +79,7 @@ try_width(const uint8_t *bytes, size_t size, BltRoaringWidth width)
 	{
 		BltValue value = set_view(&set);
 
-		CHECK(blt_looks_like_roaring(bytes, size, width));
+		CHECK(blt_guess_roaring_form(bytes, size) == blt_portable_form(width));
 		check_members(&set, bytes, size, width);
 		CHECK(blt_bitset_to_roaring(&value, width, &again) == BLT_OK && value.fault == NULL);
 		check_members(&set, again.bytes, again.size, width);
@@ -88,6 +91,7 @@ try_width(const uint8_t *bytes, size_t size, BltRoaringWidth width)
 int
 LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
+	CHECK(blt_guess_roaring_form(bytes, size) < BLT_FORM_COUNT);
 	try_width(bytes, size, BLT_ROARING_32);
 	try_width(bytes, size, BLT_ROARING_64);
 	return 0;
