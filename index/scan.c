@@ -34,6 +34,7 @@ typedef struct ScanOpaque
 	MemoryContext key_context; /* reset for each new set of keys */
 	bool started;
 	BltConditions conditions; /* the first one has filled the window */
+	bool in_order;			  /* the conditions stand with the rarest first */
 	BltTidWindow window;	  /* the TIDs to return */
 	size_t returned;
 	size_t killed; /* so many returned TIDs had dead rows; they are moved to the window's front */
@@ -131,11 +132,7 @@ compare_density(const void *a, const void *b)
 	return (difference > 0) - (difference < 0);
 }
 
-/*
- * Orders the conditions by how far their next few TIDs reach from "start". That holds only for this
- * part of the table: a key that came late is rare in the old rows, and may be in all of the new. So
- * each window is judged anew, and a wrong choice costs no more than that window.
- */
+/* Orders the conditions by how far their next few TIDs reach from "start". */
 static void
 put_rarest_first(ScanOpaque *scan, uint64 start)
 {
@@ -148,6 +145,22 @@ put_rarest_first(ScanOpaque *scan, uint64 start)
 		condition->density = (double) scan->other.count / (double) (scan->other.end - start);
 	}
 	qsort(scan->conditions.items, scan->conditions.count, sizeof(BltCondition), compare_density);
+}
+
+/*
+ * Whether the leading condition, which has just filled the window, has become far denser than the
+ * next one. An order holds only for a part of the table: a key that came late is rare among the old
+ * rows, and may be in all of the new. A wrong order thus costs one window.
+ */
+static bool
+has_lost_lead(const ScanOpaque *scan)
+{
+	const BltTidWindow *window = &scan->window;
+	size_t sample = BLT_TIDS_PER_LOOKUP;
+
+	return window->count >= sample &&
+		   (double) sample / (double) (window->end - window->tids[window->count - sample]) >
+			   2 * scan->conditions.items[1].density;
 }
 
 /* Prepares the scan for its keys. It leaves an empty window that ends where the first is to start.
@@ -173,6 +186,7 @@ start(IndexScanDesc descriptor)
 	if (possible && IsolationIsSerializable())
 		blt_predicate_lock(descriptor->indexRelation, &scan->conditions, descriptor->xs_snapshot);
 	blt_window_reset(&scan->window, 0, possible ? 0 : BLT_ENTRY_END, 2);
+	scan->in_order = scan->conditions.count <= 1;
 	scan->returned = 0;
 	scan->started = true;
 }
@@ -254,12 +268,16 @@ next_window(ScanOpaque *scan, bool wants_all)
 
 	if (window->end == BLT_ENTRY_END)
 		return false;
-	if (conditions->count > 1)
+	if (!scan->in_order)
 		put_rarest_first(scan, window->end);
 	hashes = conditions->count > 0 ? conditions->items[0].count : 0;
 	limit = greatest_limit(hashes);
 	if (hashes > 0 && (!wants_all || conditions->count > 1))
-		limit = Min(limit, Max(FIRST_TIDS_PER_HASH * hashes, WINDOW_GROWTH * window->limit));
+	{
+		size_t first = FIRST_TIDS_PER_HASH * hashes * (wants_all ? WINDOW_GROWTH : 1);
+
+		limit = Min(limit, Max(first, WINDOW_GROWTH * window->limit));
+	}
 	blt_window_reset(window, window->end, BLT_ENTRY_END, limit);
 	scan->returned = 0;
 
@@ -270,6 +288,7 @@ next_window(ScanOpaque *scan, bool wants_all)
 		return true;
 	}
 	look_up(scan, &conditions->items[0], window);
+	scan->in_order = conditions->count == 1 || !has_lost_lead(scan);
 	for (int i = 1; i < conditions->count; i++)
 		keep_matches(scan, &conditions->items[i]);
 	return true;
