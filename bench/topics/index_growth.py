@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from bench.database import Database
-from bench.indexes import (BLOOMTYPE, BTREE, ROWS, UUID, Lookups, Method, index_size, is_missing,
-                           keyed_rows, lookup_row)
+from bench.database import Database, require
+from bench.indexes import (BLOOMTYPE, BTREE, ROWS, UUID, Lookups, Method, in_turn, index_size,
+                           is_missing, keyed_rows, lookup_row, seconds)
 from bench.report import Row, Table, Target, at_most, digits, judge, size
 
 ROWS_A_COMMIT = 100
 REPLACEMENTS = 10
+UPDATES = 12_000
 
 
 def grow(db: Database) -> None:
@@ -52,6 +53,32 @@ def size_row(db: Database, label: str, table: str, method: Method, target: Targe
             *judge(lived / fresh, target)]
 
 
+def busy_row(db: Database, scan: str) -> Row:
+    """The index on n keeps the updates from being HOT, so each leaves a dead entry under k."""
+    settings = {"synchronous_commit": "off", "enable_indexscan": "off", "enable_bitmapscan": "off",
+                "enable_seqscan": "off", f"enable_{scan}scan": "on"}
+
+    def measure(method: Method) -> float:
+        db.run("CREATE TABLE counter WITH (autovacuum_enabled = off) AS"
+               " SELECT k, 0 AS n FROM generate_series(1, 100000) k; CREATE INDEX ON counter (n);"
+               f" {method.create('counter')}; ANALYZE counter")
+        with db.using(settings):
+            elapsed = seconds(db, f"""
+                DO $$ BEGIN
+                    FOR i IN 1..{UPDATES} LOOP
+                        UPDATE counter SET n = n + 1 WHERE k = 1;
+                        COMMIT;
+                    END LOOP;
+                END $$""")
+        require(db.value("SELECT sum(n) FROM counter") == UPDATES, f"{method.label} loses updates")
+        db.run("DROP TABLE counter")
+        return elapsed
+
+    times = in_turn([BLOOMTYPE, BTREE], measure)
+    return lookup_row(f"{scan} scan", {method.name: own for method, own in times.items()},
+                      at_most(2))
+
+
 def measure(db: Database) -> Iterator[Table]:
     load(db)
     replaced = f"a million rows, replaced {REPLACEMENTS} times"
@@ -64,3 +91,6 @@ def measure(db: Database) -> Iterator[Table]:
     lookups = Lookups(db, "grown", UUID, db.scaled(ROWS), ["grown_bloomtype", "grown_fresh"])
     yield Table(["lookup", f"grown, with {runs} runs", "fresh", "ratio", "target", "met"],
                 [lookup_row(label, times, at_most(2)) for label, times in lookups.all().items()])
+
+    yield Table([f"{UPDATES:,} updates of one row", "bloomtype", "B-tree", "ratio", "target",
+                 "met"], [busy_row(db, scan) for scan in ("index", "bitmap")], published=False)
