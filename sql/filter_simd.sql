@@ -1,4 +1,9 @@
 -- bloomtype.enable_simd changes no byte and no answer.
+\set lacks_vectors `test -r /proc/cpuinfo && ! grep -qwE 'avx2|asimd' /proc/cpuinfo && echo true || echo false`
+\if :lacks_vectors
+\echo skipped: this CPU has neither AVX2 nor NEON
+\quit
+\endif
 \i test/sql/filter_helpers.sql
 
 CREATE FUNCTION digests() RETURNS TABLE (type text, rate float8, size int, digest text) LANGUAGE sql AS $$
