@@ -15,7 +15,7 @@ PLAIN = "plain table"
 HEADER = ["work", "by", "keys a second", "to the plain table", "WAL a key"]
 
 
-def example(name: str, folder: str = "examples") -> str:
+def example(name: str, folder: str = "examples/recipes") -> str:
     return Path(folder, f"{name}.sql").read_text("utf-8")
 
 

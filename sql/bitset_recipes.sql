@@ -3,7 +3,7 @@ CREATE SCHEMA recipes;
 SET search_path = recipes, public;
 
 \set ECHO none
-\i examples/logged_in_users.sql
+\i examples/demos/logged_in_users.sql
 \set ECHO all
 DO $$ BEGIN
     PERFORM log_in(i * 997) FROM generate_series(-100, 100) i;
@@ -12,7 +12,7 @@ END $$;
 SELECT bool_and(is_logged_in(i * 997) = (i % 2 <> 0)) AS odd_ones_remain FROM generate_series(-100, 100) i;
 
 \set ECHO none
-\i examples/sort_and_deduplicate.sql
+\i examples/demos/sort_and_deduplicate.sql
 \set ECHO all
 SELECT count(DISTINCT user_id) AS visitors FROM page_views;
 SELECT ARRAY(SELECT * FROM visitors) = ARRAY(SELECT DISTINCT user_id::int8 FROM page_views ORDER BY 1) AS sorted;
@@ -20,7 +20,7 @@ SELECT users::bigint[] = ARRAY(SELECT generate_series(0::int8, 49999) EXCEPT SEL
 FROM absent;
 
 \set ECHO none
-\i examples/audience_overlap.sql
+\i examples/demos/audience_overlap.sql
 \set ECHO all
 SELECT a.channel AS one, b.channel AS other, count(*) AS shared
 FROM subscriptions a JOIN subscriptions b ON a.user_id = b.user_id AND a.channel < b.channel

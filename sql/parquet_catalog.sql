@@ -1,6 +1,6 @@
--- The recipe examples/parquet_catalog.sql, on the events of test/data/parquet/generate.py.
+-- The recipe examples/recipes/parquet_catalog.sql, on the events of test/data/parquet/generate.py.
 \set ECHO none
-\i examples/parquet_catalog.sql
+\i examples/recipes/parquet_catalog.sql
 \set ECHO all
 \copy parquet_listing FROM 'test/data/parquet/events.csv' (FORMAT csv)
 CALL parquet_catalog_load();

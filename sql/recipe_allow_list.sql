@@ -1,6 +1,6 @@
 -- A blocklist filter with exceptions, against the exact list.
 \set ECHO none
-\i examples/allow_list.sql
+\i examples/recipes/allow_list.sql
 \set ECHO all
 CREATE FUNCTION hosts(first integer, last integer) RETURNS text[]
 RETURN ARRAY(SELECT i || '.example' FROM generate_series(first, last) AS i);

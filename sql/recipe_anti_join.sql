@@ -1,7 +1,7 @@
 -- An anti-join behind a filter gives exactly the rows of NOT EXISTS.
 SET jit = off;
 \set ECHO none
-\i examples/anti_join.sql
+\i examples/recipes/anti_join.sql
 \set ECHO all
 CREATE VIEW exact AS SELECT * FROM signups AS s WHERE NOT EXISTS (SELECT FROM customers AS c WHERE c.email = s.email);
 CREATE VIEW audited AS

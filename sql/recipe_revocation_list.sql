@@ -1,11 +1,11 @@
 -- The revocation list's filters follow its table through every kind of write.
 \set ECHO none
-\i examples/revocation_list.sql
+\i examples/recipes/revocation_list.sql
 CREATE SCHEMA copied;
 SET search_path = copied, public;
-\i examples/revocation_copy.sql
+\i examples/recipes/revocation_copy.sql
 RESET search_path;
-\set recipe `cat examples/revocation_list.sql`
+\set recipe `cat examples/recipes/revocation_list.sql`
 \set ECHO all
 SET client_min_messages = warning;
 SET jit = off;

@@ -1,6 +1,6 @@
 -- Rolling days up into months.
 \set ECHO none
-\i examples/rollup.sql
+\i examples/demos/rollup.sql
 \set ECHO all
 -- No visit is missed, under either plan.
 SELECT count(*) AS visits, count(*) FILTER (WHERE shaped @> visitor AND layered @> visitor) AS found

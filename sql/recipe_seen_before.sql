@@ -1,6 +1,6 @@
 -- "Seen before?" against the exact first occurrences.
 \set ECHO none
-\i examples/seen_before.sql
+\i examples/recipes/seen_before.sql
 \set ECHO all
 SELECT * FROM mark_seen(ARRAY['a', 'b', 'a', NULL, '', 'A']) ORDER BY place;
 SELECT * FROM mark_seen(ARRAY['b', 'c']) ORDER BY place;
@@ -45,7 +45,7 @@ FROM seen JOIN placed USING (shard);
 
 -- Running the file again forgets nothing.
 \set ECHO none
-\i examples/seen_before.sql
+\i examples/recipes/seen_before.sql
 \set ECHO all
 SELECT count(*) FILTER (WHERE is_new) FROM mark_seen(ARRAY(SELECT key FROM stream));
 
@@ -60,7 +60,7 @@ SELECT * FROM mark_seen('{a, b}');
 -- A plan that is kept from so small a table would scan all of it for each key.
 SET enable_seqscan = off;
 SET jit = off;
-\set recipe `cat examples/seen_before.sql`
+\set recipe `cat examples/recipes/seen_before.sql`
 CREATE SCHEMA small;
 SET search_path = small, public;
 \set ECHO none
@@ -117,7 +117,7 @@ GRANT USAGE ON SCHEMA converted TO regress_seen_writer;
 GRANT SELECT, UPDATE ON seen TO regress_seen_writer;
 SELECT count(*) FILTER (WHERE is_new) FROM mark_seen(ARRAY(SELECT 'old ' || generate_series(1, 3000)));
 \set ECHO none
-\i examples/seen_before.sql
+\i examples/recipes/seen_before.sql
 \set ECHO all
 SELECT shards, count(*), max(room) FROM seen GROUP BY 1 ORDER BY 1;
 UPDATE seen SET room = 1 WHERE room > 0;

@@ -6,7 +6,7 @@
 SET jit = off;
 SET temp_file_limit = 0;
 \set ECHO none
-\i examples/sharded_addresses.sql
+\i examples/demos/sharded_addresses.sql
 \set ECHO all
 RESET temp_file_limit;
 SELECT count(*) AS shards, :shards > :shards_per_pass AS several_passes,

@@ -1,4 +1,4 @@
-"""examples/allow_list.sql against a table of the blocked hosts."""
+"""examples/recipes/allow_list.sql against a table of the blocked hosts."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""examples/anti_join.sql against NOT EXISTS, and what its triggers cost a writer."""
+"""examples/recipes/anti_join.sql against NOT EXISTS, and what its triggers cost a writer."""
 
 from collections.abc import Iterator
 

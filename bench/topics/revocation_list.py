@@ -1,4 +1,4 @@
-"""examples/revocation_list.sql and a copy of its filters, against the table of tokens alone."""
+"""examples/recipes/revocation_list.sql and a copy of its filters, against the table of tokens alone."""
 
 from collections.abc import Iterator
 

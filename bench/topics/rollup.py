@@ -1,4 +1,4 @@
-"""examples/rollup.sql against the table of visits with a B-tree."""
+"""examples/demos/rollup.sql against the table of visits with a B-tree."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ FACTOR = 17
 
 def measure(db: Database) -> Iterator[Table]:
     factor = db.scaled(FACTOR)
-    script = (example("rollup").replace("500::bigint", f"{500 * factor}::bigint")
+    script = (example("rollup", "examples/demos").replace("500::bigint", f"{500 * factor}::bigint")
               .replace("(1, 1000)", f"(1, {1000 * factor})").replace("16000", str(16000 * factor)))
     with schemas(db, {"recipe": script}):
         run_in(db, "recipe", """

@@ -1,4 +1,4 @@
-"""examples/seen_before.sql against a primary key and ON CONFLICT DO NOTHING."""
+"""examples/recipes/seen_before.sql against a primary key and ON CONFLICT DO NOTHING."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""examples/sharded_addresses.sql against a table of the addresses with a primary key."""
+"""examples/demos/sharded_addresses.sql against a table of the addresses with a primary key."""
 
 import subprocess
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ def measure(db: Database) -> Iterator[Table]:
     with schemas(db, {"plain": "CREATE TABLE addresses (ip inet)", "recipe": ""}):
         psql = subprocess.run(
             ["psql", "-X", "--set=ON_ERROR_STOP=1", f"--set=count={count}",
-             "--command=SET search_path = recipe, public", "--file=examples/sharded_addresses.sql"],
+             "--command=SET search_path = recipe, public",
+             "--file=examples/demos/sharded_addresses.sql"],
             text=True, capture_output=True, check=False)
         require(psql.returncode == 0, psql.stderr)
         db.run("""INSERT INTO plain.addresses TABLE recipe.addresses;

@@ -23,7 +23,7 @@ sub run_ok
 # Few and small shards, so that calls collide and shards split all the while. The rate is the lowest
 # there is, so that no key is lost to a false positive.
 $node->safe_psql('postgres',
-	slurp_file('examples/seen_before.sql') =~ s/4096/4/gr =~ s/280/10/gr =~ s/1e-6/1e-9/r
+	slurp_file('examples/recipes/seen_before.sql') =~ s/4096/4/gr =~ s/280/10/gr =~ s/1e-6/1e-9/r
 	  . 'CREATE TABLE marked (key text, is_new boolean)');
 run_ok(
 	'mark_seen',
@@ -48,7 +48,7 @@ is( $node->safe_psql(
 	'no key was forgotten');
 
 $node->safe_psql('postgres',
-	slurp_file('examples/revocation_list.sql') =~ s/2048/8/r =~ s/0\.001, 500/0.001, 20/r
+	slurp_file('examples/recipes/revocation_list.sql') =~ s/2048/8/r =~ s/0\.001, 500/0.001, 20/r
 	  . 'CREATE FUNCTION token(client integer, n integer) RETURNS uuid RETURN md5(concat(client, $$ $$, n))::uuid'
 );
 my $pick   = "\\set n random(1, 500)\n";

@@ -1,6 +1,6 @@
-# examples/revocation_list.sql keeps one copy in the filters for each row, whoever writes at once.
+# examples/recipes/revocation_list.sql keeps one copy in the filters for each row, whoever writes at once.
 
-setup { DO $$ BEGIN EXECUTE pg_read_file('examples/revocation_list.sql'); END $$; }
+setup { DO $$ BEGIN EXECUTE pg_read_file('examples/recipes/revocation_list.sql'); END $$; }
 setup
 {
 	CREATE FUNCTION token(n integer) RETURNS uuid IMMUTABLE RETURN md5(n::text)::uuid;
@@ -39,7 +39,7 @@ step one_revoke_both { INSERT INTO revoked_tokens VALUES (token(2), 'infinity'),
 step one_rebuild
 {
 	SET LOCAL client_min_messages = warning;
-	DO $$ BEGIN EXECUTE replace(pg_read_file('examples/revocation_list.sql'), '2048', '5'); END $$;
+	DO $$ BEGIN EXECUTE replace(pg_read_file('examples/recipes/revocation_list.sql'), '2048', '5'); END $$;
 }
 step one_commit { COMMIT; }
 step one_rollback { ROLLBACK; }

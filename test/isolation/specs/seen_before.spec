@@ -1,6 +1,6 @@
-# examples/seen_before.sql calls a key new in one session only.
+# examples/recipes/seen_before.sql calls a key new in one session only.
 
-setup { DO $$ BEGIN EXECUTE pg_read_file('examples/seen_before.sql'); END $$; }
+setup { DO $$ BEGIN EXECUTE pg_read_file('examples/recipes/seen_before.sql'); END $$; }
 setup
 {
 	CREATE TABLE beside_a AS

@@ -3,14 +3,14 @@
 SET client_min_messages = warning;
 
 SET search_path = seen_before, public;
-\i examples/seen_before.sql
+\i examples/recipes/seen_before.sql
 SELECT 'converted seen_before: a batch', count(*) = 400 AND bool_and(is_new = (place > 300))
 FROM mark_seen(ARRAY(SELECT 'key ' || generate_series(1, 400)));
 SELECT 'converted seen_before: single keys', count(*) = 500 AND bool_and(is_new = (n > 400))
 FROM generate_series(1, 500) n, mark_seen(ARRAY['key ' || n]);
 
 SET search_path = revocation_list, public;
-\i examples/revocation_list.sql
+\i examples/recipes/revocation_list.sql
 DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(300);
 INSERT INTO revoked_tokens SELECT md5(n::text)::uuid, to_timestamp(n) FROM generate_series(601, 1500) n;
 SELECT 'converted revocation_list',

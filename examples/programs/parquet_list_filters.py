@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Lists the bloom filters of a folder of Parquet files, as CSV for examples/parquet_catalog.sql.
+"""Lists the bloom filters of a folder of Parquet files, as CSV for parquet_catalog.sql.
 
 Each row is a file, a row group, a column, a key type and a filter. The last two are empty where
 there is no filter that bloom_from_parquet can use. Needs pyarrow, and reads no data pages.

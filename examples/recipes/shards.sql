@@ -1,4 +1,4 @@
--- The coordinator of two shards, "east" and "west", each set up by examples/shards_member.sql.
+-- The coordinator of two shards, "east" and "west", each set up by examples/recipes/shards_member.sql.
 -- The psql variables east_host, east_port and east_dbname, and the same for west, say where they
 -- are. docs/other-servers.md has the queries.
 

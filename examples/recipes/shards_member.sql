@@ -1,4 +1,4 @@
--- Run on each shard, before examples/shards.sql runs on the coordinator.
+-- Run on each shard, before examples/recipes/shards.sql runs on the coordinator.
 
 -- In the same schema as on the coordinator, which names it in the SQL that it sends.
 CREATE EXTENSION IF NOT EXISTS bloomtype;

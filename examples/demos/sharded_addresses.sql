@@ -1,6 +1,6 @@
 -- A set of billions of IP addresses, as a table of filters. docs/stored-filters.md explains.
 --
---     psql -v count=10000000000 -f examples/sharded_addresses.sql
+--     psql -v count=10000000000 -f examples/demos/sharded_addresses.sql
 --
 --     count        the number of distinct addresses
 --     fpr          the false-positive rate

@@ -11,7 +11,7 @@ CREATE TABLE parquet_catalog (
 	PRIMARY KEY (column_name, file, row_group)
 );
 
--- COPY the output of examples/parquet_list_filters.py here.
+-- COPY the output of examples/programs/parquet_list_filters.py here.
 CREATE TABLE parquet_listing (
 	file        text NOT NULL,
 	row_group   integer NOT NULL,
