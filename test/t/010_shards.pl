@@ -1,4 +1,4 @@
-# examples/shards.sql on three servers. What ships is read from the shards' own logs of their plans.
+# examples/recipes/shards.sql on three servers. What ships is read from the shards' own logs of their plans.
 use strict;
 use warnings FATAL => 'all';
 
@@ -30,7 +30,7 @@ for my $name (sort keys %shards)
 		log_statement = none
 		log_parameter_max_length = 0});
 	$shard->start;
-	$shard->safe_psql('postgres', '\i examples/shards_member.sql');
+	$shard->safe_psql('postgres', '\i examples/recipes/shards_member.sql');
 	$shard->safe_psql('postgres',
 		"INSERT INTO orders SELECT * FROM ($orders) o WHERE region = '$name'; VACUUM ANALYZE orders");
 	$recipe .= sprintf("\\set ${name}_host '%s'\n\\set ${name}_port %d\n\\set ${name}_dbname postgres\n",
@@ -38,7 +38,7 @@ for my $name (sort keys %shards)
 }
 $coordinator->init;
 $coordinator->start;
-$coordinator->safe_psql('postgres', $recipe . '\i examples/shards.sql');
+$coordinator->safe_psql('postgres', $recipe . '\i examples/recipes/shards.sql');
 
 # A local copy, for the right answers.
 $coordinator->safe_psql(

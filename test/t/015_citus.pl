@@ -105,7 +105,7 @@ sub index_ok
 }
 index_ok('each shard has a sound index of its rows');
 
-$plain->safe_psql('shop', $blocks[0] =~ s/^SELECT create_distributed_table.*?;//msr . '\i examples/citus.sql');
+$plain->safe_psql('shop', $blocks[0] =~ s/^SELECT create_distributed_table.*?;//msr . '\i examples/recipes/citus.sql');
 $plain->safe_psql('shop', 'CREATE TABLE archive AS TABLE orders LIMIT 0');
 answer('CREATE TABLE archive (LIKE orders) USING columnar');
 both(

@@ -25,7 +25,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-LISTER = Path(__file__).resolve().parents[3] / "examples" / "parquet_list_filters.py"
+LISTER = Path(__file__).resolve().parents[3] / "examples" / "programs" / "parquet_list_filters.py"
 
 
 def noise(position: int, size: int) -> bytes:

@@ -1,4 +1,4 @@
-"""examples/parquet_list_filters.py on folders that the fixtures do not cover."""
+"""examples/programs/parquet_list_filters.py on folders that the fixtures do not cover."""
 
 import subprocess
 import sys
