@@ -4,13 +4,10 @@ from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database, require
-from bench.recipes import (LOADED, PLAIN, current, durable_commits, example, first_release,
-                           new_keys, planned_for_a_tenth, rate_rows, rate_tables, run_in, schemas,
-                           space_rows)
+from bench.recipes import (HEADER, LOADED, PLAIN, durable_commits, example, new_keys, rate_rows,
+                           schemas, space_rows)
 from bench.report import Table
 
-RECIPES = {"recipe": "recipe", "recipe, ten times its plan": "outgrown", "recipe of 0.1.0": "old"}
-CONVERTED = {"0.1.0, converted": "converted"}
 LOAD_BATCHES = 18
 
 
@@ -27,37 +24,27 @@ def load(db: Database) -> None:
     for batch in range(LOAD_BATCHES):
         keys = f"SELECT md5(({batch * each} + i)::text) FROM generate_series(1, {each}) AS i"
         db.run(f"INSERT INTO plain.seen {keys}")
-        for schema in RECIPES.values():
-            new = db.value(f"SELECT count(*) FROM {schema}.mark_seen(ARRAY({keys})) WHERE is_new")
-            require(new >= each - 5, f"{schema} calls only {new} of {each} keys new")
-    db.run("UPDATE converted.seen AS c SET f = o.f FROM old.seen AS o WHERE c.shard = o.shard")
-    run_in(db, "converted", example("seen_before"))
-    db.run("VACUUM ANALYZE " + ", ".join(f"{name}.seen" for name in ["plain", *RECIPES.values()]))
+        new = db.value(f"SELECT count(*) FROM recipe.mark_seen(ARRAY({keys})) WHERE is_new")
+        require(new == each, f"the recipe calls only {new} of {each} keys new")
+    db.run("VACUUM ANALYZE plain.seen, recipe.seen")
 
 
 def writes(count: int, keys: int = 1, clients: int = 1) -> dict[str, Call]:
     array = "ARRAY[md5(:n::text)]" if keys == 1 else f"ARRAY({new_keys(keys)})"
-    calls = {PLAIN: Call("plain", insert(new_keys(keys)), count, keys, clients)}
-    for label, schema in (RECIPES | CONVERTED).items():
-        slow = schema == "old" and keys < 1000
-        calls[label] = Call(schema, mark(array), count // 10 if slow else count, keys, clients)
-    return calls
+    return {PLAIN: Call("plain", insert(new_keys(keys)), count, keys, clients),
+            "recipe": Call("recipe", mark(array), count, keys, clients)}
 
 
 def measure(db: Database) -> Iterator[Table]:
     with schemas(db, {"plain": "CREATE TABLE seen (key text PRIMARY KEY)",
-                      "recipe": example("seen_before"),
-                      "outgrown": planned_for_a_tenth("seen_before", 4096),
-                      "old": first_release("seen_before"),
-                      "converted": first_release("seen_before")}):
+                      "recipe": example("seen_before")}):
         load(db)
         rows = [*rate_rows(db, "1 key a call", writes(3000)),
                 *rate_rows(db, "the same, 4 clients", writes(4000, clients=4)),
                 *rate_rows(db, "10 keys a call", writes(200, 10)),
                 *rate_rows(db, "10,000 keys a call", writes(1, 10_000))]
         with durable_commits(db):
-            rows += rate_rows(db, "1 key a call, `fsync` on", current(writes(100)))
-        yield from rate_tables(rows)
+            rows += rate_rows(db, "1 key a call, `fsync` on", writes(100))
+        yield Table(HEADER, rows)
         yield Table([f"{db.value('SELECT count(*) FROM plain.seen'):,} keys", "on disk", "share"],
-                    space_rows(db, {PLAIN: "plain.seen", "recipe": "recipe.seen",
-                                    "recipe, ten times its plan": "outgrown.seen"}))
+                    space_rows(db, {PLAIN: "plain.seen", "recipe": "recipe.seen"}))
