@@ -19,8 +19,8 @@ def example(name: str, folder: str = "examples/recipes") -> str:
     return Path(folder, f"{name}.sql").read_text("utf-8")
 
 
-def first_release(name: str) -> str:
-    return example(name, "test/frozen/0.1.0/examples")
+def last_release(name: str) -> str:
+    return example(name, "test/frozen/0.2.0/examples")
 
 
 def planned_for_a_tenth(name: str, shards: int) -> str:
@@ -79,9 +79,9 @@ def rate_rows(db: Database, work: str, calls: Mapping[str, Call], writes: bool =
 
 
 def rate_tables(rows: Sequence[Row]) -> Iterator[Table]:
-    """The rivals from 0.1.0 only guard against a regression, and get a table of their own."""
-    yield Table(HEADER, [row for row in rows if "0.1.0" not in row[1]])
-    yield Table(HEADER, [row for row in rows if row[1] == PLAIN or "0.1.0" in row[1]],
+    """The rivals from 0.2.0 only guard against a regression, and get a table of their own."""
+    yield Table(HEADER, [row for row in rows if "0.2.0" not in row[1]])
+    yield Table(HEADER, [row for row in rows if row[1] == PLAIN or "0.2.0" in row[1]],
                 published=False)
 
 

@@ -112,33 +112,4 @@ SELECT count(*), min(shard_count), max(layers) FROM revocation_shards, cuckoo_in
 CALL revoke_tokens(3901, 4000);
 SELECT * FROM audit();
 
--- The tables of 0.1.0 are converted, but not while a subscriber relies on the old filter.
-CREATE SCHEMA converted;
-SET search_path = converted, public;
-\set ECHO none
-\i test/frozen/0.1.0/examples/revocation_list.sql
-\set ECHO all
-CREATE ROLE regress_revoker;
-GRANT USAGE ON SCHEMA converted TO regress_revoker;
-GRANT SELECT, INSERT, UPDATE, DELETE ON revoked_tokens, revocation_filter TO regress_revoker;
-CALL revoke_tokens(1, 1000);
-SET client_min_messages = error;
-CREATE PUBLICATION revocations FOR TABLE revocation_filter;
-\set VERBOSITY sqlstate
-\set ECHO none
-:recipe
-\set ECHO all
-SELECT to_regclass('converted.revocation_shards') IS NULL AS unchanged;
-DROP PUBLICATION revocations;
-\set ECHO none
-:recipe
-\set ECHO all
-SET ROLE regress_revoker;
-CALL revoke_tokens(901, 1500);
-DELETE FROM revoked_tokens WHERE expires_at <= to_timestamp(200);
-SELECT * FROM audit();
-SELECT bool_and((SELECT f FROM revocation_filter) @> token) FROM revoked_tokens;
-RESET ROLE;
-SELECT tgrelid::regclass, tgenabled FROM pg_trigger WHERE tgname = 'writing' ORDER BY 2;
-DROP OWNED BY regress_revoker;
-DROP ROLE regress_revoker;
+SELECT tgenabled FROM pg_trigger WHERE tgname = 'writing';

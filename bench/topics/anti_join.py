@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.calls import Call
-from bench.database import Database
+from bench.database import Database, require
 from bench.race import Query, Race
 from bench.recipes import HEADER, PLAIN, example, new_keys, rate_rows, run_in, schemas
 from bench.report import Row, Table
@@ -29,8 +29,7 @@ def join_row(db: Database, percent: int) -> Row:
 
 def writes(count: int, keys: int) -> dict[str, Call]:
     sql = f"INSERT INTO customers {new_keys(keys)}"
-    return {PLAIN: Call("plain", sql, count, keys),
-            "recipe": Call("recipe", sql, min(count, 10), keys)}
+    return {PLAIN: Call("plain", sql, count, keys), "recipe": Call("recipe", sql, count, keys)}
 
 
 def measure(db: Database) -> Iterator[Table]:
@@ -38,12 +37,14 @@ def measure(db: Database) -> Iterator[Table]:
     with schemas(db, {"plain": "CREATE TABLE customers (email text PRIMARY KEY)",
                       "recipe": example("anti_join")}):
         run_in(db, "recipe", f"""
-            TRUNCATE customers;
-            UPDATE customer_filter SET f = bloom_empty(0.01, {customers}, 'text');
             INSERT INTO customers
             SELECT md5(i::text) FROM generate_series(1, {customers}) i ORDER BY 1;
-            INSERT INTO plain.customers TABLE customers""")
-        db.run("VACUUM ANALYZE recipe.customers, recipe.customer_filter, plain.customers")
+            INSERT INTO plain.customers TABLE customers;
+            CALL rebuild_customer_filter()""")
+        db.run("""VACUUM ANALYZE recipe.customers, recipe.stored_customer_filter,
+                                 recipe.pending_customers, plain.customers""")
+        require(db.value("SELECT count(*) FROM recipe.customer_filter") == 1,
+                "the filter is not in use")
         yield Table(["signups that are customers", "`NOT EXISTS`", "speed-up of `new_signups`",
                      "of `new_signups_by_join`"], [join_row(db, percent) for percent in (5, 90)])
         yield Table(HEADER, [*rate_rows(db, "1 new customer a call", writes(2000, 1)),

@@ -1,17 +1,17 @@
-"""examples/recipes/revocation_list.sql and a copy of its filters, against the table of tokens alone."""
+"""examples/recipes/revocation_list.sql and a copy of its filters, against the tokens alone."""
 
 from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database, require
-from bench.recipes import (LOADED, PLAIN, current, durable_commits, example, first_release,
+from bench.recipes import (LOADED, PLAIN, current, durable_commits, example, last_release,
                            new_keys, planned_for_a_tenth, rate_rows, rate_tables, run_in, schemas,
                            space_rows)
 from bench.report import Table, digits, size
 
 IN_TURNS = "recipe, writers taking turns"
 RECIPES = {"recipe": "recipe", IN_TURNS: "turns", "recipe, ten times its plan": "outgrown",
-           "recipe of 0.1.0": "old"}
+           "recipe of 0.2.0": "old"}
 SIDE_BY_SIDE = "ALTER TABLE revoked_tokens DISABLE TRIGGER writing"
 TABLE = "CREATE TABLE revoked_tokens (token uuid PRIMARY KEY, expires_at timestamptz NOT NULL)"
 TOKEN = "md5(:n::text)::uuid"
@@ -20,7 +20,7 @@ TOKEN = "md5(:n::text)::uuid"
 def writes(count: int, keys: int = 1, clients: int = 1) -> dict[str, Call]:
     sql = (f"INSERT INTO revoked_tokens SELECT key::uuid, now() FROM ({new_keys(keys)}) AS new"
            " ON CONFLICT DO NOTHING")
-    return {label: Call(schema, sql, min(count, 4) if schema == "old" else count, keys, clients)
+    return {label: Call(schema, sql, count, keys, clients)
             for label, schema in {PLAIN: "plain", **RECIPES}.items()}
 
 
@@ -51,7 +51,8 @@ def measure(db: Database) -> Iterator[Table]:
     with schemas(db, {"plain": TABLE, "recipe": example("revocation_list") + SIDE_BY_SIDE,
                       "turns": example("revocation_list"),
                       "outgrown": planned_for_a_tenth("revocation_list", 2048) + SIDE_BY_SIDE,
-                      "old": first_release("revocation_list"), "copy": example("revocation_copy")}):
+                      "old": last_release("revocation_list") + SIDE_BY_SIDE,
+                      "copy": example("revocation_copy")}):
         db.create("tokens", f"""SELECT md5(i::text)::uuid, now()
                                 FROM generate_series(1, {db.scaled(LOADED)}) AS i""")
         for schema in "plain", *RECIPES.values():

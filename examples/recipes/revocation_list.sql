@@ -8,16 +8,16 @@
 -- To remove a key that was never added, or to remove one twice, can hide another. Here a key leaves
 -- its filter only as its row leaves the table, so a retried DELETE removes nothing.
 --
--- The file is one statement. Run again, or over the tables of 0.1.0, it keeps the tokens and builds
--- their filters anew, with room for at least half as many again.
+-- Copies trust the filters, so the table refuses a token that no trigger would add to them.
+--
+-- The file is one statement. Run again, it keeps the tokens, enables the triggers and builds the
+-- filters anew, with room for at least half as many tokens again.
 
 DO $install$
 DECLARE
     -- A change rewrites a whole filter, so each is made for 500 tokens, in about a kilobyte. This
     -- many shards make room for a million tokens. More tokens still fit.
     shards integer := 2048;
-    old_grants aclitem[];
-    privilege record;
 BEGIN
 
 -- An older snapshot would miss the tokens that were revoked before the lock was had.
@@ -32,8 +32,9 @@ SELECT greatest(shards, count(*) * 3 / 2 / 500) INTO shards FROM revoked_tokens;
 CREATE OR REPLACE FUNCTION no_revocations() RETURNS cuckoo IMMUTABLE RETURN cuckoo_empty(0.001, 500, 'uuid');
 
 EXECUTE format($$
+    CREATE OR REPLACE FUNCTION revocation_shard_count() RETURNS integer IMMUTABLE PARALLEL SAFE RETURN %1$s;
     CREATE OR REPLACE FUNCTION revocation_shard(token uuid) RETURNS integer IMMUTABLE PARALLEL SAFE
-    RETURN bloom_shard(token, %s, 'uuid')
+    RETURN bloom_shard(token, %1$s, 'uuid')
 $$, shards);
 
 -- "shard_count" tells a copy how to find a token's shard. Each page keeps space for a second version
@@ -57,6 +58,53 @@ BEGIN
     RETURN FOUND;
 END $$;
 
+-- Statement triggers are the quicker, but miss logical replication and writes that name a parent or a
+-- partition. So a row trigger takes each row that comes while no statement on the table is under way.
+-- This adds "step" to the count of those statements, in a setting that a rollback restores, and gives it.
+CREATE OR REPLACE FUNCTION revocation_statements(tokens regclass, step integer) RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+    setting text := 'revocation_list.statements_' || tokens::oid;
+    statements integer := coalesce(nullif(current_setting(setting, true), '')::integer, 0) + step;
+BEGIN
+    IF step <> 0 THEN
+        PERFORM set_config(setting, greatest(statements, 0)::text, true);
+    END IF;
+    RETURN statements;
+END $$;
+
+-- Raises an error unless the table has all these triggers, and they fire in this session.
+CREATE OR REPLACE FUNCTION require_revocation_triggers(written regclass, names name[]) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF cardinality(names) <> (
+        SELECT count(*) FROM pg_catalog.pg_trigger WHERE tgrelid = written AND tgname = ANY (names)
+        AND tgenabled IN ('A', CASE current_setting('session_replication_role') WHEN 'replica' THEN 'R' ELSE 'O' END)
+    ) THEN
+        RAISE object_not_in_prerequisite_state
+            USING MESSAGE = format('the triggers that keep "revocation_shards" right would not fire for %s', written),
+                  HINT = 'Run revocation_list.sql again to enable them. A table that inherits from the list has none.';
+    END IF;
+END $$;
+
+-- Requires the row trigger of the list and of each table under it, since logical replication does not
+-- tell a constraint which of them it writes.
+CREATE OR REPLACE FUNCTION require_revocation_row_triggers(tokens regclass) RETURNS boolean
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    PERFORM require_revocation_triggers(relid, '{row_written}')
+    FROM (WITH RECURSIVE tree (relid) AS (
+              SELECT tokens::oid UNION ALL SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = relid
+          ) TABLE tree) AS tables;
+    RETURN true;
+END $$;
+
+CREATE OR REPLACE FUNCTION begin_revocations() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    PERFORM require_revocation_triggers(TG_RELID, '{inserted, deleted, updated}'), revocation_statements(TG_RELID, +1);
+    RETURN NULL;
+END $$;
+
 -- Writes each shard once a statement, however many of its tokens came and went. A statement locks its
 -- tokens first and then its shards in ascending order, so the shards bring two statements no deadlock.
 CREATE OR REPLACE FUNCTION follow_revocations() RETURNS trigger
@@ -66,23 +114,42 @@ DECLARE
     removed uuid[] := '{}';
     complete boolean := true;
 BEGIN
-    CASE TG_OP
-    WHEN 'INSERT' THEN
+    -- A count below zero means that "begun" did not fire, and the row trigger has taken these rows.
+    IF TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' AND revocation_statements(TG_RELID, -1) < 0 THEN
+        RETURN NULL;
+    END IF;
+
+    -- Filters that a subscription brings have the publisher's changes already, and would lose any others.
+    -- A replication worker has no query.
+    IF EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = 'revocation_shards'::regclass) THEN
+        IF current_setting('session_replication_role') = 'replica' AND current_query() IS NULL THEN
+            RETURN NULL;
+        END IF;
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'table "revocation_shards" is kept by a subscription',
+            HINT = 'Change the tokens on the publisher, or take "revocation_shards" out of the subscription.';
+    END IF;
+
+    IF TG_LEVEL = 'ROW' THEN
+        added := array_remove(ARRAY[nullif(NEW.token, OLD.token)], NULL);
+        removed := array_remove(ARRAY[nullif(OLD.token, NEW.token)], NULL);
+    ELSIF TG_OP = 'INSERT' THEN
         added := ARRAY(SELECT token FROM new_rows);
-    WHEN 'DELETE' THEN
+    ELSIF TG_OP = 'DELETE' THEN
         removed := ARRAY(SELECT token FROM old_rows);
-    WHEN 'UPDATE' THEN
+    ELSIF TG_OP = 'UPDATE' THEN
         added := ARRAY(SELECT token FROM new_rows EXCEPT SELECT token FROM old_rows);
         removed := ARRAY(SELECT token FROM old_rows EXCEPT SELECT token FROM new_rows);
-    WHEN 'TRUNCATE' THEN
+    ELSE
         UPDATE revocation_shards SET f = no_revocations();
-    END CASE;
+    END IF;
 
     IF cardinality(added) = 1 AND cardinality(removed) = 0 THEN
-        UPDATE revocation_shards SET f = cuckoo_add(f, added[1]) WHERE shard = revocation_shard(added[1]);
+        UPDATE revocation_shards SET f = cuckoo_add(f, added[1])
+        WHERE shard = revocation_shard(added[1]) AND shard_count = revocation_shard_count();
         complete := FOUND;
     ELSIF cardinality(removed) = 1 AND cardinality(added) = 0 THEN
-        UPDATE revocation_shards SET f = cuckoo_remove(f, removed[1]) WHERE shard = revocation_shard(removed[1]);
+        UPDATE revocation_shards SET f = cuckoo_remove(f, removed[1])
+        WHERE shard = revocation_shard(removed[1]) AND shard_count = revocation_shard_count();
         complete := FOUND;
     ELSIF cardinality(added) + cardinality(removed) > 0 THEN
         WITH batch AS (
@@ -95,12 +162,13 @@ BEGIN
                 LATERAL (SELECT FROM revocation_shards AS s WHERE s.shard = batch.shard FOR UPDATE) AS held
         ), stored AS (
             UPDATE revocation_shards AS s SET f = cuckoo_add_all(cuckoo_remove_all(f, went), came)
-            FROM locked WHERE s.shard = locked.shard RETURNING true
+            FROM locked WHERE s.shard = locked.shard AND shard_count = revocation_shard_count() RETURNING true
         )
         SELECT (SELECT count(*) FROM stored) = (SELECT count(*) FROM batch) INTO complete;
     END IF;
 
-    -- A snapshot from before the filters were built does not have their rows.
+    -- A snapshot from before the filters were built does not have their rows. Filters that came from
+    -- another server may be cut into another number of shards.
     IF NOT complete THEN
         RAISE serialization_failure USING MESSAGE = 'a row of "revocation_shards" is missing or too new',
             HINT = 'Retry the transaction. If it fails again, run revocation_list.sql to build the filters anew.';
@@ -108,6 +176,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE OR REPLACE TRIGGER begun BEFORE INSERT OR UPDATE OR DELETE ON revoked_tokens
+FOR EACH STATEMENT EXECUTE FUNCTION begin_revocations();
 CREATE OR REPLACE TRIGGER inserted AFTER INSERT ON revoked_tokens REFERENCING NEW TABLE AS new_rows
 FOR EACH STATEMENT EXECUTE FUNCTION follow_revocations();
 CREATE OR REPLACE TRIGGER deleted AFTER DELETE ON revoked_tokens REFERENCING OLD TABLE AS old_rows
@@ -117,6 +187,21 @@ REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows
 FOR EACH STATEMENT EXECUTE FUNCTION follow_revocations();
 CREATE OR REPLACE TRIGGER truncated AFTER TRUNCATE ON revoked_tokens
 FOR EACH STATEMENT EXECUTE FUNCTION follow_revocations();
+CREATE OR REPLACE TRIGGER row_written AFTER INSERT OR UPDATE OR DELETE ON revoked_tokens
+FOR EACH ROW WHEN (revocation_statements('revoked_tokens', 0) = 0) EXECUTE FUNCTION follow_revocations();
+
+ALTER TABLE revoked_tokens
+    ENABLE ALWAYS TRIGGER begun, ENABLE ALWAYS TRIGGER inserted, ENABLE ALWAYS TRIGGER deleted,
+    ENABLE ALWAYS TRIGGER updated, ENABLE ALWAYS TRIGGER truncated, ENABLE ALWAYS TRIGGER row_written;
+
+-- A constraint holds where triggers are disabled, and in child tables. NOT VALID has a dump add it after
+-- the rows. A deletion that no trigger sees only leaves a false positive.
+IF NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = 'revoked_tokens'::regclass AND conname = 'followed') THEN
+    ALTER TABLE revoked_tokens ADD CONSTRAINT followed CHECK (
+        CASE WHEN revocation_statements('revoked_tokens', 0) > 0 THEN true
+             ELSE require_revocation_row_triggers('revoked_tokens') END
+    ) NOT VALID;
+END IF;
 
 -- Transactions of several statements can lock shards in any order, so writers take turns from before
 -- they lock anything. If no transaction writes twice, you may disable the trigger; it then stays so.
@@ -129,29 +214,12 @@ END $$;
 IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = 'revoked_tokens'::regclass AND tgname = 'writing') THEN
     CREATE TRIGGER writing BEFORE INSERT OR UPDATE OR DELETE ON revoked_tokens
     FOR EACH STATEMENT EXECUTE FUNCTION lock_revocations();
-END IF;
-
--- In 0.1.0 revocation_filter was a table. Whoever could use it can use what replaces it.
-SELECT coalesce(relacl, acldefault('r', relowner)) INTO old_grants FROM pg_class
-WHERE oid = to_regclass(format('%I.revocation_filter', current_schema)) AND relkind = 'r';
-IF FOUND THEN
-    -- DROP would take it out of its publications unasked, and their copies would miss every later token.
-    IF EXISTS (SELECT FROM pg_publication_tables
-               WHERE schemaname = current_schema AND tablename = 'revocation_filter') THEN
-        RAISE dependent_objects_still_exist USING MESSAGE = 'table "revocation_filter" is published',
-            HINT = 'Stop using its copies, take it out of the publication, and publish "revocation_shards" afterwards.';
-    END IF;
-    DROP TABLE revocation_filter;
+    ALTER TABLE revoked_tokens ENABLE ALWAYS TRIGGER writing;
 END IF;
 
 -- The whole list as one value, which is built when it is read. The NULL keeps the rate of an empty one.
 CREATE OR REPLACE VIEW revocation_filter AS
 SELECT true AS only_row, cuckoo_agg(token, 0.001) AS f
 FROM (SELECT token FROM revoked_tokens UNION ALL SELECT NULL) AS tokens;
-
-FOR privilege IN SELECT * FROM aclexplode(old_grants) WHERE privilege_type IN ('SELECT', 'UPDATE') LOOP
-    EXECUTE format('GRANT %s ON revocation_shards, revocation_filter TO %s', privilege.privilege_type,
-                   CASE privilege.grantee WHEN 0 THEN 'PUBLIC' ELSE privilege.grantee::regrole::text END);
-END LOOP;
 
 END $install$;

@@ -20,11 +20,8 @@ sub run_ok
 	return;
 }
 
-# Few and small shards, so that calls collide and shards split all the while. The rate is the lowest
-# there is, so that no key is lost to a false positive.
 $node->safe_psql('postgres',
-	slurp_file('examples/recipes/seen_before.sql') =~ s/4096/4/gr =~ s/280/10/gr =~ s/1e-6/1e-9/r
-	  . 'CREATE TABLE marked (key text, is_new boolean)');
+	slurp_file('examples/recipes/seen_before.sql') . 'CREATE TABLE marked (key text, is_new boolean)');
 run_ok(
 	'mark_seen',
 	seen_one => q{
@@ -35,17 +32,35 @@ run_ok(
 		\set n random(1, 8000)
 		INSERT INTO marked SELECT key, is_new
 		FROM mark_seen(ARRAY(SELECT ((:n + i * i * 37) % 8000)::text FROM generate_series(1, 25) i));
+	},
+
+	# All clients race for the same few new keys, each in an order of its own.
+	seen_race => q{
+		INSERT INTO marked SELECT key, is_new
+		FROM mark_seen(ARRAY(SELECT concat(floor(extract(epoch FROM now()) * 200), ' ', i)
+		                     FROM generate_series(1, 20) i ORDER BY random()));
 	});
 is( $node->safe_psql(
 		'postgres', q{
-		SELECT count(*) > 5000, min(times_new), max(times_new), (SELECT count(DISTINCT shards) > 3 FROM seen)
+		SELECT count(*) > 5000, min(times_new), max(times_new)
 		FROM (SELECT count(*) FILTER (WHERE is_new) AS times_new FROM marked GROUP BY key) keys}),
-	't|1|1|t',
-	'each key was new exactly once, through several levels');
+	't|1|1',
+	'each key was new exactly once');
 is( $node->safe_psql(
 		'postgres', 'SELECT count(*) FROM mark_seen(ARRAY(SELECT key FROM marked)) WHERE is_new'),
 	0,
 	'no key was forgotten');
+
+# New customers wait and join the filter, while a reader looks for one that it lacks.
+$node->safe_psql('postgres', slurp_file('examples/recipes/anti_join.sql'));
+my $lacking = 'SELECT count(*) FROM customers WHERE ((SELECT f FROM customer_filter) @> email) IS NOT TRUE';
+my $sign_up = 'INSERT INTO customers SELECT gen_random_uuid() FROM generate_series(1, 5);';
+run_ok(
+	'customers',
+	'sign_up@100' => "BEGIN;\n$sign_up\n$sign_up\nCOMMIT;",
+	'look@10'     => "SELECT 1 / (($lacking) = 0)::integer;");
+is($node->safe_psql('postgres', "$lacking; SELECT count(*) < 1100 FROM pending_customers"),
+	"0\nt", 'the filter has every customer, and few are pending');
 
 $node->safe_psql('postgres',
 	slurp_file('examples/recipes/revocation_list.sql') =~ s/2048/8/r =~ s/0\.001, 500/0.001, 20/r

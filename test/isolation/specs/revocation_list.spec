@@ -27,7 +27,9 @@ teardown
 	DROP VIEW state, revocation_filter;
 	DROP ROUTINE is_revoked, revoke_token, beside, token;
 	DROP TABLE revoked_tokens, revocation_shards;
-	DROP FUNCTION follow_revocations, lock_revocations, no_revocations, revocation_shard;
+	DROP FUNCTION follow_revocations, lock_revocations, no_revocations, revocation_shard, revocation_shard_count,
+	              begin_revocations, revocation_statements,
+	              require_revocation_triggers, require_revocation_row_triggers;
 }
 
 session one
