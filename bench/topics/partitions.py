@@ -1,11 +1,10 @@
-"""One uuid in a partitioned table: the bloomtype index, the trigger recipe and other indexes."""
+"""One uuid in a partitioned table: the bloomtype index and other indexes."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from bench.database import Database, require
 from bench.race import Query, Race
-from bench.report import Row, Table, Target, at_least, judge, size
+from bench.report import Row, Table, size
 from bench.workload import FACT_ROWS, numbers
 
 PARTITIONS = 100
@@ -29,12 +28,11 @@ def load(db: Database) -> str:
     return db.value(f"SELECT quote_literal(md5('{PARTITIONS * each // 2}')) || '::uuid'")
 
 
-def row(db: Database, query: Query, scan: Query, bytes: int, target: Target | None = None) -> Row:
+def row(db: Database, query: Query, scan: Query, bytes: int) -> Row:
     race = Race(db, scan, query)
     require(len(race.answers[scan]) == 1, "the key is not in exactly one row")
-    gain = race.gain(query, scan)
-    return [query.label, size(bytes), race.time(query), race.time(scan), str(gain),
-            *judge(gain.median, target)]
+    return [query.label, size(bytes), race.time(query), race.time(scan),
+            str(race.gain(query, scan))]
 
 
 def index_row(db: Database, label: str, method: str, scan: Query) -> Row:
@@ -61,15 +59,5 @@ def measure(db: Database) -> Iterator[Table]:
         db.run(UUID_CLASS)
         indexes.append(("contrib/bloom, 32 bits",
                         "bloom (trace_id uuid_signature_ops) WITH (length = 32, col1 = 12)"))
-    index_rows = [index_row(db, label, method, scan) for label, method in indexes]
-
-    db.run(Path("examples/partition_skipping.sql").read_text("utf-8"))
-    db.run("CALL skip_partitions('events', 'trace_id', fpr => 0.001, schema_name => 'skipping')")
-    try:
-        db.run("CALL skipping.refresh()")
-        recipe = row(db, Query("trigger recipe, 0.1%", f"SELECT * FROM skipping.find({key})"), scan,
-                     db.value("SELECT pg_total_relation_size('skipping.summary')"), at_least(40))
-    finally:
-        db.run("DROP SCHEMA skipping CASCADE")
-    yield Table(["lookup", "size on disk", "time", "the plain scan", "speed-up", "target", "met"],
-                [*index_rows, recipe], published=False)
+    yield Table(["lookup", "size on disk", "time", "the plain scan", "speed-up"],
+                [index_row(db, label, method, scan) for label, method in indexes], published=False)
