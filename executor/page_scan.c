@@ -7,31 +7,34 @@
 
 #include "executor/page_scan.h"
 
-#include "executor/executor.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
+
+#include "compat/executor.h"
 
 /* The weight of one page in a filter's pass rate. */
 #define PAGE_WEIGHT 0.125F
 
 void
-blt_page_scan_begin(BltPageScan *scan, ScanState *node, int most_filters)
+blt_page_scan_begin(BltPageScan *scan, ScanState *node, List *outputs)
 {
 	Relation table = node->ss_currentRelation;
 
 	Assert(table->rd_tableam == GetHeapamTableAmRoutine());
-
-	/* The executor has set up a virtual slot, and expressions that rely on that. */
-	node->ps.subPlan = NIL;
-	ExecInitScanTupleSlot(node->ps.state, node, RelationGetDescr(table),
-						  table_slot_callbacks(table));
-	ExecAssignScanProjectionInfo(node);
-	node->ps.qual = ExecInitQual(node->ps.plan->qual, &node->ps);
-
+	if (outputs == NIL)
+		blt_ensure_heap_slot(node);
+	else
+	{
+		/* The executor has given the scan slot the columns of the outputs, and no projection. */
+		ExecInitScanTupleSlot(node->ps.state, node, RelationGetDescr(table),
+							  &TTSOpsBufferHeapTuple);
+		node->ps.resultops = &TTSOpsVirtual;
+		node->ps.ps_ProjInfo =
+			ExecBuildProjectionInfo(outputs, node->ps.ps_ExprContext, node->ps.ps_ResultTupleSlot,
+									&node->ps, RelationGetDescr(table));
+	}
 	scan->node = node;
-	scan->filters = palloc(most_filters * sizeof(BltScanFilter *));
-	scan->filter_count = 0;
 	scan->block = InvalidBlockNumber;
 }
 
@@ -40,9 +43,10 @@ blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter)
 {
 	filter->pass_rate = 0.5F;
 	filter->cost = 1;
-	scan->filters[scan->filter_count++] = filter;
+	scan->filters = lappend(scan->filters, filter);
 }
 
+/* Lists the page's visible rows for the filters, which is put off until one of them is ready. */
 static void
 list_visible_rows(BltPageScan *scan, HeapScanDesc heap)
 {
@@ -63,21 +67,22 @@ list_visible_rows(BltPageScan *scan, HeapScanDesc heap)
 	scan->last_buffer = heap->rs_cbuf;
 }
 
+/* Gives the page to each filter that is ready. One that does better than the last moves ahead. */
 static void
 filter_page(BltPageScan *scan, HeapScanDesc heap)
 {
 	ExprContext *memory = scan->node->ps.ps_ExprContext;
 	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
-	BltScanFilter **filters = scan->filters;
+	List *filters = scan->filters;
 	BltPageRows *rows = &scan->rows;
 	const size_t visible = heap->rs_ntuples;
 	bool is_listed = false;
 
 	rows->count = visible;
 	memset(rows->untested, false, visible);
-	for (int i = 0; i < scan->filter_count && rows->count > 0; i++)
+	for (int i = 0; i < list_length(filters) && rows->count > 0; i++)
 	{
-		BltScanFilter *filter = filters[i];
+		BltScanFilter *filter = list_nth(filters, i);
 		const size_t given = rows->count;
 
 		if (filter->state(filter, given) != BLT_FILTER_READY)
@@ -88,10 +93,10 @@ filter_page(BltPageScan *scan, HeapScanDesc heap)
 		filter->probe_page(filter, rows);
 		filter->pass_rate +=
 			PAGE_WEIGHT * ((float) rows->count / (float) given - filter->pass_rate);
-		if (i > 0 && blt_filter_goes_first(filter, filters[i - 1]))
+		if (i > 0 && blt_filter_goes_first(filter, list_nth(filters, i - 1)))
 		{
-			filters[i] = filters[i - 1];
-			filters[i - 1] = filter;
+			lfirst(list_nth_cell(filters, i)) = list_nth(filters, i - 1);
+			lfirst(list_nth_cell(filters, i - 1)) = filter;
 		}
 	}
 	scan->passes_all = rows->count == visible;
@@ -146,6 +151,7 @@ step_within_page(HeapScanDesc heap, TupleTableSlot *slot)
 	return ExecStoreBufferHeapTuple(&heap->rs_ctup, slot, heap->rs_cbuf);
 }
 
+/* Has the heap's scan go on, to later pages if need be, until it comes to a row that passes. */
 static pg_noinline TupleTableSlot *
 next_by_heap_scan(BltPageScan *scan)
 {
@@ -202,43 +208,4 @@ blt_page_scan_rescan(BltPageScan *scan)
 	if (scan->node->ss_currentScanDesc != NULL)
 		table_rescan(scan->node->ss_currentScanDesc, NULL);
 	ExecScanReScan(scan->node);
-}
-
-bool
-blt_page_scan_recheck(ScanState *node, TupleTableSlot *slot)
-{
-	return true;
-}
-
-void
-blt_page_scan_end(CustomScanState *node)
-{
-	if (node->ss.ss_currentScanDesc != NULL)
-		table_endscan(node->ss.ss_currentScanDesc);
-}
-
-Size
-blt_page_scan_estimate_dsm(CustomScanState *node, ParallelContext *context)
-{
-	return table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
-}
-
-void
-blt_page_scan_initialize_worker(CustomScanState *node, shm_toc *contents, void *shared)
-{
-	node->ss.ss_currentScanDesc = table_beginscan_parallel(node->ss.ss_currentRelation, shared);
-}
-
-void
-blt_page_scan_initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
-{
-	table_parallelscan_initialize(node->ss.ss_currentRelation, shared,
-								  node->ss.ps.state->es_snapshot);
-	blt_page_scan_initialize_worker(node, NULL, shared);
-}
-
-void
-blt_page_scan_reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
-{
-	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared);
 }

@@ -3,7 +3,6 @@
 #define BLT_PAGE_SCAN_H
 
 #include "access/heapam.h"
-#include "access/parallel.h"
 #include "nodes/execnodes.h"
 
 #include "executor/scan_filter.h"
@@ -11,8 +10,7 @@
 typedef struct BltPageScan
 {
 	ScanState *node;
-	BltScanFilter **filters; /* the best comes first */
-	int filter_count;
+	List *filters; /* of BltScanFilter; the best comes first */
 
 	Buffer last_buffer;
 	BlockNumber block; /* the page that the rest is for */
@@ -21,11 +19,15 @@ typedef struct BltPageScan
 	BltPageRows rows;
 } BltPageScan;
 
-/* Call it before the node's expressions are set up, since it changes the node's scan slot. */
-extern void blt_page_scan_begin(BltPageScan *scan, ScanState *node, int most_filters);
+/*
+ * Sets up a zeroed scan, and the node's scan slot, so it must precede the node's expressions. The
+ * node will project "outputs", or its plan's target list if that is NIL.
+ */
+extern void blt_page_scan_begin(BltPageScan *scan, ScanState *node, List *outputs);
 extern void blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter);
 
-/* The next row that every ready filter passes, or NULL. The others are counted in nfiltered2. */
+/* Returns the next row that every ready filter passes, or NULL. It counts the others in nfiltered2.
+ */
 extern TupleTableSlot *blt_page_scan_next(BltPageScan *scan);
 
 /* Has every ready filter been able to test the row that was returned last? */
@@ -37,7 +39,7 @@ blt_page_scan_tested_row(const BltPageScan *scan)
 	return scan->block != InvalidBlockNumber && !scan->rows.untested[heap->rs_cindex];
 }
 
-/* Call it when a filter has become ready, to have it test the rest of this page. */
+/* Has the present page tested again, for the sake of a filter that has just become ready. */
 static inline void
 blt_page_scan_forget_page(BltPageScan *scan)
 {
@@ -45,17 +47,5 @@ blt_page_scan_forget_page(BltPageScan *scan)
 }
 
 extern void blt_page_scan_rescan(BltPageScan *scan);
-
-/* For ExecScan. As in a sequential scan, there is nothing to recheck but the qual. */
-extern bool blt_page_scan_recheck(ScanState *node, TupleTableSlot *slot);
-
-/* These are a CustomScan's methods. */
-extern void blt_page_scan_end(CustomScanState *node);
-extern Size blt_page_scan_estimate_dsm(CustomScanState *node, ParallelContext *context);
-extern void blt_page_scan_initialize_dsm(CustomScanState *node, ParallelContext *context,
-										 void *shared);
-extern void blt_page_scan_reinitialize_dsm(CustomScanState *node, ParallelContext *context,
-										   void *shared);
-extern void blt_page_scan_initialize_worker(CustomScanState *node, shm_toc *contents, void *shared);
 
 #endif

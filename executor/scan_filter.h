@@ -1,6 +1,6 @@
 /*
  * How a scan gets a filter. There are two sources: a SQL expression (expression_filter.h) and a
- * join (runtime_probe.h).
+ * join (runtime/placement_state.h).
  */
 #ifndef BLT_SCAN_FILTER_H
 #define BLT_SCAN_FILTER_H
@@ -17,10 +17,10 @@ typedef enum BltFilterState
 
 typedef struct BltScanFilter
 {
-	/* Asked before each page, with the number of rows that it would be given. */
+	/* The scan asks this before each page, with the number of rows that it would be given. */
 	BltFilterState (*state)(struct BltScanFilter *filter, size_t rows);
 
-	/* Leaves only the rows that pass. It may allocate in the current memory context. */
+	/* This leaves only the rows that pass. It may allocate in the current memory context. */
 	void (*probe_page)(struct BltScanFilter *filter, BltPageRows *rows);
 
 	/* The share of its rows that it has passed lately, which the scan keeps. */

@@ -8,6 +8,7 @@
 #include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -19,17 +20,31 @@ typedef struct Search
 	List *subplans;
 	const Bitmapset *params;
 	Bitmapset *entered; /* subplans, since a CTE may have many readers */
+	bool is_rescanned;
 } Search;
 
 static bool search_plan(Plan *plan, Search *search);
 
 static bool
-search_subplan(int id, Search *search)
+search_child(Plan *plan, bool is_rescanned, Search *search)
+{
+	const bool is_parent_rescanned = search->is_rescanned;
+	bool has_effects;
+
+	search->is_rescanned |= is_rescanned;
+	has_effects = search_plan(plan, search);
+	search->is_rescanned = is_parent_rescanned;
+	return has_effects;
+}
+
+/* A subplan is run again only if it takes parameters from the row at hand. */
+static bool
+search_subplan(int id, bool has_parameters, Search *search)
 {
 	if (bms_is_member(id, search->entered))
 		return false;
 	search->entered = bms_add_member(search->entered, id);
-	return search_plan(list_nth(search->subplans, id - 1), search);
+	return search_child(list_nth(search->subplans, id - 1), has_parameters, search);
 }
 
 /* An aggregate is marked immutable whatever the functions that it is made of. */
@@ -61,7 +76,8 @@ search_references(Node *node, void *context)
 
 	if (node == NULL)
 		return false;
-	if (IsA(node, SubPlan) && search_subplan(((SubPlan *) node)->plan_id, search))
+	if (IsA(node, SubPlan) &&
+		search_subplan(((SubPlan *) node)->plan_id, ((SubPlan *) node)->parParam != NIL, search))
 		return true;
 	if ((IsA(node, Aggref) && is_volatile_aggregate(((Aggref *) node)->aggfnoid)) ||
 		(IsA(node, WindowFunc) && is_volatile_aggregate(((WindowFunc *) node)->winfnoid)))
@@ -86,11 +102,13 @@ search_plan(Plan *plan, Search *search)
 	if (plan == NULL)
 		return false;
 	if (IsA(plan, LockRows) || IsA(plan, ModifyTable) ||
-		(IsA(plan, CteScan) && search_subplan(((CteScan *) plan)->ctePlanId, search)) ||
+		(IsA(plan, CteScan) && search_subplan(((CteScan *) plan)->ctePlanId, false, search)) ||
+		(search->is_rescanned && blt_depends_on_last_scan(plan)) ||
 		search_expression((Node *) lappend(blt_plan_expressions(plan), plan->initPlan), search))
 		return true;
 	foreach (cell, blt_plan_children(plan))
-		if (search_plan(*(Plan **) lfirst(cell), search))
+		if (search_child(*(Plan **) lfirst(cell),
+						 IsA(plan, NestLoop) && lfirst(cell) == &innerPlan(plan), search))
 			return true;
 	return false;
 }
@@ -102,7 +120,78 @@ blt_expression_has_effects(Node *expression, List *subplans)
 }
 
 bool
-blt_plan_has_effects(Plan *plan, List *subplans, const Bitmapset *params)
+blt_plan_has_effects(Plan *plan, bool is_rescanned, List *subplans,
+					 const Bitmapset *params_with_effects)
 {
-	return search_plan(plan, &(Search){subplans, params, NULL});
+	return search_plan(plan, &(Search){subplans, params_with_effects, NULL, is_rescanned});
+}
+
+Bitmapset *
+blt_params_with_effects(List *initplans, List *subplans)
+{
+	Bitmapset *params = NULL;
+	int known;
+
+	/* One initplan may read the result of another. */
+	do
+	{
+		ListCell *cell;
+		ListCell *param;
+
+		known = bms_num_members(params);
+		foreach (cell, initplans)
+		{
+			const SubPlan *initplan = lfirst(cell);
+
+			if (blt_plan_has_effects(list_nth(subplans, initplan->plan_id - 1), false, subplans,
+									 params))
+				foreach (param, initplan->setParam)
+					params = bms_add_member(params, lfirst_int(param));
+		}
+	} while (bms_num_members(params) > known);
+	return params;
+}
+
+/* Other nodes may pick among rows that tie, or give what depends on the order of their input. */
+bool
+blt_plan_is_repeatable(Plan *plan)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	switch (nodeTag(plan))
+	{
+		case T_SeqScan:
+		case T_IndexScan:
+		case T_IndexOnlyScan:
+		case T_BitmapHeapScan:
+		case T_BitmapIndexScan:
+		case T_BitmapAnd:
+		case T_BitmapOr:
+		case T_ValuesScan:
+		case T_CteScan:
+		case T_SubqueryScan:
+		case T_Result:
+		case T_Append:
+		case T_MergeAppend:
+		case T_NestLoop:
+		case T_MergeJoin:
+		case T_HashJoin:
+		case T_Hash:
+		case T_Material:
+		case T_Memoize:
+		case T_Sort:
+		case T_Gather:
+		case T_GatherMerge:
+			break;
+		default:
+			return false;
+	}
+	if (plan->initPlan != NIL || contain_subplans((Node *) blt_plan_expressions(plan)) ||
+		contain_volatile_functions((Node *) blt_plan_expressions(plan)))
+		return false;
+	foreach (cell, blt_plan_children(plan))
+		if (!blt_plan_is_repeatable(*(Plan **) lfirst(cell)))
+			return false;
+	return true;
 }

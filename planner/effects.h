@@ -1,17 +1,27 @@
 /*
  * What an expression or a plan may do besides giving a result. One that has effects must be run on
- * just the rows that it would be run on without a filter. Effects are those of volatile functions,
- * row locks and writes, also inside subplans, which contain_volatile_functions does not enter.
+ * just the rows that it would be run on without a filter.
+ *
+ * Effects are those of volatile functions, row locks and writes, also inside subplans, which
+ * contain_volatile_functions does not enter. A rescanned hash join that depends on its last scan
+ * counts too: to leave out one scan could make the next one start a side that it otherwise would
+ * not.
  */
 #ifndef BLT_EFFECTS_H
 #define BLT_EFFECTS_H
 
 #include "nodes/plannodes.h"
 
-/* "subplans" are the statement's. */
+/* In each of these, "subplans" are the statement's. */
 extern bool blt_expression_has_effects(Node *expression, List *subplans);
 
-/* "params" are the results of initplans that have effects, which run when they are first read. */
-extern bool blt_plan_has_effects(Plan *plan, List *subplans, const Bitmapset *params);
+/* Returns the results of those initplans that have effects, which run when they are first read. */
+extern Bitmapset *blt_params_with_effects(List *initplans, List *subplans);
+
+extern bool blt_plan_has_effects(Plan *plan, bool is_rescanned, List *subplans,
+								 const Bitmapset *params_with_effects);
+
+/* Does the plan give the same rows whenever it is run with the same parameters, in any process? */
+extern bool blt_plan_is_repeatable(Plan *plan);
 
 #endif

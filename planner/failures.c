@@ -4,18 +4,38 @@
 #include "planner/failures.h"
 
 #include "access/transam.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "planner/plan_tree.h"
 
-/* A leakproof function raises no error that depends on its arguments. Nor do these others. */
+/* Where the collations of the arguments conflict there is none, and whatever needs one fails. */
 static bool
-function_may_fail(Oid function)
+lacks_collation(Oid collation, const List *arguments)
+{
+	return !OidIsValid(collation) && arguments != NIL &&
+		   type_is_collatable(exprType(linitial(arguments)));
+}
+
+static bool
+is_length(const Const *length)
+{
+	return IsA(length, Const) && !length->constisnull && DatumGetInt32(length->constvalue) >= 0;
+}
+
+/*
+ * A leakproof function raises no error that depends on its arguments, and nor do the others that
+ * are named here. The comparisons of circles and line segments are marked so, but they can
+ * overflow.
+ */
+static bool
+function_may_fail(Oid function, const List *arguments)
 {
 	switch (function)
 	{
@@ -26,8 +46,13 @@ function_may_fail(Oid function)
 		case F_RTRIM_TEXT:
 		case F_TEXT_BPCHAR:
 			return false;
+		case F_SUBSTR_TEXT_INT4_INT4:
+		case F_SUBSTRING_TEXT_INT4_INT4:
+			return !is_length(llast(arguments));
 		default:
-			return !get_func_leakproof(function);
+			return !get_func_leakproof(function) ||
+				   (arguments != NIL && (exprType(linitial(arguments)) == CIRCLEOID ||
+										 exprType(linitial(arguments)) == LSEGOID));
 	}
 }
 
@@ -37,17 +62,21 @@ is_container(Oid type)
 	return type == RECORDOID || (IsPolymorphicType(type) && type != ANYENUMOID);
 }
 
-/* The only pattern that LIKE refuses is one that ends with its escape character. */
+/* LIKE refuses a pattern that ends with its escape character, and a nondeterministic collation. */
 static bool
-is_safe_pattern(const Const *pattern)
+is_safe_pattern(const Const *pattern, Oid collation)
 {
 	return IsA(pattern, Const) && pattern->consttype == TEXTOID && !pattern->constisnull &&
-		   strchr(TextDatumGetCString(pattern->constvalue), '\\') == NULL;
+		   strchr(TextDatumGetCString(pattern->constvalue), '\\') == NULL &&
+		   get_collation_isdeterministic(collation);
 }
 
-/* PostgreSQL's own comparisons of scalars, known by their estimators, cannot fail. */
+/*
+ * PostgreSQL's own comparisons of scalars cannot fail if they belong to a B-tree's order. Others
+ * can: those of boxes compute areas. Each is known by its estimator and its type's equality.
+ */
 static bool
-is_safe_operator(Oid operator_id, List *arguments)
+is_safe_operator(Oid operator_id, Oid collation, List *arguments)
 {
 	Oid left;
 	Oid right;
@@ -63,34 +92,39 @@ is_safe_operator(Oid operator_id, List *arguments)
 		case F_SCALARGTSEL:
 		case F_SCALARGESEL:
 			op_input_types(operator_id, &left, &right);
-			return !is_container(left);
+			return !is_container(left) &&
+				   OidIsValid(lookup_type_cache(left, TYPECACHE_BTREE_OPFAMILY)->btree_opf);
 		case F_LIKESEL:
 		case F_NLIKESEL:
 		case F_ICLIKESEL:
 		case F_ICNLIKESEL:
-			return is_safe_pattern(llast(arguments));
+			return is_safe_pattern(llast(arguments), collation);
 		default:
 			return false;
 	}
 }
 
 static bool
-operator_may_fail(Oid operator_id, List *arguments)
+operator_may_fail(Oid operator_id, Oid collation, List *arguments)
 {
-	return function_may_fail(get_opcode(operator_id)) && !is_safe_operator(operator_id, arguments);
+	return lacks_collation(collation, arguments) ||
+		   (function_may_fail(get_opcode(operator_id), arguments) &&
+			!is_safe_operator(operator_id, collation, arguments));
 }
 
-/* These fail only by overflow, which fewer rows make no likelier. */
+/* A sum of money, intervals or floats can overflow. These sums are kept in a wider type. */
 static bool
-aggregate_may_fail(Oid aggregate)
+aggregate_may_fail(Aggref *aggregate)
 {
-	static const char *const names[] = {"count", "sum", "avg", "min", "max"};
-	const char *name = aggregate < FirstGenbkiObjectId ? get_func_name(aggregate) : "";
+	const Oid id = aggregate->aggfnoid;
+	const char *name = id < FirstGenbkiObjectId ? get_func_name(id) : "";
 
-	for (size_t i = 0; i < lengthof(names); i++)
-		if (strcmp(name, names[i]) == 0)
-			return false;
-	return true;
+	if (strcmp(name, "min") == 0 || strcmp(name, "max") == 0)
+		return is_container(get_func_rettype(id)) ||
+			   lacks_collation(aggregate->inputcollid, list_make1(aggregate));
+	return id != F_COUNT_ && id != F_COUNT_ANY && id != F_SUM_INT2 && id != F_SUM_INT4 &&
+		   id != F_SUM_INT8 && id != F_SUM_NUMERIC && id != F_AVG_INT2 && id != F_AVG_INT4 &&
+		   id != F_AVG_INT8 && id != F_AVG_NUMERIC;
 }
 
 static bool
@@ -102,26 +136,32 @@ find_failure(Node *node, void *context)
 	{
 		case T_Var:
 		case T_Const:
-		case T_Param:
 		case T_CaseTestExpr:
 		case T_GroupingFunc:
+		case T_RangeTblRef:
 			return false;
+		case T_Param:
+			/* To read an initplan's result is to run it, if nothing has yet. */
+			return ((Param *) node)->paramkind != PARAM_EXTERN;
 		case T_Aggref:
-			if (aggregate_may_fail(((Aggref *) node)->aggfnoid))
+			if (aggregate_may_fail((Aggref *) node))
 				return true;
 			break;
 		case T_FuncExpr:
-			if (function_may_fail(((FuncExpr *) node)->funcid))
+			if (lacks_collation(((FuncExpr *) node)->inputcollid, ((FuncExpr *) node)->args) ||
+				function_may_fail(((FuncExpr *) node)->funcid, ((FuncExpr *) node)->args))
 				return true;
 			break;
 		case T_OpExpr:
 		case T_DistinctExpr:
 		case T_NullIfExpr:
-			if (operator_may_fail(((OpExpr *) node)->opno, ((OpExpr *) node)->args))
+			if (operator_may_fail(((OpExpr *) node)->opno, ((OpExpr *) node)->inputcollid,
+								  ((OpExpr *) node)->args))
 				return true;
 			break;
 		case T_ScalarArrayOpExpr:
 			if (operator_may_fail(((ScalarArrayOpExpr *) node)->opno,
+								  ((ScalarArrayOpExpr *) node)->inputcollid,
 								  ((ScalarArrayOpExpr *) node)->args))
 				return true;
 			break;
@@ -135,6 +175,11 @@ find_failure(Node *node, void *context)
 		case T_CaseExpr:
 		case T_CoalesceExpr:
 		case T_RowExpr:
+		case T_FromExpr:
+		case T_JoinExpr:
+		case T_PlaceHolderVar:
+		case T_PlaceHolderInfo:
+		case T_AppendRelInfo:
 			break;
 		default:
 			return true;
@@ -157,5 +202,56 @@ blt_plan_may_fail(Plan *plan)
 	foreach (cell, blt_plan_children(plan))
 		if (blt_plan_may_fail(*(Plan **) lfirst(cell)))
 			return true;
-	return blt_may_fail((Node *) blt_plan_expressions(plan));
+
+	/* What these compute is not among their expressions. */
+	return IsA(plan, CteScan) || IsA(plan, ForeignScan) ||
+		   blt_may_fail((Node *) blt_plan_expressions(plan));
+}
+
+static PlannerInfo *
+root_of_cte(PlannerInfo *root, const RangeTblEntry *entry)
+{
+	int index = 0;
+
+	for (Index level = 0; level < entry->ctelevelsup; level++)
+		root = root->parent_root;
+	while (strcmp(list_nth_node(CommonTableExpr, root->parse->cteList, index)->ctename,
+				  entry->ctename) != 0)
+		index++;
+	return list_nth(root->glob->subroots, list_nth_int(root->cte_plan_ids, index) - 1);
+}
+
+static bool
+relation_may_fail(PlannerInfo *root, const RelOptInfo *rel, const RangeTblEntry *entry)
+{
+	switch (entry->rtekind)
+	{
+		case RTE_RELATION:
+			return entry->relkind == RELKIND_FOREIGN_TABLE ||
+				   blt_may_fail((Node *) list_make2(entry->securityQuals, entry->tablesample));
+		case RTE_SUBQUERY:
+			return rel->subroot != NULL && blt_query_may_fail(rel->subroot, true);
+		case RTE_CTE:
+			return entry->self_reference || blt_query_may_fail(root_of_cte(root, entry), true);
+		default:
+			return blt_may_fail(
+				(Node *) list_make3(entry->functions, entry->values_lists, entry->tablefunc));
+	}
+}
+
+bool
+blt_query_may_fail(PlannerInfo *root, bool with_outputs)
+{
+	const Query *query = root->parse;
+
+	check_stack_depth();
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+		if (root->simple_rel_array[i] != NULL &&
+			relation_may_fail(root, root->simple_rel_array[i], root->simple_rte_array[i]))
+			return true;
+	return blt_may_fail((Node *) list_make3(query->jointree, root->placeholder_list,
+											root->append_rel_list)) ||
+		   (with_outputs &&
+			blt_may_fail((Node *) list_make4(query->targetList, query->havingQual,
+											 query->limitOffset, query->limitCount)));
 }

@@ -1,4 +1,4 @@
-/* Lists a plan node's children and expressions. */
+/* Lists a plan node's children and expressions, for which PostgreSQL has no walker. */
 #include "postgres.h"
 
 #include "planner/plan_tree.h"
@@ -41,7 +41,7 @@ blt_plan_children(Plan *plan)
 	}
 }
 
-/* Those that only this kind of node has. A Hash's keys are in its join's clauses. */
+/* Returns those that only this kind of node has. A Hash's keys are in its join's clauses. */
 static void *
 particular_expressions(Plan *plan)
 {
@@ -96,4 +96,23 @@ List *
 blt_plan_expressions(Plan *plan)
 {
 	return list_make3(plan->targetlist, plan->qual, particular_expressions(plan));
+}
+
+Index
+blt_scanned_table(const Plan *plan)
+{
+	return IsA(plan, SeqScan) || IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan) ||
+				   IsA(plan, BitmapHeapScan) || IsA(plan, ForeignScan) || IsA(plan, CustomScan)
+			   ? ((const Scan *) plan)->scanrelid
+			   : 0;
+}
+
+bool
+blt_join_keeps_unmatched(JoinType type, BltSide side)
+{
+	if (type == JOIN_LEFT || type == JOIN_ANTI)
+		return side == BLT_OUTER;
+	if (type == JOIN_RIGHT || blt_is_right_anti_join(type))
+		return side == BLT_INNER;
+	return type != JOIN_INNER && type != JOIN_SEMI && !blt_is_right_semi_join(type);
 }

@@ -1,13 +1,61 @@
-/* The parts of a plan node, for which PostgreSQL has no walker. */
+/* What the nodes of a finished plan are made of, and how its joins behave. */
 #ifndef BLT_PLAN_TREE_H
 #define BLT_PLAN_TREE_H
 
-#include "nodes/plannodes.h"
+#include "compat/planner.h"
 
-/* Where the node keeps each child, as a list of "Plan **". Subplans are not children. */
+/* Returns where the node keeps each child, as a list of "Plan **". Subplans are not children. */
 extern List *blt_plan_children(Plan *plan);
 
-/* Every expression that the node itself evaluates. */
+/* Returns every expression that the node itself evaluates. */
 extern List *blt_plan_expressions(Plan *plan);
+
+/* Returns the range table index of the table whose columns the node's target list names, or 0. */
+extern Index blt_scanned_table(const Plan *plan);
+
+typedef enum BltSide
+{
+	BLT_OUTER,
+	BLT_INNER
+} BltSide;
+
+static inline BltSide
+blt_other_side(BltSide side)
+{
+	return side == BLT_OUTER ? BLT_INNER : BLT_OUTER;
+}
+
+/* Does a join give the rows of that side that have no match? One of an unknown type is taken to. */
+extern bool blt_join_keeps_unmatched(JoinType type, BltSide side);
+
+/* Does the join go on to the next outer row as soon as it has found one match? */
+static inline bool
+blt_stops_at_first_match(const Join *join)
+{
+	return join->inner_unique || join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI;
+}
+
+/*
+ * Is it a hash join that may read one outer row before it builds its table, and no more if that is
+ * empty? The test is that of ExecHashJoinImpl.
+ */
+static inline bool
+blt_may_stop_after_first_row(const Join *join)
+{
+	return IsA(join, HashJoin) && !blt_join_keeps_unmatched(join->jointype, BLT_OUTER) &&
+		   !blt_join_keeps_unmatched(join->jointype, BLT_INNER) &&
+		   outerPlan(join)->startup_cost < innerPlan(join)->total_cost;
+}
+
+/*
+ * Such a join reads that row first only if its last scan had no outer row. If its inner rows can
+ * change, which of its sides it starts therefore depends on the scans before.
+ */
+static inline bool
+blt_depends_on_last_scan(const Plan *plan)
+{
+	return IsA(plan, HashJoin) && blt_may_stop_after_first_row((const Join *) plan) &&
+		   !bms_is_empty(innerPlan(plan)->extParam);
+}
 
 #endif

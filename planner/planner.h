@@ -1,4 +1,4 @@
-/* What the planner is told of probes: their row estimates, and the batch scan. */
+/* What the planner is told of probes in SQL and of runtime filters. */
 #ifndef BLT_PLANNER_H
 #define BLT_PLANNER_H
 

@@ -19,7 +19,7 @@ SELECT label, same, filtered IS NOT NULL AS filtered FROM (VALUES
                 WHERE d.j = n'),
     ('a nested loop''s inner side',
      'SELECT f.id FROM fact f LEFT JOIN mid m ON m.k < f.j JOIN dim d ON d.k = m.k + 1 WHERE d.j = n'),
-    ('stopped early', 'SELECT f.id FROM fact f JOIN dim d ON d.k = f.k WHERE d.j = n LIMIT 2'),
+    ('stopped early', 'SELECT f.id FROM fact f JOIN dim d ON d.k = f.k WHERE d.j = n LIMIT 12'),
     ('a right join', 'SELECT f.id FROM fact f RIGHT JOIN (SELECT * FROM dim WHERE j = n) d ON d.k = f.k')
 ) AS cases (label, subquery), compare(repeated(subquery));
 

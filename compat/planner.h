@@ -1,0 +1,45 @@
+/* What differs between PostgreSQL 14 and 18 for paths and plans. */
+#ifndef BLT_COMPAT_PLANNER_H
+#define BLT_COMPAT_PLANNER_H
+
+#include "nodes/extensible.h"
+#include "nodes/plannodes.h"
+
+/* PostgreSQL 14 takes every custom scan to be able to project. */
+#if PG_VERSION_NUM < 150000
+#define CUSTOMPATH_SUPPORT_PROJECTION 0
+#endif
+
+/* Might the node stop reading its input once a window function has passed some value? */
+static inline bool
+blt_window_may_stop(const WindowAgg *window)
+{
+#if PG_VERSION_NUM >= 150000
+	return window->runCondition != NIL;
+#else
+	return false;
+#endif
+}
+
+/* Each of these is a type of join that a hash join can also run with its sides swapped. */
+static inline bool
+blt_is_right_anti_join(JoinType type)
+{
+#if PG_VERSION_NUM >= 160000
+	return type == JOIN_RIGHT_ANTI;
+#else
+	return false;
+#endif
+}
+
+static inline bool
+blt_is_right_semi_join(JoinType type)
+{
+#if PG_VERSION_NUM >= 180000
+	return type == JOIN_RIGHT_SEMI;
+#else
+	return false;
+#endif
+}
+
+#endif

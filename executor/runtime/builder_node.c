@@ -1,0 +1,187 @@
+/* The methods of the builder node. */
+#include "postgres.h"
+
+#include "executor/runtime/builder_node.h"
+
+#include "executor/runtime/explain.h"
+#include "executor/runtime/pass_through.h"
+
+uint64 blt_builders_created;
+
+/* The values last until the next row, by when the Hash has used them. */
+static void
+set_params(BltBuilderNode *builder, TupleTableSlot *row)
+{
+	ExprContext *context = builder->param_context;
+	ListCell *key;
+	ListCell *id;
+
+	ResetExprContext(context);
+	context->ecxt_outertuple = row;
+	forboth (key, builder->computed_keys, id, builder->params)
+	{
+		ParamExecData *param = &context->ecxt_param_exec_vals[lfirst_int(id)];
+
+		param->value = ExecEvalExprSwitchContext(lfirst(key), context, &param->isnull);
+	}
+}
+
+static TupleTableSlot *
+execute(PlanState *node)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+	TupleTableSlot *row = ExecProcNode(outerPlanState(node));
+
+	if (unlikely(builder->params != NIL) && !TupIsNull(row))
+		set_params(builder, row);
+	if (!builder->is_building)
+		return row;
+	builder->is_building = !TupIsNull(row);
+	for (int i = 0; i < builder->filter_count; i++)
+	{
+		BltRuntimeFilterState *filter = &builder->filters[i];
+		int64 key;
+
+		if (unlikely(!builder->is_building))
+			blt_filter_end_input(filter);
+		else if (blt_row_key(&filter->key, node->ps_ExprContext, row, &key))
+			blt_key_build_add(&filter->build, key);
+	}
+	return row;
+}
+
+/* Sets up the filter's key so that it reads a parameter wherever the builder sets one. */
+static void
+begin_key(BltBuilderNode *builder, BltRuntimeFilterState *filter)
+{
+	PlanState *node = &builder->node.ss.ps;
+	BltKey key = filter->plan.key;
+	ListCell *expression;
+	ListCell *id;
+
+	key.expressions = list_copy(key.expressions);
+	forboth (expression, key.expressions, id, filter->plan.params)
+	{
+		if (lfirst_int(id) < 0)
+			continue;
+		if (!list_member_int(builder->params, lfirst_int(id)))
+		{
+			builder->params = lappend_int(builder->params, lfirst_int(id));
+			builder->computed_keys =
+				lappend(builder->computed_keys, ExecInitExpr(lfirst(expression), node));
+		}
+		lfirst(expression) = blt_make_key_param(lfirst(expression), lfirst_int(id));
+	}
+	blt_row_key_init(&filter->key, &key, node);
+}
+
+static void
+begin(CustomScanState *node, EState *state, int flags)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+	const List *packed = ((CustomScan *) node->ss.ps.plan)->custom_private;
+
+	blt_pass_through_begin(node, flags, execute);
+	builder->filters = palloc0(list_length(packed) * sizeof(BltRuntimeFilterState));
+	for (int i = 0; i < list_length(packed); i++)
+	{
+		blt_unpack(list_nth(packed, i), &builder->filters[i].plan);
+		begin_key(builder, &builder->filters[i]);
+		blt_filter_begin(&builder->filters[i], &node->ss.ps);
+	}
+	if (builder->params != NIL)
+		builder->param_context = CreateExprContext(state);
+
+	/* EvalPlanQual has a plan of its own for one row, in which nothing is filtered. */
+	builder->is_building = state->es_epq_active == NULL;
+	builder->filter_count = builder->is_building ? list_length(packed) : 0;
+}
+
+static void
+rescan(CustomScanState *node)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+
+	blt_pass_through_rescan(node);
+	if (!builder->is_building && node->ss.ps.chgParam == NULL && builder->filters[0].plan.is_kept)
+		return;
+	builder->is_building = true;
+
+	/* The leader has reset a shared build before, and workers may be adding to it by now. */
+	for (int i = 0; i < builder->filter_count; i++)
+		if (builder->filters[i].build.area == NULL)
+			blt_filter_reset(&builder->filters[i]);
+}
+
+static Size
+estimate_dsm(CustomScanState *node, ParallelContext *context)
+{
+	return ((BltBuilderNode *) node)->filter_count * sizeof(BltSharedFilter);
+}
+
+static void
+initialize_worker(CustomScanState *node, shm_toc *contents, void *shared)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+
+	for (int i = 0; i < builder->filter_count; i++)
+		blt_filter_attach(&builder->filters[i], (BltSharedFilter *) shared + i,
+						  node->ss.ps.state->es_query_dsa);
+}
+
+static void
+initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	for (int i = 0; i < ((BltBuilderNode *) node)->filter_count; i++)
+		blt_shared_filter_init((BltSharedFilter *) shared + i);
+	initialize_worker(node, NULL, shared);
+}
+
+static void
+reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+
+	for (int i = 0; i < builder->filter_count; i++)
+		if (builder->filters[i].build.area != NULL)
+			blt_filter_reset(&builder->filters[i]);
+}
+
+static void
+shut_down(CustomScanState *node)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+
+	for (int i = 0; i < builder->filter_count; i++)
+		blt_filter_detach(&builder->filters[i]);
+}
+
+static void
+explain(CustomScanState *node, List *ancestors, ExplainState *state)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+
+	blt_explain_filters(node, builder->filters, builder->filter_count, ancestors, state);
+}
+
+static Node *
+create_state(CustomScan *plan)
+{
+	static const CustomExecMethods methods = {
+		.CustomName = "BloomtypeRuntimeFilter",
+		.BeginCustomScan = begin,
+		.EndCustomScan = blt_pass_through_end,
+		.ReScanCustomScan = rescan,
+		.EstimateDSMCustomScan = estimate_dsm,
+		.InitializeDSMCustomScan = initialize_dsm,
+		.ReInitializeDSMCustomScan = reinitialize_dsm,
+		.InitializeWorkerCustomScan = initialize_worker,
+		.ShutdownCustomScan = shut_down,
+		.ExplainCustomScan = explain,
+	};
+
+	blt_builders_created++;
+	return (Node *) blt_create_custom_state(sizeof(BltBuilderNode), &methods);
+}
+
+const CustomScanMethods blt_builder_methods = {"BloomtypeRuntimeFilter", create_state};

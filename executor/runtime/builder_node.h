@@ -1,0 +1,28 @@
+/*
+ * The builder node, which builds runtime filters from the rows that pass through it. Its
+ * custom_private holds the packed filters.
+ */
+#ifndef BLT_RUNTIME_BUILDER_NODE_H
+#define BLT_RUNTIME_BUILDER_NODE_H
+
+#include "executor/runtime/filter_state.h"
+
+typedef struct BltBuilderNode
+{
+	CustomScanState node;
+	BltRuntimeFilterState *filters;
+	int filter_count;
+	bool is_building; /* until its child has given the last row */
+
+	/* It computes these keys for the Hash above it too, and sets these parameters to them. */
+	List *computed_keys;
+	List *params;
+	ExprContext *param_context;
+} BltBuilderNode;
+
+extern const CustomScanMethods blt_builder_methods;
+
+/* Counts the builders that this process has created. If it stands still, a plan has none. */
+extern uint64 blt_builders_created;
+
+#endif

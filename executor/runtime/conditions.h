@@ -1,0 +1,60 @@
+/*
+ * The conditions under which a placement may remove rows, as they stand while the plan runs. The
+ * planner has chosen them (see BltPlacement), and planner/README says why each is enough.
+ */
+#ifndef BLT_RUNTIME_CONDITIONS_H
+#define BLT_RUNTIME_CONDITIONS_H
+
+#include "nodes/execnodes.h"
+
+/* At most one of the two is set in the course of one scan. */
+typedef struct BltGuard
+{
+	bool has_passed_untested; /* so no placement that depends on it may remove a row */
+	bool is_relied_on;		  /* such a placement has removed one, so it must test every row */
+} BltGuard;
+
+typedef struct BltConditions
+{
+	List *joins;  /* of HashJoinState */
+	List *guards; /* of BltGuard */
+	bool awaits_full_run;
+} BltConditions;
+
+/* Whether the plan that is now running was asked for all of its rows; executor/link.c keeps it. */
+extern bool blt_is_full_run;
+
+/*
+ * A hash join sets hj_OuterNotEmpty once it has a table with rows and has taken an outer row. A
+ * parallel one never does, but it reads no outer row unless its table has rows.
+ */
+static inline bool
+blt_conditions_hold(const BltConditions *conditions)
+{
+	ListCell *cell;
+
+	foreach (cell, conditions->joins)
+	{
+		const HashJoinState *join = lfirst(cell);
+
+		if ((join->hj_HashTable == NULL || !join->hj_OuterNotEmpty) &&
+			((HashState *) innerPlanState(join))->parallel_state == NULL)
+			return false;
+	}
+	foreach (cell, conditions->guards)
+		if (((BltGuard *) lfirst(cell))->has_passed_untested)
+			return false;
+	return blt_is_full_run || !conditions->awaits_full_run;
+}
+
+/* Whoever removes a row under these conditions calls this. */
+static inline void
+blt_rely_on_guards(const BltConditions *conditions)
+{
+	ListCell *cell;
+
+	foreach (cell, conditions->guards)
+		((BltGuard *) lfirst(cell))->is_relied_on = true;
+}
+
+#endif

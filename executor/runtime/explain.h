@@ -1,0 +1,13 @@
+/* What EXPLAIN shows of runtime filters, where they are built and where they remove rows. */
+#ifndef BLT_RUNTIME_EXPLAIN_H
+#define BLT_RUNTIME_EXPLAIN_H
+
+#include "compat/executor.h"
+#include "executor/runtime/placement_state.h"
+
+extern void blt_explain_filters(CustomScanState *node, const BltRuntimeFilterState *filters,
+								int count, List *ancestors, ExplainState *explain);
+extern void blt_explain_placements(CustomScanState *node, const BltPlacementState *placements,
+								   int count, List *ancestors, ExplainState *explain);
+
+#endif

@@ -1,0 +1,103 @@
+/*
+ * A runtime filter, as the planner decides it, the plan carries it, and the executor and EXPLAIN
+ * read it. planner/README tells of its life.
+ *
+ * Three kinds of CustomScan take part. A builder node passes on the rows of its child, and builds
+ * filters of their keys. A filter node or a scan node holds placements, and gives only the rows
+ * that pass them. A loop node says when a nested loop's filter is to be built.
+ */
+#ifndef BLT_RUNTIME_FILTER_H
+#define BLT_RUNTIME_FILTER_H
+
+#include "nodes/extensible.h"
+
+/* The columns of a key, and how each is turned into 64 bits (see keys/join_key.h). */
+typedef struct BltKey
+{
+	List *expressions;	  /* over a child's output, or over the table of a scan node */
+	List *hash_functions; /* InvalidOid for a column that is compared as an integer */
+	List *collations;
+} BltKey;
+
+typedef struct BltRuntimeFilter
+{
+	BltKey key;
+
+	/* For each column, the parameter in which the builder hands its value to the Hash, or -1. */
+	List *params;
+
+	int id;				 /* from 1 */
+	double memory_share; /* of bloomtype.runtime_filter_memory */
+	bool is_shared;		 /* each process sees only some of the keys, as under Parallel Hash */
+	bool is_kept;		 /* a rescan gives the same keys unless a parameter has changed */
+
+	/*
+	 * These are for a loop's filter. The costs of a lookup and of each buffer that it reads are
+	 * shares of the cost of scanning the table. If they are zero, it is scanned in any case.
+	 */
+	double lookup_cost;
+	double buffer_cost;
+	bool is_loop_read_to_end;
+
+	/* Only the planner has the rest. */
+	Join *join;
+	Plan **input; /* the node whose rows have the keys; for a loop's filter, not in the plan yet */
+	bool is_below_gather;
+	List *placements;
+} BltRuntimeFilter;
+
+/* What a guard sees to. planner/README, "Guards", says why each is needed. */
+typedef enum BltGuardKind
+{
+	BLT_NO_GUARD,
+	BLT_GUARDS_JOIN,		 /* no row stays whose partners in an outer join were removed */
+	BLT_GUARDS_GROUPS,		 /* no group loses only some of its rows */
+	BLT_GUARDS_SORTED_GROUPS /* the same, where a group's rows come one after another */
+} BltGuardKind;
+
+/* One place in the plan at which a runtime filter removes rows. */
+typedef struct BltPlacement
+{
+	BltKey key;
+
+	/*
+	 * It removes no row until these hash joins, named by plan_node_id, have taken an outer row, and
+	 * none while one of these guards has passed a row untested. Each list runs down the plan.
+	 */
+	List *awaited_joins;
+	List *guards;
+
+	/* The OIDs of a partition and of its parent, for each level that is partitioned by the key. */
+	List *partitions;
+
+	int filter_id;
+	int guard_id; /* from 1, if it is a guard itself */
+	BltGuardKind guard_kind;
+	bool awaits_full_run; /* it removes no row if the executor is asked for only so many */
+
+	/* If a Gather lies between it and the builder, so many entries of each list are above that. */
+	bool crosses_gather;
+	int joins_above_gather;
+	int guards_above_gather;
+
+	float least_share; /* of its rows that it must remove, or it is abandoned */
+	float costs[2];	   /* of testing a row against a Bloom filter, and against a bitmap */
+
+	/* Only the planner has the rest. */
+	Plan **node;
+	bool probes_pages; /* it belongs in that node, which scans a heap, and not above it */
+	bool is_below_gather;
+} BltPlacement;
+
+/*
+ * A plan is copied and sent to workers, so custom_private can hold only nodes. These turn each
+ * struct into a list of nodes, and back.
+ */
+extern List *blt_pack_filter(const BltRuntimeFilter *filter);
+extern List *blt_pack_placement(const BltPlacement *placement);
+extern void blt_unpack(const List *packed, void *object);
+
+/* Makes the Param that stands for this column of a key (see BltRuntimeFilter.params). */
+extern Param *blt_make_key_param(const Node *expression, int id);
+
+#endif

@@ -1,0 +1,167 @@
+/* Finishes and resets a runtime filter's keys, and shares them with parallel workers. */
+#include "postgres.h"
+
+#include "executor/runtime/filter_state.h"
+
+#include "storage/spin.h"
+
+int blt_runtime_filter_memory = 64 * 1024;
+
+void
+blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder)
+{
+	const double limit = 1024.0 * blt_runtime_filter_memory * filter->plan.memory_share;
+
+	filter->builder = builder;
+	filter->holder = builder;
+	blt_key_build_init(&filter->build, (size_t) limit, blt_row_key_is_integer(&filter->key));
+}
+
+static void
+merge_summary(BltFilterSummary *summary, const BltFilterSummary *other)
+{
+	if (other->is_built && other->keys >= summary->keys)
+		*summary = *other;
+}
+
+const BltKeyFilter *
+blt_filter_finish(BltRuntimeFilterState *filter)
+{
+	const BltKeyFilter *keys = blt_key_build_finish(&filter->build);
+
+	filter->keys = keys;
+	merge_summary(&filter->summary,
+				  &(BltFilterSummary){true, blt_key_filter_is_exact(keys), keys->keys,
+									  blt_key_filter_size(keys->bytes)});
+	return keys;
+}
+
+void
+blt_filter_end_input(BltRuntimeFilterState *filter)
+{
+	blt_key_build_flush(&filter->build);
+
+	/* Other processes may still be adding to a shared build. */
+	if (filter->build.area != NULL)
+		return;
+	blt_filter_finish(filter);
+	blt_filter_serve_requests(filter);
+}
+
+void
+blt_filter_reset(BltRuntimeFilterState *filter)
+{
+	filter->keys = NULL;
+	blt_key_build_reset(&filter->build);
+}
+
+void
+blt_shared_filter_init(BltSharedFilter *shared)
+{
+	blt_build_state_init(&shared->build);
+	SpinLockInit(&shared->mutex);
+	shared->summary = (BltFilterSummary){0};
+}
+
+void
+blt_filter_attach(BltRuntimeFilterState *filter, BltSharedFilter *shared, dsa_area *area)
+{
+	filter->shared = shared;
+
+	/* With no area there are no workers either, and the join runs as a serial one. */
+	if (filter->plan.is_shared && area != NULL)
+	{
+		blt_filter_reset(filter);
+		blt_key_build_attach(&filter->build, &shared->build, area);
+	}
+}
+
+void
+blt_filter_detach(BltRuntimeFilterState *filter)
+{
+	BltSharedFilter *shared = filter->shared;
+
+	if (shared == NULL)
+		return;
+	SpinLockAcquire(&shared->mutex);
+	merge_summary(&shared->summary, &filter->summary);
+	filter->summary = shared->summary;
+	SpinLockRelease(&shared->mutex);
+	filter->shared = NULL;
+	if (filter->build.area != NULL)
+	{
+		filter->keys = NULL;
+		blt_key_build_detach(&filter->build);
+	}
+}
+
+/*
+ * Returns a copy of the keys in that area, or InvalidDsaPointer if there is no room. Placements
+ * below one Gather share a copy, and the copies take the memory that the build no longer needs.
+ */
+static dsa_pointer
+copy_in_area(const BltRuntimeFilterState *filter, dsa_area *area)
+{
+	const size_t size = blt_key_filter_size(filter->keys->bytes);
+	List *areas = NIL;
+	dsa_pointer copy;
+	ListCell *cell;
+
+	foreach (cell, filter->served_requests)
+	{
+		const BltCopyRequest *served = lfirst(cell);
+
+		if (served->area == area)
+			return dsa_pointer_atomic_read(served->copy);
+		areas = list_append_unique_ptr(areas, served->area);
+	}
+	if ((list_length(areas) + 2) * size > filter->build.limit)
+		return InvalidDsaPointer;
+	copy = dsa_allocate_extended(area, size, DSA_ALLOC_HUGE);
+	blt_key_filter_place(dsa_get_address(area, copy), filter->keys,
+						 blt_key_filter_bits(filter->keys));
+	pg_write_barrier();
+	return copy;
+}
+
+void
+blt_filter_serve_requests(BltRuntimeFilterState *filter)
+{
+	MemoryContext caller = MemoryContextSwitchTo(filter->build.memory);
+	List *waiting = filter->waiting_requests;
+	ListCell *cell;
+
+	foreach (cell, waiting)
+	{
+		BltCopyRequest *request = lfirst(cell);
+
+		if (blt_filter_keys(filter) == NULL || !blt_conditions_hold(&request->conditions))
+			continue;
+
+		/* The leader cannot tell when a worker first removes a row. */
+		blt_rely_on_guards(&request->conditions);
+		dsa_pointer_atomic_write(request->copy, copy_in_area(filter, request->area));
+		filter->served_requests = lappend(filter->served_requests, request);
+		waiting = foreach_delete_current(waiting, cell);
+	}
+	filter->waiting_requests = waiting;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+blt_filter_request_copy(BltRuntimeFilterState *filter, BltCopyRequest *request)
+{
+	MemoryContext caller = MemoryContextSwitchTo(filter->build.memory);
+
+	filter->waiting_requests = lappend(filter->waiting_requests, request);
+	MemoryContextSwitchTo(caller);
+	if (blt_filter_keys(filter) != NULL)
+		blt_filter_serve_requests(filter);
+}
+
+void
+blt_filter_withdraw_request(BltRuntimeFilterState *filter, BltCopyRequest *request)
+{
+	filter->waiting_requests = list_delete_ptr(filter->waiting_requests, request);
+	filter->served_requests = list_delete_ptr(filter->served_requests, request);
+}

@@ -1,0 +1,99 @@
+/*
+ * A runtime filter while its plan runs: when its keys may be used, and how workers come by them.
+ * The builder node owns this state.
+ *
+ * A filter is ready only while it has every key of the rows that its join will match against.
+ * Until then it is pending.
+ */
+#ifndef BLT_RUNTIME_FILTER_STATE_H
+#define BLT_RUNTIME_FILTER_STATE_H
+
+#include "executor/runtime/conditions.h"
+#include "executor/runtime/row_key.h"
+#include "filter/key_filter_build.h"
+
+/* The setting, in kB. */
+extern int blt_runtime_filter_memory;
+
+/* What EXPLAIN shows. Of several builds, it describes the one with the most keys. */
+typedef struct BltFilterSummary
+{
+	bool is_built;
+	bool is_exact;
+	uint64 keys;
+	size_t bytes;
+} BltFilterSummary;
+
+/* The part that lies in the shared memory of a Gather above the builder. */
+typedef struct BltSharedFilter
+{
+	BltBuildState build;
+	slock_t mutex; /* for the summary */
+	BltFilterSummary summary;
+} BltSharedFilter;
+
+/* A placement's request for a copy of the keys in the shared memory of a Gather below the join. */
+typedef struct BltCopyRequest
+{
+	dsa_area *area;
+	dsa_pointer_atomic *copy;
+	BltConditions conditions; /* those above the Gather, which only the leader can see */
+} BltCopyRequest;
+
+typedef struct BltRuntimeFilterState
+{
+	BltRuntimeFilter plan;
+	BltRowKey key;
+	const BltKeyFilter *keys; /* NULL until they are all known */
+	PlanState *builder;
+	PlanState *holder; /* the node that keeps the builder's rows; the builder if none does */
+
+	BltSharedFilter *shared; /* NULL unless a Gather above has shared memory */
+	List *waiting_requests;
+	List *served_requests;
+	BltFilterSummary summary;
+	BltKeyFilterBuild build;
+} BltRuntimeFilterState;
+
+/* The caller has filled in the plan and the key, and zeroed the rest. */
+extern void blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder);
+
+/* The builder calls these when it has added its last key, and when it is to start again. */
+extern void blt_filter_end_input(BltRuntimeFilterState *filter);
+extern void blt_filter_reset(BltRuntimeFilterState *filter);
+
+extern const BltKeyFilter *blt_filter_finish(BltRuntimeFilterState *filter);
+
+/*
+ * Returns the keys, or NULL while the filter is pending. Only the filter's placements may ask.
+ *
+ * A parallel hash join reads no outer row before every process has come to the end of the inner
+ * rows. So when a placement asks for a shared filter, all keys are in and nobody need wait.
+ *
+ * A node whose parameters have changed is not rescanned until it is next read, and a hash join may
+ * read its outer side first. So a filter is stale as soon as such a rescan is due.
+ */
+static inline const BltKeyFilter *
+blt_filter_keys(BltRuntimeFilterState *filter)
+{
+	if (filter->build.area != NULL)
+		return filter->keys != NULL ? filter->keys : blt_filter_finish(filter);
+	return filter->holder->chgParam == NULL && filter->builder->chgParam == NULL ? filter->keys
+																				 : NULL;
+}
+
+/* These follow the life of a Gather's shared memory, which the leader initializes. */
+extern void blt_shared_filter_init(BltSharedFilter *shared);
+extern void blt_filter_attach(BltRuntimeFilterState *filter, BltSharedFilter *shared,
+							  dsa_area *area);
+extern void blt_filter_detach(BltRuntimeFilterState *filter);
+
+/*
+ * A request waits until blt_filter_serve_requests finds the filter ready and the request's
+ * conditions met. It must be withdrawn before its area goes.
+ */
+extern void blt_filter_request_copy(BltRuntimeFilterState *filter, BltCopyRequest *request);
+extern void blt_filter_serve_requests(BltRuntimeFilterState *filter);
+extern void blt_filter_withdraw_request(BltRuntimeFilterState *filter, BltCopyRequest *request);
+
+#endif

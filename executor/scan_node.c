@@ -1,0 +1,338 @@
+/* The methods of the scan node, which join the page scan with the filters and other conditions. */
+#include "postgres.h"
+
+#include "executor/scan_node.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "utils/memutils.h"
+#include "utils/ruleutils.h"
+
+#include "compat/executor.h"
+#include "executor/expression_filter.h"
+#include "executor/page_scan.h"
+#include "executor/runtime/filter_node.h"
+#include "executor/runtime/pass_through.h"
+
+/* A probe's description is a list of these integers. */
+enum
+{
+	PROBE_TYPE,
+	PROBE_FILTER_ARGUMENT,
+	PROBE_COLUMN,
+	PROBE_KEY_TYPE
+};
+
+typedef struct Condition
+{
+	ExprState *expression;
+	BltExpressionFilter *filter; /* NULL unless it is a probe that may be batched */
+} Condition;
+
+typedef struct ScanNode
+{
+	BltFilterNode base;
+	List *probes;
+	bool is_partial;
+
+	/* With a probe among them, the conditions are tested one by one. Otherwise they are a qual. */
+	Condition *conditions;
+	int condition_count;
+	MemoryContext filter_memory;
+
+	BltPageScan pages;
+} ScanNode;
+
+static List *readers;
+
+void
+blt_register_batched_type(const BltReader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+
+	readers = lappend(readers, unconstify(BltReader *, reader));
+	MemoryContextSwitchTo(caller);
+}
+
+static List *
+arguments_of(Expr *call)
+{
+	return IsA(call, OpExpr) ? ((OpExpr *) call)->args : castNode(FuncExpr, call)->args;
+}
+
+List *
+blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *filter,
+						   AttrNumber column, Oid key_type)
+{
+	int type = 0;
+
+	Assert(list_member_ptr(readers, reader) && list_member_ptr(arguments_of(condition), filter));
+	while (list_nth(readers, type) != reader)
+		type++;
+	return list_make4_int(type, linitial(arguments_of(condition)) == filter ? 0 : 1, column,
+						  (int) key_type);
+}
+
+/* Tests the conditions in order, less the probes that the page scan has made already. */
+static inline bool
+meets_conditions(ScanNode *scan, TupleTableSlot *slot)
+{
+	ExprContext *row = scan->base.node.ss.ps.ps_ExprContext;
+	const bool is_tested = blt_page_scan_tested_row(&scan->pages);
+
+	row->ecxt_scantuple = slot;
+	for (int i = 0; i < scan->condition_count; i++)
+	{
+		BltExpressionFilter *filter = scan->conditions[i].filter;
+		bool is_null;
+		Datum result;
+
+		if (is_tested && filter != NULL && filter->state == BLT_FILTER_READY)
+			continue;
+		result = ExecEvalExprSwitchContext(scan->conditions[i].expression, row, &is_null);
+		if (filter != NULL && filter->state == BLT_FILTER_PENDING)
+		{
+			blt_expression_filter_advance(filter, row, is_null, scan->filter_memory);
+			if (filter->state == BLT_FILTER_READY)
+				blt_page_scan_forget_page(&scan->pages);
+		}
+		if (is_null || !DatumGetBool(result))
+		{
+			InstrCountFiltered2(scan, filter != NULL);
+			InstrCountFiltered1(scan, filter == NULL);
+			return false;
+		}
+	}
+	return true;
+}
+
+static TupleTableSlot *
+next_row(ScanState *node)
+{
+	ScanNode *scan = (ScanNode *) node;
+	TupleTableSlot *slot;
+
+	if (blt_skips_partition(&scan->base))
+		return ExecClearTuple(node->ss_ScanTupleSlot);
+	if (scan->condition_count == 0)
+		return blt_page_scan_next(&scan->pages);
+	while ((slot = blt_page_scan_next(&scan->pages)) != NULL && !meets_conditions(scan, slot))
+	{
+		ResetExprContext(node->ps.ps_ExprContext);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return slot;
+}
+
+/* As in a sequential scan, EvalPlanQual has nothing to recheck but the qual. */
+static bool
+recheck(ScanState *node, TupleTableSlot *slot)
+{
+	return true;
+}
+
+static TupleTableSlot *
+execute(PlanState *node)
+{
+	return ExecScan((ScanState *) node, next_row, recheck);
+}
+
+/* ExecScan would only slow down a scan that has no condition and no projection. */
+static TupleTableSlot *
+execute_bare(PlanState *node)
+{
+	CHECK_FOR_INTERRUPTS();
+	return next_row((ScanState *) node);
+}
+
+static void
+begin_conditions(ScanNode *scan, List *clauses)
+{
+	ScanState *node = &scan->base.node.ss;
+
+	scan->filter_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomtype batch scan", ALLOCSET_SMALL_SIZES);
+	scan->condition_count = list_length(clauses);
+	scan->conditions = palloc0(scan->condition_count * sizeof(Condition));
+	for (int i = 0; i < scan->condition_count; i++)
+	{
+		Condition *condition = &scan->conditions[i];
+		Expr *clause = list_nth(clauses, i);
+		List *probe = list_nth(scan->probes, i);
+
+		condition->expression = ExecInitExpr(clause, &node->ps);
+		if (probe == NIL)
+			continue;
+		condition->filter = palloc(sizeof(BltExpressionFilter));
+		blt_expression_filter_init(
+			condition->filter, node, list_nth(readers, list_nth_int(probe, PROBE_TYPE)),
+			list_nth(arguments_of(clause), list_nth_int(probe, PROBE_FILTER_ARGUMENT)),
+			(AttrNumber) list_nth_int(probe, PROBE_COLUMN),
+			(Oid) list_nth_int(probe, PROBE_KEY_TYPE));
+		blt_page_scan_add_filter(&scan->pages, &condition->filter->base);
+	}
+}
+
+static void
+begin(CustomScanState *node, EState *state, int flags)
+{
+	ScanNode *scan = (ScanNode *) node;
+	PlanState *self = &node->ss.ps;
+	CustomScan *plan = (CustomScan *) self->plan;
+
+	blt_page_scan_begin(&scan->pages, &node->ss, plan->custom_scan_tlist);
+	blt_placements_begin(&scan->base);
+	for (int i = 0; i < scan->base.placement_count; i++)
+		blt_page_scan_add_filter(&scan->pages, &scan->base.placements[i].base);
+
+	/*
+	 * EvalPlanQual brings a newer version of one row, and may scan it many times. The conditions
+	 * must then be an ordinary qual, because a recheck that fails clears that row for good.
+	 */
+	if (scan->probes == NIL || state->es_epq_active != NULL)
+		self->qual = ExecInitQual(plan->custom_exprs, self);
+	else
+		begin_conditions(scan, plan->custom_exprs);
+	self->ExecProcNode =
+		plan->custom_exprs == NIL && self->ps_ProjInfo == NULL && state->es_epq_active == NULL
+			? execute_bare
+			: execute;
+}
+
+static void
+end(CustomScanState *node)
+{
+	if (node->ss.ss_currentScanDesc != NULL)
+		table_endscan(node->ss.ss_currentScanDesc);
+}
+
+/* The filters that come from SQL may have changed, so each is pending again. */
+static void
+rescan(CustomScanState *node)
+{
+	ScanNode *scan = (ScanNode *) node;
+
+	for (int i = 0; i < scan->condition_count; i++)
+		if (scan->conditions[i].filter != NULL)
+			blt_expression_filter_reset(scan->conditions[i].filter);
+	if (scan->filter_memory != NULL)
+		MemoryContextReset(scan->filter_memory);
+	blt_placements_rescan(&scan->base);
+	blt_page_scan_rescan(&scan->pages);
+}
+
+/* The node's shared memory has the placements, and then the table's scan if it is partial. */
+static ParallelTableScanDesc
+shared_scan(CustomScanState *node, void *shared)
+{
+	return (ParallelTableScanDesc) ((char *) shared + blt_placements_estimate_dsm(node, NULL));
+}
+
+static Size
+estimate_dsm(CustomScanState *node, ParallelContext *context)
+{
+	return blt_placements_estimate_dsm(node, context) +
+		   table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
+}
+
+static void
+join_shared_scan(CustomScanState *node, void *shared)
+{
+	if (((ScanNode *) node)->is_partial)
+		node->ss.ss_currentScanDesc =
+			table_beginscan_parallel(node->ss.ss_currentRelation, shared_scan(node, shared));
+}
+
+static void
+initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	blt_placements_initialize_dsm(node, context, shared);
+	table_parallelscan_initialize(node->ss.ss_currentRelation, shared_scan(node, shared),
+								  node->ss.ps.state->es_snapshot);
+	join_shared_scan(node, shared);
+}
+
+static void
+reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared_scan(node, shared));
+}
+
+static void
+initialize_worker(CustomScanState *node, shm_toc *contents, void *shared)
+{
+	blt_placements_initialize_worker(node, contents, shared);
+	join_shared_scan(node, shared);
+}
+
+/* Shows either the batched probes or the other conditions, and the rows that they removed. */
+static void
+explain_conditions(ScanNode *scan, bool batched, List *ancestors, ExplainState *explain)
+{
+	CustomScan *plan = (CustomScan *) scan->base.node.ss.ps.plan;
+	const Instrumentation *counts = scan->base.node.ss.ps.instrument;
+	const char *label = batched ? "Probe" : "Filter";
+	List *conditions = NIL;
+	List *context;
+	double removed;
+
+	for (int i = 0; i < list_length(plan->custom_exprs); i++)
+		if ((scan->probes != NIL && list_nth(scan->probes, i) != NIL) == batched)
+			conditions = lappend(conditions, list_nth(plan->custom_exprs, i));
+	if (conditions == NIL)
+		return;
+	context = set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, ancestors);
+	ExplainPropertyText(label,
+						deparse_expression((Node *) make_ands_explicit(conditions), context,
+										   explain->verbose, false),
+						explain);
+
+	if (!explain->analyze || counts == NULL)
+		return;
+
+	/* The page scan counts together what all of its filters remove. */
+	removed = batched ? counts->nfiltered2 : counts->nfiltered1;
+	for (int i = 0; i < scan->base.placement_count && batched; i++)
+		removed -= (double) scan->base.placements[i].counts.removed;
+	if (counts->nloops > 0 || explain->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyFloat(psprintf("Rows Removed by %s", label), NULL,
+							 Max(removed, 0) / Max(counts->nloops, 1), 0, explain);
+}
+
+static void
+explain(CustomScanState *node, List *ancestors, ExplainState *output)
+{
+	explain_conditions((ScanNode *) node, true, ancestors, output);
+	explain_conditions((ScanNode *) node, false, ancestors, output);
+	blt_placements_explain(node, ancestors, output);
+}
+
+static Node *
+create_state(CustomScan *plan)
+{
+	static const CustomExecMethods methods = {
+		.CustomName = "BloomtypeBatchScan",
+		.BeginCustomScan = begin,
+		.EndCustomScan = end,
+		.ReScanCustomScan = rescan,
+		.EstimateDSMCustomScan = estimate_dsm,
+		.InitializeDSMCustomScan = initialize_dsm,
+		.ReInitializeDSMCustomScan = reinitialize_dsm,
+		.InitializeWorkerCustomScan = initialize_worker,
+		.ShutdownCustomScan = blt_placements_shut_down,
+		.ExplainCustomScan = explain,
+	};
+	const List *description = linitial(plan->custom_private);
+	ScanNode *scan;
+
+	if (outerPlan(plan) != NULL)
+		return blt_create_filter_node();
+	scan = (ScanNode *) blt_create_custom_state(sizeof(ScanNode), &methods);
+	scan->probes = linitial(description);
+	scan->is_partial = intVal(lsecond(description));
+	blt_ask_for_heap_slot(&scan->base.node);
+	return (Node *) scan;
+}
+
+const CustomScanMethods blt_batch_scan_methods = {"BloomtypeBatchScan", create_state};
+const CustomScanMethods blt_probe_methods = {"BloomtypeProbe", create_state};

@@ -1,0 +1,289 @@
+/*
+ * The cost model. Costs are in the planner's units, as multiples of cpu_tuple_cost (what a
+ * sequential scan spends on a row) or cpu_operator_cost, so that they follow those settings.
+ *
+ * Each constant says where it comes from. "Measured" means on the tables of bench/workload.py, in
+ * shared buffers. "Tuned" means chosen as the value at which bench/tpc and bench/run did best. "A
+ * margin" is a judgement of how far estimates can be trusted.
+ */
+#include "postgres.h"
+
+#include "planner/cost.h"
+
+#include "access/table.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/plancat.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+/* Measured: a page's test of one row takes 0.4 times as long as a plain scan's "k = -1". */
+#define JOIN_PROBE_COST (0.4 * cpu_operator_cost)
+
+/* A margin: the key of a probe from SQL may be text, and its filter may be stored or in layers. */
+#define SQL_PROBE_COST cpu_operator_cost
+
+/* Tuned: a smaller table gains too little to be worth the risk of a change of plan. */
+#define LEAST_ROWS_FOR_CHANGE 100000
+
+/* A margin: for a change of plan, the filter must be expected to remove most rows. */
+#define MOST_PASSING_SHARE 0.25
+
+/* Tuned: lookups of this many rows for each page read much of the table too. */
+#define MANY_LOOKUPS_PER_PAGE 0.25
+
+/* Tuned: a filter's nodes must be set up, which a side of under about 5,000 rows cannot repay. */
+#define LEAST_FILTERED_COST (10000 * cpu_tuple_cost)
+
+/* A margin: adding a key takes less than a row's scan, and the side must cost twice that for each.
+ */
+#define LEAST_COST_PER_KEY (2 * cpu_tuple_cost)
+
+/* Tuned: a loop gets a scan of its own set up if it costs this much, and this share of the scan. */
+#define LEAST_LOOP_COST (100000 * cpu_tuple_cost)
+#define LEAST_LOOP_SHARE 0.05
+
+/*
+ * Tuned, as multiples of a scanned row: a page of a sequential scan, a lookup, and each buffer that
+ * a lookup reads. The loop counts real buffers as it runs, which random_page_cost would overprice.
+ */
+#define ROWS_PER_PAGE 10
+#define ROWS_PER_LOOKUP 3
+#define ROWS_PER_BUFFER 7
+
+/*
+ * A hash table that outgrows a CPU's nearer caches is slower to probe than a key is to hash again.
+ * Each of its rows has a HashJoinTuple, a MinimalTuple header and a bucket besides its data.
+ */
+#define CACHED_HASH_TABLE_BYTES (4 << 20)
+#define HASH_TABLE_BYTES_PER_ROW 48
+
+/* A margin: a row that passes has its key computed again by the join, so the key must be cheap. */
+#define MOST_KEY_COST (10 * cpu_operator_cost)
+
+/* Tuned: a scan whose conditions leave less than this share applies them before it hashes a key. */
+#define SELECTIVE_SCAN 0.1
+
+/* Tuned: the share of its rows that a placement must remove, by what it takes to get at a key. */
+#define LEAST_SHARE_OF_INTEGERS_IN_PAGE 0.1F
+#define LEAST_SHARE_OF_INTEGERS 0.25F
+#define LEAST_SHARE_OF_HASHES 0.5F
+
+/* Tuned, as multiples of reading an integer and testing its bit. They only order a node's tests. */
+#define HASHED_COLUMN_TESTS 4.0F
+#define BLOOM_FILTER_TESTS 0.7F
+
+/* Paths */
+
+/*
+ * The scan node reads the same pages as a sequential scan. It spends "probing" on every row in
+ * place of "replaced", and only the rows that pass cost what they did. Returns the cost of the
+ * pages.
+ */
+static Cost
+cost_page_scan(Path *path, PlannerInfo *root, Cost probing, Cost replaced, Selectivity passing)
+{
+	RelOptInfo without_rows = *path->parent;
+	Path pages = *path;
+	QualCost conditions = path->parent->baserestrictcost;
+	Cost plain;
+
+	if (path->param_info != NULL)
+		cost_qual_eval(
+			&conditions,
+			list_concat_copy(path->parent->baserestrictinfo, path->param_info->ppi_clauses), root);
+	plain = cpu_tuple_cost + conditions.per_tuple;
+	without_rows.tuples = 0;
+	cost_seqscan(&pages, root, &without_rows, path->param_info);
+	if (plain > 0)
+		path->total_cost = pages.total_cost + (path->total_cost - pages.total_cost) *
+												  (probing + passing * (plain - replaced)) / plain;
+	return pages.total_cost - pages.startup_cost;
+}
+
+void
+blt_cost_batch_scan(Path *path, PlannerInfo *root, List *probes)
+{
+	QualCost replaced;
+
+	cost_qual_eval(&replaced, probes, root);
+	cost_page_scan(
+		path, root, SQL_PROBE_COST * list_length(probes), replaced.per_tuple,
+		clauselist_selectivity(root, probes, (int) path->parent->relid, JOIN_INNER, NULL));
+}
+
+static bool
+may_pay(Cost filtered_side, double keys)
+{
+	return filtered_side >= LEAST_FILTERED_COST && filtered_side >= keys * LEAST_COST_PER_KEY;
+}
+
+/*
+ * PostgreSQL shares the page reads of lookups among workers, but not those of a scan. Where lookups
+ * would read many of the pages too, that would favour them unduly, so the scan's are shared as
+ * well.
+ */
+bool
+blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity passing_share, double keys)
+{
+	const RelOptInfo *table = path->parent;
+	const Cost of_pages = cost_page_scan(path, root, JOIN_PROBE_COST, 0, passing_share);
+
+	if (passing_share * table->tuples >= MANY_LOOKUPS_PER_PAGE * table->pages)
+		path->total_cost -= of_pages * (1 - Min(path->rows / table->rows, 1));
+	path->rows = clamp_row_est(path->rows * passing_share);
+	return may_pay(path->total_cost, keys);
+}
+
+/*
+ * PostgreSQL applies the join's selectivity to the outer rows, of which the filter has left only
+ * those that match. So it has charged the join's other clauses for too few rows.
+ */
+void
+blt_cost_filtered_join(HashPath *path, PlannerInfo *root, Selectivity passing_share)
+{
+	QualCost others;
+
+	cost_qual_eval(&others,
+				   list_difference_ptr(path->jpath.joinrestrictinfo, path->path_hashclauses), root);
+	path->jpath.path.total_cost +=
+		(1 - passing_share) * path->jpath.outerjoinpath->rows * (cpu_tuple_cost + others.per_tuple);
+}
+
+bool
+blt_is_worth_a_change_of_plan(const RelOptInfo *table)
+{
+	return table->tuples >= LEAST_ROWS_FOR_CHANGE;
+}
+
+/* The columns of one key are seldom independent, so the join's own estimate is a lower bound. */
+bool
+blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *outer,
+						   const RelOptInfo *inner, JoinType type, SpecialJoinInfo *details,
+						   List *clauses, Selectivity *share)
+{
+	*share = clauselist_selectivity(root, clauses, 0, type, details) *
+			 (type == JOIN_INNER ? inner->rows : 1);
+	*share = Max(*share, join->rows / outer->rows);
+	return *share <= MOST_PASSING_SHARE;
+}
+
+/* Finished plans */
+
+/* A merge join that stops early may cost less than one of its sides. */
+bool
+blt_join_is_worth_weighing(const Join *join)
+{
+	return Max(join->plan.total_cost, innerPlan(join)->total_cost) >= LEAST_FILTERED_COST;
+}
+
+/* A nested loop compares each of its outer rows with every key. */
+bool
+blt_filter_may_pay(const BltRuntimeFilter *filter)
+{
+	const Join *join = filter->join;
+	const double keys = (*filter->input)->plan_rows;
+	Cost saved = (IsA(join, MergeJoin) ? innerPlan(join) : outerPlan(join))->total_cost;
+
+	if (IsA(join, NestLoop))
+		saved += outerPlan(join)->plan_rows * keys * cpu_operator_cost;
+	return may_pay(saved, keys);
+}
+
+bool
+blt_loop_is_worth_weighing(const Join *loop)
+{
+	return enable_seqscan && loop->plan.total_cost >= LEAST_LOOP_COST;
+}
+
+bool
+blt_cost_loop_filter(BltRuntimeFilter *filter, List *equalities, List *range_table)
+{
+	const Plan *loop = &filter->join->plan;
+	const double found_share = Min(loop->plan_rows / Max(outerPlan(loop)->plan_rows, 1), 1);
+	Plan *scan = *filter->input;
+	Relation table = table_open(rt_fetch(((Scan *) scan)->scanrelid, range_table)->relid, NoLock);
+	BlockNumber pages;
+	double rows;
+	double all_visible;
+
+	estimate_rel_size(table, NULL, &pages, &rows, &all_visible);
+	table_close(table, NoLock);
+	scan->plan_rows = clamp_row_est(rows * found_share);
+	scan->total_cost = pages * seq_page_cost +
+					   rows * (cpu_tuple_cost + list_length(scan->qual) * cpu_operator_cost);
+	filter->lookup_cost = ROWS_PER_LOOKUP / (1 + rows + (double) ROWS_PER_PAGE * pages);
+	filter->buffer_cost = filter->lookup_cost * ROWS_PER_BUFFER / ROWS_PER_LOOKUP;
+
+	/* A lookup by one column alone most often follows a foreign key, and finds its row. */
+	return (scan->qual != NIL || list_length(equalities) > 1 || found_share < 0.5) &&
+		   loop->total_cost >= LEAST_LOOP_SHARE * scan->total_cost;
+}
+
+bool
+blt_does_much_for_each_row(const Plan *node)
+{
+	return !IsA(node, Append) && !IsA(node, MergeAppend) && !IsA(node, Material) &&
+		   !IsA(node, ProjectSet) && !IsA(node, Result) && !IsA(node, SubqueryScan);
+}
+
+bool
+blt_join_does_much_for_each_row(const BltRuntimeFilter *filter)
+{
+	const Plan *build = *filter->input;
+
+	return !IsA(filter->join, HashJoin) ||
+		   build->plan_rows * (build->plan_width + HASH_TABLE_BYTES_PER_ROW) >
+			   CACHED_HASH_TABLE_BYTES;
+}
+
+/* Sets a placement's costs. Returns whether its key is made of plain integer columns. */
+static bool
+cost_test(BltPlacement *placement, const BltKey *key)
+{
+	bool is_plain = true;
+	float tests = 0;
+	ListCell *column;
+	ListCell *function;
+
+	forboth (column, key->expressions, function, key->hash_functions)
+	{
+		tests += OidIsValid(lfirst_oid(function)) ? HASHED_COLUMN_TESTS : 1;
+		is_plain &= !OidIsValid(lfirst_oid(function)) && IsA(lfirst(column), Var);
+	}
+	placement->costs[false] = tests + BLOOM_FILTER_TESTS;
+	placement->costs[true] = tests;
+	placement->least_share = is_plain ? LEAST_SHARE_OF_INTEGERS : LEAST_SHARE_OF_HASHES;
+	return is_plain;
+}
+
+bool
+blt_cost_page_test(BltPlacement *placement, const BltKey *key, Relation table)
+{
+	const Plan *scan = *placement->node;
+	bool is_at_fixed_offset = list_length(key->expressions) == 1;
+	ListCell *cell;
+
+	foreach (cell, key->expressions)
+		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno <= 0)
+			return false;
+	if (!cost_test(placement, key))
+		return scan->plan_rows >= SELECTIVE_SCAN * table->rd_rel->reltuples;
+	for (int i = 0; i < linitial_node(Var, key->expressions)->varattno; i++)
+		is_at_fixed_offset &= TupleDescAttr(RelationGetDescr(table), i)->attlen > 0;
+	if (is_at_fixed_offset)
+		placement->least_share = LEAST_SHARE_OF_INTEGERS_IN_PAGE;
+	return true;
+}
+
+bool
+blt_cost_row_test(BltPlacement *placement, bool saves_work)
+{
+	QualCost key;
+
+	cost_qual_eval(&key, placement->key.expressions, NULL);
+	return cost_test(placement, &placement->key) || placement->partitions != NIL ||
+		   (saves_work && key.per_tuple <= MOST_KEY_COST);
+}

@@ -1,0 +1,58 @@
+/*
+ * Every cost of the scan node and of runtime filters, and every judgement of what pays.
+ *
+ * Estimates of rows are often far out, so the planner refuses only the filters that cannot pay
+ * whatever they remove. It tells the executor what each must achieve, and the executor measures it.
+ */
+#ifndef BLT_COST_H
+#define BLT_COST_H
+
+#include "nodes/pathnodes.h"
+#include "utils/relcache.h"
+
+#include "executor/runtime/filter.h"
+
+/* Paths. Each of the first two is given a path that has the costs of a sequential scan. */
+
+/* Lowers the cost for these probes among the scan's conditions. */
+extern void blt_cost_batch_scan(Path *path, PlannerInfo *root, List *probes);
+
+/* Lowers the cost and rows for a join's filter of so many keys. Returns whether that may pay. */
+extern bool blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity passing_share,
+								   double keys);
+
+/* Corrects the cost of a hash join whose outer path is such a scan. */
+extern void blt_cost_filtered_join(HashPath *path, PlannerInfo *root, Selectivity passing_share);
+
+extern bool blt_is_worth_a_change_of_plan(const RelOptInfo *table);
+
+/* Estimates the share of outer rows that a filter passes. Returns whether that is few enough. */
+extern bool blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join,
+									   const RelOptInfo *outer, const RelOptInfo *inner,
+									   JoinType type, SpecialJoinInfo *details, List *clauses,
+									   Selectivity *share);
+
+/* Finished plans */
+
+/* Returns false if no setting but the forcing one would give a plan with only this join a filter.
+ */
+extern bool blt_join_is_worth_weighing(const Join *join);
+
+extern bool blt_filter_may_pay(const BltRuntimeFilter *filter);
+
+/* The first is a quick test. The second sets the costs of the filter and of its scan. */
+extern bool blt_loop_is_worth_weighing(const Join *loop);
+extern bool blt_cost_loop_filter(BltRuntimeFilter *filter, List *equalities, List *range_table);
+
+/* Is it worth computing and hashing a key to spare this node, or the filter's own join, a row? */
+extern bool blt_does_much_for_each_row(const Plan *node);
+extern bool blt_join_does_much_for_each_row(const BltRuntimeFilter *filter);
+
+/*
+ * Each says whether it may pay to test a placement's rows in that way, and sets its costs. For
+ * pages, the key is over the table's columns.
+ */
+extern bool blt_cost_page_test(BltPlacement *placement, const BltKey *key, Relation table);
+extern bool blt_cost_row_test(BltPlacement *placement, bool saves_work);
+
+#endif

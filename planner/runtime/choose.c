@@ -1,0 +1,272 @@
+/*
+ * Gives each join the filters that legality.c allows and cost.c finds worthwhile, and places each
+ * as near to the scans as it can go. No rule of either kind belongs here.
+ */
+#include "postgres.h"
+
+#include "planner/runtime/choose.h"
+
+#include "access/table.h"
+#include "miscadmin.h"
+#include "parser/parsetree.h"
+
+#include "executor/scan_node.h"
+#include "planner/cost.h"
+#include "planner/runtime/hash_path.h"
+#include "planner/runtime/legality.h"
+#include "planner/runtime/lookup.h"
+#include "planner/runtime/partitions.h"
+#include "planner/runtime/settings.h"
+#include "planner/scan_path.h"
+
+/* One join, while its filters are being chosen. */
+typedef struct Choice
+{
+	BltRuntimeFilter filter; /* what all of them have in common */
+	BltSide build_side;
+	BltPosition first;
+	BltPartitionParents *parents;
+} Choice;
+
+/* Could a scan node take the place of this one, or is it one already? */
+static bool
+may_scan_pages(const Plan *node, BltGuardKind guard_kind)
+{
+	/* A page that a probe from SQL has thinned out has rows that later filters never see. */
+	if (IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_batch_scan_methods)
+		return guard_kind == BLT_NO_GUARD;
+	return guard_kind != BLT_GUARDS_SORTED_GROUPS &&
+		   (IsA(node, SeqScan) || (IsA(node, CustomScan) && blt_counts_on_filter(node)));
+}
+
+/* If the position's node scans a table, the placement may test its pages, and skip a partition. */
+static void
+adapt_to_table(BltPlacement *placement, const BltPosition *position, BltPartitionParents *parents)
+{
+	Plan *node = *placement->node;
+	const Index table = blt_scanned_table(node);
+	BltKey key = placement->key;
+	Relation relation;
+
+	if (table == 0 || (key.expressions = blt_key_within_node(position)) == NIL)
+		return;
+	if (placement->guard_kind != BLT_GUARDS_SORTED_GROUPS)
+		placement->partitions = blt_partitions_by_key(parents, (Scan *) node, &key);
+	if (!may_scan_pages(node, placement->guard_kind))
+		return;
+	relation = table_open(rt_fetch(table, position->statement->plan->rtable)->relid, NoLock);
+	placement->probes_pages =
+		blt_is_heap(relation) && blt_cost_page_test(placement, &key, relation);
+	if (placement->probes_pages)
+		placement->key = key;
+	table_close(relation, NoLock);
+}
+
+/* Must the filter be placed at this position, for the sake of placements that depend on it? */
+static bool
+needs_guard(const BltPlacement *placement, List *below, List *placed)
+{
+	if (placement->guard_kind == BLT_GUARDS_JOIN)
+		return placed != NIL &&
+			   list_member_int(((BltPlacement *) llast(placed))->guards, placement->guard_id);
+
+	/* The guard of some groups may have moved down. */
+	return placement->guard_kind != BLT_NO_GUARD &&
+		   (below == NIL ||
+			((BltPosition *) linitial(below))->placement.guard_id != placement->guard_id);
+}
+
+/*
+ * Places the filter below the position, or else at it. Returns whether all of the position's rows
+ * are then tested. "saves_work" says that a node between here and the join does much for each row.
+ */
+static bool
+place(const BltPosition *position, bool saves_work, const Choice *choice, List **placed)
+{
+	const Plan *node = *position->placement.node;
+	List *below = blt_positions_below(position);
+	const bool is_guard = needs_guard(&position->placement, below, *placed);
+	int covering = 0;
+	BltPlacement *placement;
+	ListCell *cell;
+
+	check_stack_depth();
+	if (is_guard && !blt_may_place(position))
+		return false;
+	foreach (cell, below)
+	{
+		const BltPosition *child = lfirst(cell);
+
+		if (blt_force_runtime_filters || !(child->is_late && child->is_needed_early))
+			covering +=
+				place(child, saves_work || blt_does_much_for_each_row(node), choice, placed) &&
+				child->covers_parent;
+	}
+	if (!is_guard && covering > 0 &&
+		(covering == list_length(below) || !(IsA(node, Append) || IsA(node, MergeAppend))))
+		return true;
+	if (!blt_may_place(position))
+		return false;
+
+	placement = palloc(sizeof(BltPlacement));
+	*placement = position->placement;
+	placement->is_below_gather = position->reading.is_below_gather;
+	adapt_to_table(placement, position, choice->parents);
+	if (!placement->probes_pages && !blt_cost_row_test(placement, saves_work) && !is_guard &&
+		!blt_force_runtime_filters)
+		return false;
+	if (blt_force_runtime_filters)
+		placement->least_share = 0;
+	*placed = lappend(*placed, placement);
+	return true;
+}
+
+/* Makes the filter whose key has a column for each of these equalities. It may have no placement.
+ */
+static BltRuntimeFilter *
+make_filter(List *equalities, const Choice *choice)
+{
+	BltRuntimeFilter *filter = palloc(sizeof(BltRuntimeFilter));
+	BltPosition position = choice->first;
+	ListCell *cell;
+
+	*filter = choice->filter;
+	foreach (cell, equalities)
+	{
+		blt_append_key_column(&filter->key, lfirst(cell), choice->build_side);
+		blt_add_key_column(&position, lfirst(cell), blt_other_side(choice->build_side));
+	}
+	place(&position, blt_join_does_much_for_each_row(filter), choice, &filter->placements);
+	return filter;
+}
+
+/* Does a placement of one column remove no row that those of the whole key leave to it? */
+static bool
+is_redundant(const BltPlacement *column, List *whole_placements)
+{
+	ListCell *cell;
+
+	foreach (cell, column->partitions == NIL ? whole_placements : NIL)
+	{
+		const BltPlacement *whole = lfirst(cell);
+
+		if (whole->node == column->node && (whole->probes_pages || !column->probes_pages))
+			return true;
+	}
+	return false;
+}
+
+/* Drops the redundant placements, but no guard unless it drops them all. */
+static List *
+drop_redundant(List *placements, List *whole_placements)
+{
+	bool has_use = false;
+	ListCell *cell;
+
+	foreach (cell, placements)
+	{
+		if (!is_redundant(lfirst(cell), whole_placements))
+			has_use = true;
+		else if (((BltPlacement *) lfirst(cell))->guard_kind == BLT_NO_GUARD)
+			placements = foreach_delete_current(placements, cell);
+	}
+	return has_use ? placements : NIL;
+}
+
+/* The columns of a key may come from several tables, each of which can be filtered by its own. */
+static List *
+make_filters(List *equalities, const Choice *choice)
+{
+	BltRuntimeFilter *whole = make_filter(equalities, choice);
+	List *filters = whole->placements != NIL ? list_make1(whole) : NIL;
+	ListCell *cell;
+
+	if (list_length(equalities) == 1 || blt_lookup_scan(whole->join) != NULL)
+		return filters;
+	foreach (cell, equalities)
+	{
+		BltRuntimeFilter *column = make_filter(list_make1(lfirst(cell)), choice);
+
+		column->placements = drop_redundant(column->placements, whole->placements);
+		if (column->placements != NIL)
+			filters = lappend(filters, column);
+	}
+	return filters;
+}
+
+/* Returns the equalities from which the join may and should build filters, at little expense. */
+static List *
+find_equalities(const BltPlanJoin *join, Choice *choice, List *range_table)
+{
+	BltRuntimeFilter *filter = &choice->filter;
+	const bool is_wanted = blt_force_runtime_filters || blt_counts_on_filter(outerPlan(join->join));
+	List *equalities;
+
+	if (!blt_find_build_side(join, filter, &choice->build_side))
+		return NIL;
+	if (filter->input != NULL)
+		return is_wanted || blt_filter_may_pay(filter) ? blt_join_equalities(join->join) : NIL;
+
+	/* To scan the inner table of a loop of lookups is a change of plan. */
+	if (!blt_enable_plan_changes ||
+		!(blt_force_runtime_filters || blt_loop_is_worth_weighing(join->join)))
+		return NIL;
+	filter->input = palloc(sizeof(Plan *));
+	*filter->input = blt_scan_for_lookups(join->join, &equalities);
+	filter->is_loop_read_to_end = join->reading.is_read_to_end;
+	return blt_force_runtime_filters || blt_cost_loop_filter(filter, equalities, range_table)
+			   ? equalities
+			   : NIL;
+}
+
+/* Half of the memory is shared evenly, since estimates may be far out, and half by estimated keys.
+ */
+static List *
+share_out_memory(List *filters)
+{
+	double all_keys = 0;
+	ListCell *cell;
+
+	for (int i = list_length(filters) - 1; i >= 0 && list_length(filters) > blt_most_filters(); i--)
+		if (!blt_counts_on_filter(outerPlan(((BltRuntimeFilter *) list_nth(filters, i))->join)))
+			filters = list_delete_nth_cell(filters, i);
+	filters = list_truncate(filters, blt_most_filters());
+	foreach (cell, filters)
+		all_keys += (*((BltRuntimeFilter *) lfirst(cell))->input)->plan_rows + 1;
+	foreach (cell, filters)
+	{
+		BltRuntimeFilter *filter = lfirst(cell);
+
+		filter->id = foreach_current_index(cell) + 1;
+		filter->memory_share =
+			0.5 / list_length(filters) + 0.5 * ((*filter->input)->plan_rows + 1) / all_keys;
+	}
+	return filters;
+}
+
+List *
+blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found)
+{
+	BltStatement statement = {NULL};
+	BltPartitionParents parents = {plan};
+	List *filters = NIL;
+	ListCell *cell;
+
+	foreach (cell, found->joins)
+	{
+		const BltPlanJoin *join = lfirst(cell);
+		Choice choice = {.parents = &parents};
+		List *equalities = find_equalities(join, &choice, plan->rtable);
+		List *own = NIL;
+
+		if (equalities != NIL && statement.plan == NULL)
+			statement = blt_describe_statement(plan, found->initplans);
+		if (equalities != NIL &&
+			blt_first_position(join, &choice.filter, choice.build_side, &statement, &choice.first))
+			own = make_filters(equalities, &choice);
+		Assert(own != NIL || !IsA(join->join, HashJoin) ||
+			   !blt_counts_on_filter(outerPlan(join->join)));
+		filters = list_concat(filters, own);
+	}
+	return share_out_memory(filters);
+}

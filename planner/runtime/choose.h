@@ -1,0 +1,10 @@
+/* Chooses the runtime filters of a finished plan, and their placements. */
+#ifndef BLT_RUNTIME_CHOOSE_H
+#define BLT_RUNTIME_CHOOSE_H
+
+#include "planner/runtime/reading.h"
+
+/* Returns a list of BltRuntimeFilter, each with a placement or more. It changes nothing. */
+extern List *blt_choose_filters(PlannedStmt *statement, const BltPlanJoins *found);
+
+#endif

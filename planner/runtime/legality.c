@@ -1,0 +1,641 @@
+/*
+ * The rules for the joins that may build a runtime filter, and for the nodes that it may go below.
+ *
+ * Call a row unmatched if its key is not in the filter, so that the join will discard it and all
+ * that is made of it. Placements remove any subset of the unmatched rows. Each rule keeps two
+ * things true of every node on the way: it gives the rows that it would give without the filter,
+ * less some unmatched ones, and it is read no further than it would be.
+ */
+#include "postgres.h"
+
+#include "planner/runtime/legality.h"
+
+#include "access/table.h"
+#include "access/xact.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "utils/rel.h"
+
+#include "planner/effects.h"
+#include "planner/failures.h"
+#include "planner/runtime/key_expr.h"
+#include "planner/runtime/lookup.h"
+
+/* Statements */
+
+static bool
+has_security(const RangeTblEntry *entry)
+{
+	Relation relation;
+	bool is_protected;
+
+	if (entry->security_barrier || !OidIsValid(entry->relid) ||
+		entry->rtekind == RTE_NAMEDTUPLESTORE)
+		return entry->security_barrier;
+	relation = table_open(entry->relid, NoLock);
+	is_protected = relation->rd_rel->relrowsecurity ||
+				   (relation->rd_rel->relkind == RELKIND_VIEW && RelationIsSecurityView(relation));
+	table_close(relation, NoLock);
+	return is_protected;
+}
+
+/* A finished plan does not say which conditions are for security, so any such relation counts. */
+BltStatement
+blt_describe_statement(PlannedStmt *plan, List *initplans)
+{
+	BltStatement statement = {plan, blt_params_with_effects(initplans, plan->subplans)};
+	ListCell *cell;
+
+	foreach (cell, plan->rtable)
+		statement.has_security |= has_security(lfirst(cell));
+	return statement;
+}
+
+/* Might one plan of the query meet its LIMIT before it has computed all outputs, and another not?
+ */
+static bool
+may_stop_early(PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	const PathKey *first_key = root->sort_pathkeys != NIL ? linitial(root->sort_pathkeys) : NULL;
+	List *members = first_key != NULL ? first_key->pk_eclass->ec_members : NIL;
+	ListCell *cell;
+
+	if (root->tuple_fraction <= 0 || (query->hasAggs && query->groupClause == NIL))
+		return false;
+	if (list_length(members) != 1)
+		return true;
+	if (query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs)
+		return !contain_agg_clause((Node *) linitial_node(EquivalenceMember, members)->em_expr);
+
+	/* No merge join gives that order, so all rows must be sorted unless some scan gives it. */
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+		foreach (cell,
+				 root->simple_rel_array[i] != NULL ? root->simple_rel_array[i]->pathlist : NIL)
+			if (list_member_ptr(((Path *) lfirst(cell))->pathkeys, first_key))
+				return true;
+	return false;
+}
+
+/*
+ * Another join order brings other rows to every condition, and may start a subquery that never ran.
+ * Under SERIALIZABLE, a scan would also lock a whole table where lookups locked a few rows.
+ */
+bool
+blt_may_change_joins(PlannerInfo *root)
+{
+	return !IsolationIsSerializable() && !blt_query_may_fail(root, may_stop_early(root)) &&
+		   !contain_volatile_functions((Node *) root->parse);
+}
+
+/* Steps that many kinds of node have in common */
+
+/* May a key be computed for rows that the conditions above its position would have removed? */
+static bool
+may_compute_early(Node *key, const BltStatement *statement)
+{
+	return !blt_may_fail(key) && !(statement->has_security && contain_leaked_vars(key));
+}
+
+/* Returns the position at a child, with the parent's key. */
+static BltPosition *
+step_to(const BltPosition *parent, Plan **child)
+{
+	BltPosition *position = palloc(sizeof(BltPosition));
+
+	*position = *parent;
+	position->placement.node = child;
+	position->reading = blt_reading_of_child(*parent->placement.node, *child, parent->reading);
+	position->covers_parent = true;
+	position->is_needed_early = false;
+	return position;
+}
+
+static void
+await_join(BltPosition *position, const Join *join)
+{
+	position->placement.awaited_joins = list_append_unique_int(
+		list_copy(position->placement.awaited_joins), join->plan.plan_node_id);
+	position->is_late |= !join->plan.parallel_aware;
+}
+
+static void
+depend_on_guard(BltPosition *position, int guard_id)
+{
+	position->placement.guards =
+		list_append_unique_int(list_copy(position->placement.guards), guard_id);
+}
+
+static void
+make_guard(BltPosition *position, BltGuardKind kind, int id)
+{
+	position->placement.guard_kind = kind;
+	position->placement.guard_id = id;
+
+	/* Unsorted groups are all under way at once, so one untested row puts an end to all removal. */
+	if (kind == BLT_GUARDS_GROUPS)
+	{
+		depend_on_guard(position, id);
+		position->is_needed_early = true;
+	}
+}
+
+/* May the node keep filtered rows over a rescan? They would have to be as legal to remove then. */
+static bool
+may_keep_rows(const BltPosition *position)
+{
+	return position->reading.runs_once ||
+		   (position->has_constant_keys && position->placement.awaited_joins == NIL);
+}
+
+/* Steps below a node that reads all of its input before it gives a row. */
+static List *
+below_blocking_node(const BltPosition *parent, BltPosition *position)
+{
+	position->may_stop_at_any_row = false;
+	position->is_needed_early = true;
+	return may_keep_rows(parent) ? list_make1(position) : NIL;
+}
+
+/*
+ * Allows for a node that reads beyond the row that it gives. If its own reader stops, it stops at
+ * some row of its input that may be unmatched. So it must be known to be read to its end. A sort
+ * below it has read everything anyway, and needs no waiting.
+ */
+static void
+allow_for_reading_ahead(BltPosition *position, const BltReading *reading, const Plan *input)
+{
+	ListCell *cell;
+
+	if (!reading->is_read_to_end || IsA(input, Sort))
+		position->may_stop_at_any_row = true;
+	if (position->may_stop_at_any_row)
+		return;
+	position->placement.awaits_full_run |= reading->needs_full_run;
+	foreach (cell, reading->stopping_joins)
+		await_join(position, lfirst(cell));
+}
+
+List *
+blt_key_within_node(const BltPosition *position)
+{
+	const BltKey *key = &position->placement.key;
+	List *expressions = NIL;
+	ListCell *column;
+	ListCell *function;
+
+	if (!position->may_descend)
+		return NIL;
+	forboth (column, key->expressions, function, key->hash_functions)
+		expressions = lappend(
+			expressions,
+			blt_key_without_casts(blt_key_from_inputs(lfirst(column), *position->placement.node),
+								  !OidIsValid(lfirst_oid(function))));
+	return may_compute_early((Node *) expressions, position->statement) ? expressions : NIL;
+}
+
+/* Returns the position at a node's only input, or NULL unless the key is made of its columns. */
+static BltPosition *
+step_to_input(const BltPosition *parent, Plan **input, int varno)
+{
+	BltPosition *position = step_to(parent, input);
+	ListCell *cell;
+
+	position->placement.key.expressions = blt_key_within_node(parent);
+	foreach (cell, position->placement.key.expressions)
+		if ((lfirst(cell) = blt_key_of_input(lfirst(cell), varno)) == NULL)
+			return NULL;
+	return position->placement.key.expressions != NIL ? position : NULL;
+}
+
+/* Joins that the filter passes */
+
+static bool
+may_hash_early(const BltEquality *equality, BltSide side, const BltStatement *statement)
+{
+	return !equality->may_fail[side] &&
+		   (equality->hashing.is_leakproof || !statement->has_security) &&
+		   may_compute_early((Node *) equality->keys[side], statement);
+}
+
+/* Replaces one column of the key, which is on the join's other side, by one that equals it. */
+static bool
+use_equal_column(BltPosition *position, int column, const Expr *others, List *equalities,
+				 BltSide side)
+{
+	BltKey *key = &position->placement.key;
+	ListCell *cell;
+
+	foreach (cell, equalities)
+	{
+		const BltEquality *equality = lfirst(cell);
+
+		if (equal(equality->keys[blt_other_side(side)], others) &&
+			blt_hashes_alike(&equality->hashing, blt_other_side(side),
+							 list_nth_oid(key->hash_functions, column),
+							 list_nth_oid(key->collations, column)) &&
+			may_hash_early(equality, side, position->statement))
+		{
+			lfirst(list_nth_cell(key->expressions, column)) = equality->keys[side];
+			lfirst_oid(list_nth_cell(key->hash_functions, column)) =
+				equality->hashing.functions[side];
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Moves the key to one side. A column must come from a side that the join never fills with NULLs.
+ */
+static bool
+move_key_to_side(BltPosition *position, List *columns, const Join *join, List *equalities,
+				 BltSide side)
+{
+	const int varnos[] = {[BLT_OUTER] = OUTER_VAR, [BLT_INNER] = INNER_VAR};
+	const BltSide other = blt_other_side(side);
+	BltKey *key = &position->placement.key;
+
+	key->expressions = list_copy(columns);
+	key->hash_functions = list_copy(key->hash_functions);
+	for (int i = 0; i < list_length(columns); i++)
+	{
+		Expr *own = blt_key_of_input(list_nth(columns, i), varnos[side]);
+		Expr *others = blt_key_of_input(list_nth(columns, i), varnos[other]);
+
+		if (own != NULL && !blt_join_keeps_unmatched(join->jointype, other))
+			lfirst(list_nth_cell(key->expressions, i)) = own;
+		else if (others == NULL || blt_join_keeps_unmatched(join->jointype, side) ||
+				 !use_equal_column(position, i, others, equalities, side))
+			return false;
+	}
+	return true;
+}
+
+/* Returns the position at one side of a join as a list, or NIL if the way it is read forbids one.
+ */
+static List *
+step_to_side(const BltPosition *parent, Join *join, BltSide side)
+{
+	BltPosition *position =
+		step_to(parent, side == BLT_OUTER ? &outerPlan(join) : &innerPlan(join));
+
+	/* A merge join stops in one side when the other ends, unless it must give the rest. */
+	if (IsA(join, MergeJoin))
+		position->may_stop_at_any_row =
+			side == BLT_INNER || !blt_join_keeps_unmatched(join->jointype, BLT_OUTER);
+	if (side == BLT_OUTER)
+	{
+		if (blt_may_stop_after_first_row(join))
+			await_join(position, join);
+		return list_make1(position);
+	}
+
+	/* Without its first match, a row would be compared with inner rows that it never met. */
+	if (blt_stops_at_first_match(join) &&
+		(IsA(join, NestLoop) || blt_may_fail((Node *) join->joinqual)))
+		return NIL;
+	if (IsA(join, HashJoin))
+		return below_blocking_node(parent, step_to(position, &outerPlan(innerPlan(join))));
+
+	/* A loop may keep a filter of its own, made of inner rows that this one has removed some of. */
+	if (IsA(join, NestLoop) && (((NestLoop *) join)->nestParams != NIL || !may_keep_rows(parent)))
+		return NIL;
+	return list_make1(position);
+}
+
+static List *
+below_join(const BltPosition *parent, Join *join)
+{
+	List *columns = blt_key_within_node(parent);
+	List *equalities = list_concat(blt_join_equalities(join), blt_lookup_equalities(join));
+	List *sides[2];
+
+	/* A parallel join hands rows to other processes, which have filters and guards of their own. */
+	if (columns == NIL ||
+		(join->plan.parallel_aware &&
+		 (!parent->is_same_in_each_process ||
+		  list_length(parent->placement.guards) > parent->placement.guards_above_gather)))
+		return NIL;
+	for (BltSide side = BLT_OUTER; side <= BLT_INNER; side++)
+	{
+		sides[side] = step_to_side(parent, join, side);
+		if (sides[side] != NIL &&
+			!move_key_to_side(linitial(sides[side]), columns, join, equalities, side))
+			sides[side] = NIL;
+	}
+
+	/* An outer or anti join gives a kept row that has lost its partners, so a guard must remove it.
+	 */
+	for (BltSide kept = BLT_OUTER; kept <= BLT_INNER; kept++)
+	{
+		List *partners = sides[blt_other_side(kept)];
+		BltPosition *dependent;
+
+		if (!blt_join_keeps_unmatched(join->jointype, kept))
+			continue;
+		if (partners == NIL || sides[kept] == NIL || !blt_may_place(linitial(sides[kept])) ||
+			join->plan.parallel_aware)
+			return sides[kept];
+		make_guard(linitial(sides[kept]), BLT_GUARDS_JOIN, ++parent->statement->last_guard_id);
+		dependent = linitial(partners);
+		depend_on_guard(dependent, parent->statement->last_guard_id);
+		dependent->covers_parent = false;
+		dependent->is_needed_early = true;
+		return list_concat(partners, sides[kept]);
+	}
+	return list_concat(sides[BLT_OUTER], sides[BLT_INNER]);
+}
+
+/* Groups */
+
+typedef struct Grouping
+{
+	int count;
+	const AttrNumber *columns;
+	const Oid *operators;
+	const Oid *collations;
+} Grouping;
+
+#define GROUPING(node, count, prefix)                                                              \
+	((Grouping){(node)->count, (node)->prefix##ColIdx, (node)->prefix##Operators,                  \
+				(node)->prefix##Collations})
+
+/* Do all the rows of a group have the same value in this column of the key? */
+static bool
+is_grouped_by(const Grouping *grouping, const BltKey *key, int column)
+{
+	const Var *var = list_nth(key->expressions, column);
+	BltKeyHashing hashing;
+
+	for (int i = 0; i < grouping->count && IsA(var, Var); i++)
+		if (grouping->columns[i] == var->varattno &&
+			blt_operator_hashing(grouping->operators[i], var->vartype, grouping->collations[i],
+								 &hashing) &&
+			blt_hashes_alike(&hashing, BLT_OUTER, list_nth_oid(key->hash_functions, column),
+							 list_nth_oid(key->collations, column)))
+			return true;
+	return false;
+}
+
+/*
+ * A group that has lost only some of its rows gives a row that no plain plan would, so a guard sees
+ * that it loses all or none. A partial aggregate has any part of a group in any case, and the guard
+ * of the final one removes what it gives.
+ */
+static List *
+below_groups(const BltPosition *parent, Plan *node, Grouping grouping)
+{
+	const Agg *aggregate = IsA(node, Agg) ? (Agg *) node : NULL;
+	const bool is_hashed = aggregate != NULL && aggregate->aggstrategy == AGG_HASHED;
+	BltPosition *position = step_to_input(parent, &outerPlan(node), OUTER_VAR);
+
+	if (position == NULL)
+		return NIL;
+	for (int i = 0; i < list_length(position->placement.key.expressions); i++)
+		if (!is_grouped_by(&grouping, &position->placement.key, i))
+			return NIL;
+	if (aggregate == NULL || !DO_AGGSPLIT_SKIPFINAL(aggregate->aggsplit) || !is_hashed ||
+		blt_may_fail((Node *) node->targetlist))
+		make_guard(position, is_hashed ? BLT_GUARDS_GROUPS : BLT_GUARDS_SORTED_GROUPS,
+				   ++parent->statement->last_guard_id);
+	if (is_hashed)
+		return below_blocking_node(parent, position);
+
+	/* Group and Unique give a group's row at once. The others first read on into the next group. */
+	if (!IsA(node, Group) && !IsA(node, Unique))
+		allow_for_reading_ahead(position, &parent->reading, outerPlan(node));
+	return list_make1(position);
+}
+
+/* Other nodes */
+
+static List *
+below_append(const BltPosition *parent, Plan *node)
+{
+	List *positions = NIL;
+	ListCell *cell;
+
+	foreach (cell, blt_plan_children(node))
+	{
+		BltPosition *position = step_to(parent, lfirst(cell));
+
+		/* An Append starts each later member only after it has given rows of an earlier one. */
+		if (IsA(node, Append))
+			position->is_late &= positions == NIL;
+		else
+			allow_for_reading_ahead(position, &parent->reading, *position->placement.node);
+		positions = lappend(positions, position);
+	}
+	return positions;
+}
+
+/*
+ * Workers run ahead of their reader until their queues are full, which takes them further if rows
+ * are removed. That does harm only if they can come to a row that fails.
+ */
+static List *
+below_gather(const BltPosition *parent, Plan *node)
+{
+	BltPosition *position = step_to_input(parent, &outerPlan(node), OUTER_VAR);
+	BltPlacement *placement;
+
+	if (position == NULL)
+		return NIL;
+	if (blt_plan_may_fail(outerPlan(node)))
+		allow_for_reading_ahead(position, &parent->reading, outerPlan(node));
+
+	/* Workers get copies of the one filter that the leader builds, and keep them over rescans. */
+	placement = &position->placement;
+	placement->crosses_gather = true;
+	placement->joins_above_gather = list_length(placement->awaited_joins);
+	placement->guards_above_gather = list_length(placement->guards);
+	position->is_same_in_each_process = true;
+
+	/* A placement above the Gather must notice for them when the awaited joins have their rows. */
+	position->covers_parent = placement->awaited_joins == NIL;
+	return may_keep_rows(position) ? list_make1(position) : NIL;
+}
+
+/*
+ * A reader that may stop at any row reads one other row in place of a removed one. That is harmless
+ * only if the row lies ready in a blocking node, and nothing on its way up removes it or can fail.
+ */
+static bool
+hands_on_rows_that_lie_ready(Plan *node)
+{
+	const bool is_suitable = IsA(node, Sort) || IsA(node, Material) || IsA(node, Result) ||
+							 IsA(node, SubqueryScan) || IsA(node, Gather) ||
+							 IsA(node, GatherMerge) ||
+							 (IsA(node, Agg) && ((Agg *) node)->aggstrategy == AGG_HASHED);
+
+	return is_suitable && node->qual == NIL && !blt_may_fail((Node *) node->targetlist);
+}
+
+/* Each kind of node that a filter may pass has its rule here. */
+static List *
+below_node(const BltPosition *parent, Plan *node)
+{
+	BltPosition *position = NULL;
+
+	switch (nodeTag(node))
+	{
+		case T_HashJoin:
+		case T_MergeJoin:
+		case T_NestLoop:
+			return below_join(parent, (Join *) node);
+		case T_Agg:
+			if (((Agg *) node)->groupingSets != NIL || ((Agg *) node)->chain != NIL)
+				return NIL;
+			return below_groups(parent, node, GROUPING((Agg *) node, numCols, grp));
+		case T_Group:
+			return below_groups(parent, node, GROUPING((Group *) node, numCols, grp));
+		case T_Unique:
+			return below_groups(parent, node, GROUPING((Unique *) node, numCols, uniq));
+		case T_WindowAgg:
+			return below_groups(parent, node, GROUPING((WindowAgg *) node, partNumCols, part));
+		case T_Append:
+			/* It calls an asynchronous member by a way of its own, with no node in between. */
+			return ((Append *) node)->nasyncplans == 0 ? below_append(parent, node) : NIL;
+		case T_MergeAppend:
+			return below_append(parent, node);
+		case T_Gather:
+		case T_GatherMerge:
+			return below_gather(parent, node);
+		case T_Sort:
+			return below_blocking_node(parent, step_to(parent, &outerPlan(node)));
+		case T_IncrementalSort:
+			/* It reads ahead by many rows, so not even a sort below it would make that harmless. */
+			if (!parent->reading.is_read_to_end)
+				return NIL;
+			position = step_to(parent, &outerPlan(node));
+			allow_for_reading_ahead(position, &parent->reading, node);
+			break;
+		case T_Material:
+			if (may_keep_rows(parent))
+				position = step_to(parent, &outerPlan(node));
+			break;
+		case T_ProjectSet:
+		case T_Result:
+			if (outerPlan(node) != NULL)
+				position = step_to_input(parent, &outerPlan(node), OUTER_VAR);
+			break;
+		case T_SubqueryScan:
+			position = step_to_input(parent, &((SubqueryScan *) node)->subplan,
+									 (int) ((Scan *) node)->scanrelid);
+			break;
+		default:
+			break;
+	}
+	return position != NULL ? list_make1(position) : NIL;
+}
+
+List *
+blt_positions_below(const BltPosition *position)
+{
+	const BltPlacement *own = &position->placement;
+	const bool guards_groups =
+		own->guard_kind != BLT_NO_GUARD && own->guard_kind != BLT_GUARDS_JOIN;
+	BltPosition parent = *position;
+	List *positions;
+
+	if (!position->may_descend ||
+		(position->may_stop_at_any_row && !hands_on_rows_that_lie_ready(*own->node)))
+		return NIL;
+
+	/* Whatever lies below the guard of some groups depends on it. */
+	make_guard(&parent, BLT_NO_GUARD, 0);
+	if (guards_groups)
+		depend_on_guard(&parent, own->guard_id);
+	positions = below_node(&parent, *own->node);
+
+	/* Such a guard does its job as well below a sort, and saves more there. */
+	if (guards_groups && positions != NIL && IsA(*own->node, Sort))
+		make_guard(linitial(positions), BLT_GUARDS_GROUPS, own->guard_id);
+	return positions;
+}
+
+/* The join that builds the filter */
+
+/*
+ * A join can filter the side that it reads second, if it gives no unmatched row of that side. A
+ * merge join has all of its outer keys only if it sorts them, and a nested loop has its inner keys
+ * after its first pass. A loop of lookups never has them, so its filter needs a scan of its own.
+ */
+bool
+blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *side)
+{
+	Join *join = how->join;
+	Plan *outer = outerPlan(join);
+	Plan *inner = innerPlan(join);
+
+	*filter = (BltRuntimeFilter){.join = join, .is_below_gather = how->reading.is_below_gather};
+	*side = IsA(join, MergeJoin) ? BLT_OUTER : BLT_INNER;
+	if (blt_join_keeps_unmatched(join->jointype, blt_other_side(*side)))
+		return false;
+	if (IsA(join, MergeJoin))
+	{
+		filter->input = &outerPlan(outer);
+		return IsA(outer, Sort);
+	}
+	if (IsA(join, NestLoop) && ((NestLoop *) join)->nestParams != NIL)
+		return blt_lookup_scan(join) != NULL;
+	filter->input = IsA(inner, Hash) || IsA(inner, Material) ? &outerPlan(inner) : &innerPlan(join);
+	filter->is_shared = IsA(inner, Hash) && inner->parallel_aware;
+	return true;
+}
+
+static bool
+has_effects(Plan *plan, const BltPlanJoin *how, const BltStatement *statement)
+{
+	return blt_plan_has_effects(plan, !how->reading.runs_once, statement->plan->subplans,
+								statement->params_with_effects);
+}
+
+bool
+blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
+				   BltStatement *statement, BltPosition *position)
+{
+	Join *join = how->join;
+	Plan *build = *filter->input;
+	Plan *top = &join->plan;
+	const bool is_repeatable = blt_plan_is_repeatable(build);
+
+	/* A hash join computes only its keys for an unmatched row. The others may run anything. */
+	if (IsA(join, HashJoin) ? blt_expression_has_effects((Node *) ((HashJoin *) join)->hashclauses,
+														 statement->plan->subplans)
+							: has_effects(top, how, statement))
+		return false;
+
+	/* A loop with nothing to keep its inner rows must find the same ones in each pass. */
+	if (filter->input == &innerPlan(join) && !is_repeatable)
+		return false;
+
+	/* A loop's own scan leaves out conditions, so EXPLAIN might count rows that a policy hides. */
+	if (blt_lookup_scan(join) != NULL && statement->has_security)
+		return false;
+
+	filter->is_kept = is_repeatable && !filter->is_shared;
+	*position = *step_to(
+		&(BltPosition){.placement.node = &top, .reading = how->reading, .statement = statement},
+		build_side == BLT_INNER ? &outerPlan(join) : &innerPlan(join));
+	position->may_descend = !IsA(join, HashJoin) || !has_effects(outerPlan(join), how, statement);
+	position->has_constant_keys =
+		how->reading.runs_once || (is_repeatable && bms_is_empty(build->extParam));
+	position->is_same_in_each_process = is_repeatable || filter->is_shared;
+	position->may_stop_at_any_row = IsA(join, MergeJoin);
+	position->is_late =
+		IsA(join, NestLoop) || (blt_may_stop_after_first_row(join) && !filter->is_shared);
+
+	/* Which side it starts with depends on whether it had an outer row before, so it must have one.
+	 */
+	if (!how->reading.runs_once && blt_depends_on_last_scan(top))
+		await_join(position, join);
+	return true;
+}
+
+void
+blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide side)
+{
+	blt_append_key_column(&position->placement.key, equality, side);
+	position->may_descend &= may_hash_early(equality, side, position->statement);
+}

@@ -1,0 +1,76 @@
+/*
+ * Says where a runtime filter is legal. Nothing here asks whether it pays. planner/README derives
+ * these rules from the three promises.
+ *
+ * A caller starts with the position just below the join, and asks for the positions below each
+ * position in turn. It may place the filter at any of them that blt_may_place allows. It must place
+ * it at each one that is a guard, if it places it at any position that depends on that guard.
+ */
+#ifndef BLT_RUNTIME_LEGALITY_H
+#define BLT_RUNTIME_LEGALITY_H
+
+#include "nodes/pathnodes.h"
+
+#include "executor/runtime/filter.h"
+#include "planner/runtime/equalities.h"
+#include "planner/runtime/reading.h"
+
+/* What the rules need to know of the whole statement. */
+typedef struct BltStatement
+{
+	PlannedStmt *plan;
+	Bitmapset *params_with_effects; /* see effects.h */
+	bool has_security;				/* row security, or a view that is a security barrier */
+	int last_guard_id;
+} BltStatement;
+
+/* The output of one node on the filtered side of a join. */
+typedef struct BltPosition
+{
+	BltPlacement placement; /* as it would be here, with its key over that output */
+	BltReading reading;
+	BltStatement *statement;
+
+	bool may_descend;			  /* the key may be computed for rows that never reach the join */
+	bool has_constant_keys;		  /* every build of the filter has the same keys */
+	bool is_same_in_each_process; /* and so has each process's own build */
+	bool may_stop_at_any_row;	  /* the node's reader may stop at a row that would be removed */
+
+	/* These three bear only on what a placement is worth. */
+	bool covers_parent; /* with a placement here, one at the parent's position would add nothing */
+	bool is_late;		/* the filter cannot be used until the parent has given its first row */
+	bool is_needed_early; /* a placement here removes nothing if the filter is late */
+} BltPosition;
+
+extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
+
+/*
+ * Says whether a join of this method and type can build a filter from one side for the other. It
+ * sets the side, and the filter's join, input and way of building. It reads no catalog.
+ */
+extern bool blt_find_build_side(const BltPlanJoin *join, BltRuntimeFilter *filter, BltSide *side);
+
+/* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
+extern bool blt_first_position(const BltPlanJoin *join, BltRuntimeFilter *filter,
+							   BltSide build_side, BltStatement *statement, BltPosition *position);
+
+/* Adds the column that is on this side of an equality to the first position's key. */
+extern void blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide side);
+
+/* Returns the legal positions at the node's children, any that depends on a guard first. */
+extern List *blt_positions_below(const BltPosition *position);
+
+static inline bool
+blt_may_place(const BltPosition *position)
+{
+	return !position->may_stop_at_any_row;
+}
+
+/* Returns the key over the inputs of the position's node, or NIL if it must not be computed there.
+ */
+extern List *blt_key_within_node(const BltPosition *position);
+
+/* May the planner be offered other ways to join this query's tables? */
+extern bool blt_may_change_joins(PlannerInfo *root);
+
+#endif

@@ -1,0 +1,41 @@
+/* Finds the joins of a finished plan, and tells how the nodes above each node will read it. */
+#ifndef BLT_RUNTIME_READING_H
+#define BLT_RUNTIME_READING_H
+
+#include "nodes/plannodes.h"
+
+/* How a node is read. False is the safe answer to each of the first two. */
+typedef struct BltReading
+{
+	bool runs_once; /* it is never rescanned */
+
+	/*
+	 * Once started, it is read to its end, provided that these hash joins above it find inner rows
+	 * and, if so marked, that the executor is asked for all of the query's rows.
+	 */
+	bool is_read_to_end;
+	List *stopping_joins;
+	bool needs_full_run;
+
+	bool is_below_gather;
+} BltReading;
+
+typedef struct BltPlanJoin
+{
+	Join *join;
+	BltReading reading;
+} BltPlanJoin;
+
+typedef struct BltPlanJoins
+{
+	List *joins;	 /* each before those below it, from subplans too */
+	List *initplans; /* every SubPlan that is run as one */
+	int last_plan_node_id;
+} BltPlanJoins;
+
+extern BltPlanJoins blt_find_joins(PlannedStmt *statement);
+
+/* "reading" says how the parent is read. */
+extern BltReading blt_reading_of_child(const Plan *parent, const Plan *child, BltReading reading);
+
+#endif

@@ -1,0 +1,167 @@
+-- A filter only takes work away: no node starts or gives a row where it otherwise would not, no other
+-- table is locked, and no new error arises. The plan without filters is the oracle.
+\i test/sql/runtime_helpers.sql
+SET join_collapse_limit = 1;
+SET work_mem = '64MB';
+
+-- The rows that each of PostgreSQL's own nodes gives, or its filters remove, in the order of the plan.
+CREATE FUNCTION node_rows(query text, filters boolean) RETURNS TABLE (place bigint, rows numeric)
+LANGUAGE sql AS $$
+    SELECT row_number() OVER (), (node->'Actual Rows')::numeric * (node->'Actual Loops')::numeric +
+           coalesce((SELECT sum((p->'Rows Removed')::numeric) FROM jsonb_array_elements(node->'Runtime Filters') p), 0)
+    FROM nodes(outcome('EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ' || query, filters)::jsonb) AS node
+    WHERE node->>'Node Type' <> 'Custom Scan' OR node ? 'Relation Name'
+$$;
+CREATE FUNCTION work(query text, OUT nodes_with_more bigint)
+LANGUAGE sql AS $$
+    SELECT count(*) FILTER (WHERE forced.rows > plain.rows)
+    FROM node_rows(query, false) plain JOIN node_rows(query, true) forced USING (place)
+$$;
+
+CREATE TABLE big AS SELECT i AS k, i % 1000 AS v FROM generate_series(1, 30000) i;
+CREATE TABLE pick AS SELECT i AS k, i % 100 AS g FROM generate_series(1, 2000) i;
+CREATE TABLE tiny AS SELECT 29990 + i AS k FROM generate_series(1, 5) i;
+ANALYZE big, pick, tiny;
+
+-- pick gives no row, so the lower join stops after one row of its outer side.
+\set joins 'JOIN pick ON pick.k = w.v AND pick.g > (SELECT 100) JOIN tiny ON tiny.k = w.k'
+SELECT * FROM work('SELECT count(*) FROM big w ' || :'joins');
+SELECT rows, same FROM compare(
+    'WITH w AS MATERIALIZED (SELECT k, v, 1 / (k - 20000) AS x FROM big) SELECT x FROM w ' || :'joins');
+SELECT rows, same FROM compare(
+    'WITH RECURSIVE w (k, v) AS (SELECT k, 0 FROM mid UNION ALL SELECT k, v + 1 + 0 / (v - 99) FROM w)
+     SELECT w.k FROM w ' || :'joins');
+
+-- Workers run ahead only until their queues are full, so they never come to the row that fails. A join
+-- with a temporary table stays above the Gather.
+CREATE TABLE wide AS SELECT k, v, repeat('x', 200) AS pad FROM big;
+CREATE TEMP TABLE ends (k) AS VALUES (2), (20000);
+CREATE TEMP TABLE local_pick AS TABLE pick;
+ANALYZE wide, ends, local_pick;
+BEGIN;
+SET LOCAL max_parallel_workers_per_gather = 2;
+SET LOCAL parallel_leader_participation = off;
+SET LOCAL min_parallel_table_scan_size = '1MB';
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SELECT label, outcome(query, false) AS off, outcome(query, true) AS forced,
+       outcome('EXPLAIN (FORMAT JSON) ' || query, true) ~ 'Gather' AS parallel
+FROM (VALUES ('an empty join', 'JOIN local_pick p ON p.k = w.v AND p.g + 0 > 100 JOIN ends e ON e.k = w.k'),
+             ('LIMIT', 'JOIN ends USING (k) LIMIT 1')) AS cases (label, joins),
+     format('SELECT length(max(pad) || pg_sleep(0.1)) FROM (SELECT pad FROM (SELECT * FROM wide
+             WHERE 1 / (k - 20000) IS NOT NULL OFFSET 0) w %s) s', joins) AS query;
+COMMIT;
+
+-- The first rows of kept all have a key of dim, so its filter would be abandoned there and not on big.
+CREATE TABLE kept AS
+SELECT CASE WHEN i <= 2000 THEN 10 ELSE i % 20000 + 1 END AS k FROM generate_series(1, 62000) i;
+ANALYZE kept;
+SET bloomtype.debug_force_runtime_filters = off;
+SET enable_sort = off;
+SELECT label, nodes_with_more FROM (VALUES
+    ('anti', 'SELECT * FROM kept WHERE NOT EXISTS (SELECT FROM big WHERE big.k = kept.k)'),
+    ('left', 'SELECT kept.k FROM kept LEFT JOIN big ON big.k = kept.k WHERE big.v IS NULL'),
+    ('HAVING', 'SELECT k FROM kept GROUP BY k HAVING count(*) < 3')
+) AS cases (label, subquery),
+  work(format('SELECT count(*) FROM (%s OFFSET 0) s JOIN (VALUES (10), (11)) d (k) USING (k)', subquery));
+
+-- Group 1000 sums to zero, but overflows without its second row. A filter would be abandoned over the
+-- rows of key 10, and so would remove only that one.
+CREATE TABLE swings AS
+SELECT CASE WHEN i IN (2500, 15000, 23000, 23001) THEN 1000 WHEN i % 20000 < 2400 THEN 10
+            ELSE 2000 + i % 50 END AS k,
+       CASE WHEN i IN (2500, 23000) THEN 1 WHEN i IN (15000, 23001) THEN -1 ELSE 0 END AS sign
+FROM generate_series(1, 30000) i;
+CREATE TABLE amounts AS
+SELECT k, sign * '92233720368547758'::money AS m, sign * 1.7e308::float8 AS f,
+       sign * interval '2147483647 days' AS i FROM swings;
+ANALYZE amounts;
+SELECT name, outcome(query, false) !~ 'error' AND outcome(query, true) = outcome(query, false) AS same
+FROM unnest('{m, f, i}'::text[]) AS name,
+     format('SELECT s.sum FROM (SELECT k, sum(%s) FROM amounts GROUP BY k) s JOIN (VALUES (10), (11)) d (k) USING (k)', name) AS query;
+SET bloomtype.debug_force_runtime_filters = on;
+
+-- Guards still let a filter remove rows on both sides of an outer join, and below groups.
+SELECT label, filtered, nodes_with_more FROM (VALUES
+    ('anti', 'SELECT * FROM kept WHERE NOT EXISTS (SELECT FROM big WHERE big.k = kept.k)'),
+    ('groups', 'SELECT kept.k, count(*) FROM kept JOIN big USING (k) GROUP BY 1')
+) AS cases (label, subquery), format('SELECT * FROM (%s OFFSET 0) s JOIN dim USING (k)', subquery) AS query,
+  compare(query), work(query);
+
+-- Below a window over an index scan, the filter comes after the first group, and is used from the next.
+CREATE INDEX ON kept (k);
+VACUUM ANALYZE kept;
+\set ranked 'SELECT s.* FROM (SELECT k, rank() OVER (PARTITION BY k), 1 / k FROM kept) s JOIN pick p ON p.k = s.k AND p.g = 0'
+SELECT compared.*, probe->'Abandoned' AS abandoned, probe->'Rows Removed' > '59000' AS removed_most
+FROM compare(:'ranked') AS compared, probes(plan_of(:'ranked')) AS probe;
+
+-- A caller that asks for one row stops the window at the next group, and so must the filter.
+CREATE FUNCTION first_rank() RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    first integer;
+BEGIN
+    SELECT s.k INTO first
+    FROM (SELECT k, rank() OVER (PARTITION BY k) FROM kept WHERE 1 / (k - 150) IS NOT NULL) s
+    JOIN pick p ON p.k = s.k AND p.g = 0 AND s.rank > 0;
+    RETURN first;
+END $$;
+SELECT outcome('SELECT first_rank()', filters) FROM unnest('{f, t}'::bool[]) filters;
+RESET enable_sort;
+
+-- A nested loop never compares its keys here, so their conflicting collations do no harm.
+SET enable_hashjoin = off;
+SET enable_nestloop = on;
+CREATE TABLE in_c AS SELECT k, k::text COLLATE "C" AS t FROM dim;
+CREATE TABLE in_posix AS SELECT id + 1000 AS k, k::text COLLATE "POSIX" AS t FROM fact;
+SELECT rows, same FROM compare('SELECT a.k FROM in_c a JOIN in_posix b ON a.k > b.k AND a.t = b.t');
+
+-- A loop's own scan leaves out a comparison that can fail, as that of circles does.
+CREATE TABLE shapes AS
+SELECT i AS k, circle(point(0, 0), CASE WHEN i < 1000 THEN 1 ELSE 1e200 END) AS c FROM generate_series(0, 9999) i;
+CREATE INDEX ON shapes (k);
+ANALYZE shapes;
+RESET cpu_tuple_cost;
+SELECT rows, same FROM compare($$SELECT d.k FROM dim d JOIN shapes s ON s.k = d.k AND s.c = '<(0,0),1>'$$);
+
+-- Another join order could bring a row to a condition that fails, so none is offered.
+RESET enable_hashjoin;
+RESET join_collapse_limit;
+SET bloomtype.debug_force_runtime_filters = off;
+SET random_page_cost = 1.1;
+CREATE TABLE orders AS SELECT i AS id, i * 7919 % 20000 AS k FROM generate_series(1, 120000) i;
+CREATE INDEX ON orders (k);
+CREATE TABLE chosen AS SELECT k FROM generate_series(1, 20000, 100) k;
+ANALYZE orders, chosen;
+SELECT condition, plan_of('SELECT FROM orders o JOIN chosen c ON c.k = o.k WHERE ' || condition)
+                  @? 'strict $.** ? (@."Node Type" == "Hash Join")' AS offered
+FROM unnest(ARRAY['c.k > 0', '1 / (c.k + 1) = 0', 'c.k > (SELECT min(k) - 1 FROM dim)']) AS condition;
+
+-- Under SERIALIZABLE the lookups stay, also in a plan that was cached under another level.
+PREPARE ordered AS SELECT count(id) FROM orders o JOIN chosen c ON c.k = o.k;
+EXECUTE ordered;
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+EXPLAIN (COSTS OFF) EXECUTE ordered;
+COMMIT;
+SET bloomtype.enable_plan_changes = off;
+EXPLAIN (COSTS OFF) EXECUTE ordered;
+RESET bloomtype.enable_plan_changes;
+EXPLAIN (COSTS OFF) EXECUTE ordered;
+
+-- A join on a partition locks no parent.
+SET bloomtype.debug_force_runtime_filters = on;
+SET enable_nestloop = off;
+CREATE TABLE parent (k integer) PARTITION BY RANGE (k);
+CREATE TABLE part PARTITION OF parent FOR VALUES FROM (0) TO (100000);
+INSERT INTO part SELECT k FROM big;
+ANALYZE part;
+\connect
+LOAD 'bloomtype';
+SET bloomtype.enable_runtime_filters = on;
+BEGIN;
+SELECT count(*) FROM part JOIN tiny USING (k);
+SELECT count(*) AS locks_on_parent FROM pg_locks WHERE relation = 'parent'::regclass;
+COMMIT;
+
+-- The least memory takes 2,000 keys.
+SET bloomtype.runtime_filter_memory = '64kB';
+SELECT count(*) FROM big JOIN pick USING (k);
