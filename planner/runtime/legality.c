@@ -148,13 +148,19 @@ may_keep_rows(const BltPosition *position)
 		   (position->has_constant_keys && position->placement.awaited_joins == NIL);
 }
 
-/* Steps below a node that reads all of its input before it gives a row. */
+/*
+ * Steps below a node that reads all of its input before it gives a row. With less input, such a
+ * node may give the other rows in another order.
+ */
 static List *
 below_blocking_node(const BltPosition *parent, BltPosition *position)
 {
 	position->may_stop_at_any_row = false;
 	position->is_needed_early = true;
-	return may_keep_rows(parent) ? list_make1(position) : NIL;
+	return may_keep_rows(parent) && !position->reading.order_matters &&
+				   !blt_order_matters_within(*parent->placement.node, &parent->reading)
+			   ? list_make1(position)
+			   : NIL;
 }
 
 /*
@@ -290,9 +296,8 @@ step_to_side(const BltPosition *parent, Join *join, BltSide side)
 		return list_make1(position);
 	}
 
-	/* Without its first match, a row would be compared with inner rows that it never met. */
-	if (blt_stops_at_first_match(join) &&
-		(IsA(join, NestLoop) || blt_may_fail((Node *) join->joinqual)))
+	/* Without its first match, a row would have the loop read on. */
+	if (blt_stops_at_first_match(join) && IsA(join, NestLoop))
 		return NIL;
 	if (IsA(join, HashJoin))
 		return below_blocking_node(parent, step_to(position, &outerPlan(innerPlan(join))));
@@ -505,7 +510,7 @@ below_node(const BltPosition *parent, Plan *node)
 			return below_blocking_node(parent, step_to(parent, &outerPlan(node)));
 		case T_IncrementalSort:
 			/* It reads ahead by many rows, so not even a sort below it would make that harmless. */
-			if (!parent->reading.is_read_to_end)
+			if (!parent->reading.is_read_to_end || parent->reading.order_matters)
 				return NIL;
 			position = step_to(parent, &outerPlan(node));
 			allow_for_reading_ahead(position, &parent->reading, node);

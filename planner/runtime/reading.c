@@ -5,6 +5,7 @@
 
 #include "miscadmin.h"
 
+#include "planner/failures.h"
 #include "planner/plan_tree.h"
 
 typedef struct Walk
@@ -17,13 +18,19 @@ typedef struct Walk
 static BltReading
 read_whole(BltReading reading)
 {
-	return (BltReading){reading.runs_once, true, NIL, false, reading.is_below_gather};
+	reading.is_read_to_end = true;
+	reading.stopping_joins = NIL;
+	reading.needs_full_run = false;
+	return reading;
 }
 
 static BltReading
 reading_of_side(const Join *join, const Plan *child, BltReading reading)
 {
 	const bool is_outer = child == outerPlan(join);
+
+	if (!is_outer && blt_stops_at_first_match(join) && blt_may_fail((Node *) join->joinqual))
+		reading.order_matters = true;
 
 	if (IsA(join, MergeJoin))
 		reading.is_read_to_end &= is_outer && blt_join_keeps_unmatched(join->jointype, BLT_OUTER);
@@ -37,9 +44,18 @@ reading_of_side(const Join *join, const Plan *child, BltReading reading)
 	return reading;
 }
 
-BltReading
-blt_reading_of_child(const Plan *parent, const Plan *child, BltReading reading)
+bool
+blt_order_matters_within(Plan *node, const BltReading *reading)
 {
+	return reading->order_matters ||
+		   ((!reading->is_read_to_end || reading->stopping_joins != NIL) &&
+			blt_may_fail((Node *) blt_plan_expressions(node)));
+}
+
+BltReading
+blt_reading_of_child(Plan *parent, const Plan *child, BltReading reading)
+{
+	reading.order_matters = blt_order_matters_within(parent, &reading);
 	switch (nodeTag(parent))
 	{
 		case T_HashJoin:
@@ -51,6 +67,7 @@ blt_reading_of_child(const Plan *parent, const Plan *child, BltReading reading)
 		case T_Sort:
 			return read_whole(reading);
 		case T_Agg:
+			reading.order_matters = false;
 			return ((const Agg *) parent)->aggstrategy == AGG_SORTED ? reading
 																	 : read_whole(reading);
 		case T_Gather:
@@ -78,7 +95,8 @@ blt_reading_of_child(const Plan *parent, const Plan *child, BltReading reading)
 		case T_Unique:
 			return reading;
 		default:
-			return (BltReading){.is_below_gather = reading.is_below_gather};
+			reading.runs_once = reading.is_read_to_end = false;
+			return reading;
 	}
 }
 

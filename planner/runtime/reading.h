@@ -4,7 +4,7 @@
 
 #include "nodes/plannodes.h"
 
-/* How a node is read. False is the safe answer to each of the first two. */
+/* How a node is read. False is the safe answer for runs_once and is_read_to_end. */
 typedef struct BltReading
 {
 	bool runs_once; /* it is never rescanned */
@@ -16,6 +16,10 @@ typedef struct BltReading
 	bool is_read_to_end;
 	List *stopping_joins;
 	bool needs_full_run;
+
+	/* If its rows came in another order, an expression above that may fail would meet other rows.
+	 */
+	bool order_matters;
 
 	bool is_below_gather;
 } BltReading;
@@ -35,7 +39,10 @@ typedef struct BltPlanJoins
 
 extern BltPlanJoins blt_find_joins(PlannedStmt *statement);
 
+/* Says whether the order matters to the nodes above, or to the expressions of this one. */
+extern bool blt_order_matters_within(Plan *node, const BltReading *reading);
+
 /* "reading" says how the parent is read. */
-extern BltReading blt_reading_of_child(const Plan *parent, const Plan *child, BltReading reading);
+extern BltReading blt_reading_of_child(Plan *parent, const Plan *child, BltReading reading);
 
 #endif
