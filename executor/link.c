@@ -28,7 +28,7 @@ static ExecutorRun_hook_type next_run_hook;
 static void
 put(List **by_id, int id, void *value)
 {
-	while (list_length(*by_id) <= id)
+	while (*by_id == NIL || list_length(*by_id) <= id)
 		*by_id = lappend(*by_id, NULL);
 	lfirst(list_nth_cell(*by_id, id)) = value;
 }

@@ -152,46 +152,26 @@ blt_params_with_effects(List *initplans, List *subplans)
 	return params;
 }
 
-/* Other nodes may pick among rows that tie, or give what depends on the order of their input. */
+/* Nodes of other kinds may pick among rows that tie, or give what depends on their input's order.
+ */
+static bool
+may_vary(Plan *node)
+{
+	const bool is_plain =
+		(blt_scanned_table(node) != 0 && !IsA(node, ForeignScan) && !IsA(node, CustomScan)) ||
+		IsA(node, BitmapIndexScan) || IsA(node, BitmapAnd) || IsA(node, BitmapOr) ||
+		IsA(node, ValuesScan) || IsA(node, CteScan) || IsA(node, SubqueryScan) ||
+		IsA(node, Result) || IsA(node, Append) || IsA(node, MergeAppend) || blt_is_join(node) ||
+		IsA(node, Hash) || IsA(node, Material) || IsA(node, Memoize) || IsA(node, Sort) ||
+		IsA(node, Gather) || IsA(node, GatherMerge);
+
+	return !is_plain || node->initPlan != NIL ||
+		   contain_subplans((Node *) blt_plan_expressions(node)) ||
+		   contain_volatile_functions((Node *) blt_plan_expressions(node));
+}
+
 bool
 blt_plan_is_repeatable(Plan *plan)
 {
-	ListCell *cell;
-
-	check_stack_depth();
-	switch (nodeTag(plan))
-	{
-		case T_SeqScan:
-		case T_IndexScan:
-		case T_IndexOnlyScan:
-		case T_BitmapHeapScan:
-		case T_BitmapIndexScan:
-		case T_BitmapAnd:
-		case T_BitmapOr:
-		case T_ValuesScan:
-		case T_CteScan:
-		case T_SubqueryScan:
-		case T_Result:
-		case T_Append:
-		case T_MergeAppend:
-		case T_NestLoop:
-		case T_MergeJoin:
-		case T_HashJoin:
-		case T_Hash:
-		case T_Material:
-		case T_Memoize:
-		case T_Sort:
-		case T_Gather:
-		case T_GatherMerge:
-			break;
-		default:
-			return false;
-	}
-	if (plan->initPlan != NIL || contain_subplans((Node *) blt_plan_expressions(plan)) ||
-		contain_volatile_functions((Node *) blt_plan_expressions(plan)))
-		return false;
-	foreach (cell, blt_plan_children(plan))
-		if (!blt_plan_is_repeatable(*(Plan **) lfirst(cell)))
-			return false;
-	return true;
+	return !blt_plan_contains(plan, may_vary);
 }

@@ -193,19 +193,18 @@ blt_may_fail(Node *expression)
 	return find_failure(expression, NULL);
 }
 
+/* What a CTE or another server computes is not among the node's expressions. */
+static bool
+node_may_fail(Plan *node)
+{
+	return IsA(node, CteScan) || IsA(node, ForeignScan) ||
+		   blt_may_fail((Node *) blt_plan_expressions(node));
+}
+
 bool
 blt_plan_may_fail(Plan *plan)
 {
-	ListCell *cell;
-
-	check_stack_depth();
-	foreach (cell, blt_plan_children(plan))
-		if (blt_plan_may_fail(*(Plan **) lfirst(cell)))
-			return true;
-
-	/* What these compute is not among their expressions. */
-	return IsA(plan, CteScan) || IsA(plan, ForeignScan) ||
-		   blt_may_fail((Node *) blt_plan_expressions(plan));
+	return blt_plan_contains(plan, node_may_fail);
 }
 
 static PlannerInfo *

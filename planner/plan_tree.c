@@ -3,6 +3,8 @@
 
 #include "planner/plan_tree.h"
 
+#include "miscadmin.h"
+
 static List *
 append_members(List *children, List *plans)
 {
@@ -39,6 +41,18 @@ blt_plan_children(Plan *plan)
 		default:
 			return children;
 	}
+}
+
+bool
+blt_plan_contains(Plan *plan, bool (*test)(Plan *node))
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach (cell, blt_plan_children(plan))
+		if (blt_plan_contains(*(Plan **) lfirst(cell), test))
+			return true;
+	return test(plan);
 }
 
 /* Returns those that only this kind of node has. A Hash's keys are in its join's clauses. */

@@ -7,11 +7,20 @@
 /* Returns where the node keeps each child, as a list of "Plan **". Subplans are not children. */
 extern List *blt_plan_children(Plan *plan);
 
+/* Is the test true of this node, or of any below it? */
+extern bool blt_plan_contains(Plan *plan, bool (*test)(Plan *node));
+
 /* Returns every expression that the node itself evaluates. */
 extern List *blt_plan_expressions(Plan *plan);
 
 /* Returns the range table index of the table whose columns the node's target list names, or 0. */
 extern Index blt_scanned_table(const Plan *plan);
+
+static inline bool
+blt_is_join(const Plan *plan)
+{
+	return IsA(plan, HashJoin) || IsA(plan, MergeJoin) || IsA(plan, NestLoop);
+}
 
 typedef enum BltSide
 {

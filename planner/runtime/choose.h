@@ -5,6 +5,6 @@
 #include "planner/runtime/reading.h"
 
 /* Returns a list of BltRuntimeFilter, each with a placement or more. It changes nothing. */
-extern List *blt_choose_filters(PlannedStmt *statement, const BltPlanJoins *found);
+extern List *blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found);
 
 #endif

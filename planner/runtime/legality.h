@@ -48,11 +48,11 @@ extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
  * Says whether a join of this method and type can build a filter from one side for the other. It
  * sets the side, and the filter's join, input and way of building. It reads no catalog.
  */
-extern bool blt_find_build_side(const BltPlanJoin *join, BltRuntimeFilter *filter, BltSide *side);
+extern bool blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *side);
 
 /* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
-extern bool blt_first_position(const BltPlanJoin *join, BltRuntimeFilter *filter,
-							   BltSide build_side, BltStatement *statement, BltPosition *position);
+extern bool blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
+							   BltStatement *statement, BltPosition *position);
 
 /* Adds the column that is on this side of an equality to the first position's key. */
 extern void blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide side);

@@ -126,7 +126,7 @@ walk_plan(Plan *plan, BltReading reading, Walk *walk)
 		walk_subplan(lfirst_node(SubPlan, cell)->plan_id, reading.runs_once, walk);
 		walk->found.initplans = lappend(walk->found.initplans, lfirst(cell));
 	}
-	if (IsA(plan, HashJoin) || IsA(plan, MergeJoin) || IsA(plan, NestLoop))
+	if (blt_is_join(plan))
 	{
 		BltPlanJoin *join = palloc(sizeof(BltPlanJoin));
 
