@@ -29,6 +29,7 @@
 
 #include "access/relation.h"
 #include "access/xact.h"
+#include "common/hashfn.h"
 #include "executor/executor.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
@@ -119,6 +120,13 @@ find(Relation index)
 	return *slot;
 }
 
+/* Files nearly always differ in their numbers, which are quicker to hash than the whole key. */
+static uint32
+hash_file(const void *file, Size size)
+{
+	return murmurhash32(((const BltFile *) file)->number);
+}
+
 static void
 create_tables(void)
 {
@@ -128,9 +136,10 @@ create_tables(void)
 	counts = hash_create("bloomtype deferred indexes", 16,
 						 &(HASHCTL){.keysize = sizeof(Oid), .entrysize = sizeof(IndexCount)},
 						 HASH_ELEM | HASH_BLOBS);
-	by_file = hash_create("bloomtype deferred files", 16,
-						  &(HASHCTL){.keysize = sizeof(BltFile), .entrysize = sizeof(Deferred)},
-						  HASH_ELEM | HASH_BLOBS);
+	by_file = hash_create(
+		"bloomtype deferred files", 16,
+		&(HASHCTL){.keysize = sizeof(BltFile), .entrysize = sizeof(Deferred), .hash = hash_file},
+		HASH_ELEM | HASH_FUNCTION);
 }
 
 /*

@@ -50,13 +50,13 @@ typedef struct Levels
 
 /*
  * Returns how many entries an insert may sort or move at once. Each is in memory twice meanwhile,
- * and together they take an eighth of work_mem. With less than a leaf's worth, a step would spend
+ * and together they take a sixth of work_mem. With less than a leaf's worth, a step would spend
  * more on its commit than on its entries.
  */
 static size_t
 work_space_entries(void)
 {
-	size_t bytes = Min((size_t) work_mem * 1024 / 8, MaxAllocSize);
+	size_t bytes = Min((size_t) work_mem * 1024 / 6, MaxAllocSize);
 
 	return Max(bytes / (2 * sizeof(BltEntry)), BLT_LEAF_MAX_ENTRIES);
 }
