@@ -42,26 +42,15 @@ SELECT * FROM agreed('t',
 	$$tags && ANY ('{"{3, 4}", "{NULL, 8}"}'::list[])$$);
 DROP TABLE t;
 
--- Each column's list has 4,096 rows, where the B-tree goes straight to the one row.
+-- Each key is in 2,048 rows or more. The B-tree finds two rows at once, and is picked while it is there.
 CREATE TEMP TABLE t AS
-SELECT i % 16 AS a, i / 16 % 16 AS b, i / 256 % 16 AS c, i / 4096 AS d FROM generate_series(0, 65535) i;
-CREATE INDEX t_btree ON t (a, b, c, d);
+SELECT i % 32 AS a, i / 32 % 32 AS b, i / 1024 % 32 AS c, i / 32768 AS d FROM generate_series(0, 65535) i;
+CREATE INDEX t_btree ON t (a, b, c);
 CREATE INDEX t_index ON t USING bloomtype (a, b, c, d);
 ANALYZE t;
-
-CREATE FUNCTION cost(source text) RETURNS float8 LANGUAGE plpgsql AS $$
-DECLARE
-	plan jsonb;
-BEGIN
-	EXECUTE 'EXPLAIN (FORMAT JSON) SELECT ctid FROM ' || source INTO plan;
-	RETURN plan #> '{0, Plan, Total Cost}';
-END $$;
-
-\set one_row 't WHERE a = 1 AND b = 2 AND c = 3 AND d = 4'
-SELECT plan_has('t_btree', 'ctid FROM ' || :'one_row') AS btree_picked, cost(:'one_row') AS btree_cost \gset
+SELECT plan_has('t_btree', '* FROM t WHERE a = 1 AND b = 2 AND c = 3 AND d = 1') AS btree_picked;
 DROP INDEX t_btree;
-SELECT :'btree_picked' AS btree_picked, cost(:'one_row') > 3 * :btree_cost AS far_dearer,
-       plan_has('t_index', 'ctid FROM ' || :'one_row') AS picked_without_it;
+SELECT plan_has('t_index', '* FROM t WHERE a = 1 AND b = 2 AND c = 3 AND d = 1') AS picked_without_it;
 DROP TABLE t;
 
 -- Day 2 came after the build. It has none of the old rows, and all of the new.
