@@ -1,7 +1,6 @@
 """Runs the chosen queries on the cluster that bench/tpc has started."""
 
 import argparse
-import subprocess
 import sys
 import time
 from math import inf
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import psycopg
 
-from bench import page
+from bench import kept, page
 from bench.database import FILTERS_OFF, FILTERS_ON, Database, WrongAnswer
 from bench.tpc_runs import load, summary
 from bench.tpc_runs.journal import Journal
@@ -37,18 +36,13 @@ def workers(text: str) -> list[int]:
     return [int(word) for word in text.split(",")]
 
 
-def setting(text: str) -> tuple[str, str]:
-    name, value = text.split("=", 1)
-    return name, value
-
-
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/tpc", usage="%(prog)s [OPTION...] [QUERY...]")
     parser.add_argument("--workers", type=workers, default=[0, 2])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--timeout", type=float, default=60.0)
     parser.add_argument("--skip", type=queries, action="extend", default=[])
-    parser.add_argument("--set", type=setting, action="append", default=[])
+    parser.add_argument("--set", type=kept.setting, action="append", default=[])
     parser.add_argument("--plans", type=Path)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--keep", type=Path)
@@ -99,16 +93,6 @@ class Runner:
     def is_done(self, timing: Timing) -> bool:
         return timing.timed_out or len(timing.off) >= self.arguments.repeats
 
-    def connect(self, suite: Suite) -> Database:
-        db = Database(self.arguments.scale, suite.database)
-        db.run("""
-            LOAD 'bloomtype';
-            CREATE EXTENSION IF NOT EXISTS pg_prewarm SCHEMA public;
-            SELECT pg_prewarm(oid) FROM pg_class WHERE relnamespace = 'public'::regnamespace""")
-        for pair in self.arguments.set:
-            db.connection.execute("SELECT set_config(%s, %s, false)", pair)
-        return db
-
     def finish(self, db: Database, timing: Timing) -> None:
         """Exits ahead of a round that would end after the deadline, unless it is the first."""
         sql = (self.arguments.folder / "queries" / f"{timing.name}.sql").read_text("utf-8")
@@ -137,7 +121,7 @@ class Runner:
                 timing = self.journal.timing(name, workers)
                 if not self.is_done(timing):
                     if not db or db.connection.closed:
-                        db = self.connect(suite)
+                        db = kept.connect(suite.database, self.arguments.scale, self.arguments.set)
                     try:
                         self.finish(db, timing)
                     except (psycopg.Error, WrongAnswer) as error:
@@ -176,8 +160,7 @@ def main() -> int:
     for suite in suites:
         load.need(suite, arguments.scale, arguments.folder / "queries")
     if arguments.psql:
-        return subprocess.run(["psql", f"dbname={suites[0].database}"
-                               " options='-c session_preload_libraries=bloomtype'"]).returncode
+        return kept.open_psql(suites[0].database)
 
     for suite in suites:
         runner.run_suite(suite)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psycopg
 
+from bench.kept import need_database
 from bench.tpc_runs.suites import Suite
 
 DUCKDB = Path(__file__).parents[2] / "build" / "duckdb"
@@ -55,24 +56,12 @@ def load_table(db: psycopg.Connection[object], path: Path) -> None:
 
 
 def need(suite: Suite, scale: float, queries: Path) -> None:
-    """The database gets its name last, so that a load that was cut short is not taken as done."""
-    label, loading = f"scale {scale:g}", f"{suite.database}_loading"
-    with psycopg.connect(dbname="postgres", autocommit=True) as server:
-        for loaded, in server.execute("SELECT shobj_description(oid, 'pg_database')"
-                                      " FROM pg_database WHERE datname = %s", [suite.database]):
-            if loaded != label:
-                raise SystemExit(f"bench/tpc: the kept data has {loaded}, not {label}")
-            return
-
+    def fill(db: psycopg.Connection[object]) -> None:
         print(f"Generating and loading the data of {suite.title}")
-        server.execute(f"DROP DATABASE IF EXISTS {loading}")
-        server.execute(f"CREATE DATABASE {loading}")
-        with tempfile.TemporaryDirectory() as data, \
-                psycopg.connect(dbname=loading, autocommit=True) as db:
+        with tempfile.TemporaryDirectory() as data:
             subprocess.run([python_with_duckdb(), Path(__file__).with_name("generate.py"),
                             suite.database, str(scale), queries, data], check=True)
-            db.execute("SET maintenance_work_mem = '1GB'")
             for path in sorted(Path(data).glob("*.csv")):
                 load_table(db, path)
-        server.execute(f"COMMENT ON DATABASE {loading} IS '{label}'")
-        server.execute(f"ALTER DATABASE {loading} RENAME TO {suite.database}")
+
+    need_database("bench/tpc", suite.database, f"scale {scale:g}", fill)
