@@ -79,6 +79,11 @@ class Database:
             for name in settings:
                 self.run(f"RESET {name}")
 
+    @contextmanager
+    def rolled_back(self) -> Iterator[None]:
+        with self.connection.transaction(force_rollback=True):
+            yield
+
     def has_peer(self, extension: str) -> bool:
         """Creates another project's extension, if it is installed."""
         found = self.rows(

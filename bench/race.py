@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,7 @@ class Query:
     sql: str
     settings: Settings = field(default_factory=dict)
     wants_batch_scan: bool = False
+    rolled_back: bool = False
 
 
 def has_batch_scan(plan: Sequence[Any]) -> bool:
@@ -33,7 +35,8 @@ def sample(db: Database, query: Query) -> tuple[float, list[Any]]:
     with db.using(query.settings):
         runs, elapsed, start = 0, 0.0, time.perf_counter()
         while elapsed < SHORTEST_SAMPLE_SECONDS:
-            answer = db.rows(query.sql)
+            with db.rolled_back() if query.rolled_back else nullcontext():
+                answer = db.rows(query.sql)
             runs, elapsed = runs + 1, time.perf_counter() - start
     return elapsed / runs, answer
 

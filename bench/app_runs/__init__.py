@@ -1,0 +1,1 @@
+"""Runs of an application's queries, with runtime filters off and on. bench/app starts them."""
