@@ -95,6 +95,7 @@ blt_entry_list_read(BltEntryListScan *scan, BltEntry *entries, size_t room)
 		CHECK_FOR_INTERRUPTS();
 
 		/* No CPU could predict which hashes are in the range, so this loop has no branch on it. */
+#pragma GCC unroll 8
 		for (uint32 i = scan->position; i < chunk->count; i++)
 		{
 			chosen[chosen_count] = i;
