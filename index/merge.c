@@ -173,19 +173,9 @@ merge_pending(BltIndexWriter *writer, const BltEntry *more, size_t more_count)
 	blt_index_writer_commit(writer, pending);
 }
 
-void
-blt_index_merge_pending(Relation index)
-{
-	BltIndexWriter writer;
-
-	blt_index_writer_begin(&writer, index);
-	merge_pending(&writer, NULL, 0);
-	blt_index_writer_end(&writer);
-}
-
-void
-blt_index_edit(Relation index, int bits, int level, BltRunEdit edit, const BltEntry *changes,
-			   size_t count)
+/* Adds sorted entries to a run in bounded steps, and lets other writers in between them. */
+static void
+add_in_steps(Relation index, BltRun run, const BltEntry *entries, size_t count)
 {
 	for (size_t done = 0; done < count;)
 	{
@@ -193,7 +183,7 @@ blt_index_edit(Relation index, int bits, int level, BltRunEdit edit, const BltEn
 
 		/* An edit limits what it reads, but would take any number of changes to a single leaf. */
 		blt_index_writer_begin(&writer, index);
-		done += blt_run_edit(&writer, bits, level, edit, changes + done,
+		done += blt_run_edit(&writer, run.bits, run.level, BLT_RUN_ADD, entries + done,
 							 Min(count - done, BLT_EDIT_ENTRIES));
 		blt_index_writer_commit(&writer, 0);
 		blt_index_writer_end(&writer);
@@ -355,8 +345,7 @@ add_many(Relation index, const BltEntryList *list)
 		size_t count;
 
 		while ((count = blt_entry_list_read(&scan, entries, room)) > 0)
-			blt_index_edit(index, run.bits, run.level, BLT_RUN_ADD, entries,
-						   sort_for_run(entries, count, run.bits));
+			add_in_steps(index, run, entries, sort_for_run(entries, count, run.bits));
 	}
 	pfree(entries);
 }
@@ -393,9 +382,13 @@ drain(Relation index, BltRun start, void (*pause)(void))
 void
 blt_index_compact(Relation index, void (*pause)(void))
 {
+	BltIndexWriter writer;
 	BltIndexView view;
 
-	blt_index_merge_pending(index);
+	blt_index_writer_begin(&writer, index);
+	merge_pending(&writer, NULL, 0);
+	blt_index_writer_end(&writer);
+
 	blt_view_init(&view, index);
 	blt_view_refresh(&view);
 	for (int position = 0; position < view.meta.run_count;)

@@ -26,13 +26,6 @@ extern size_t blt_index_add(Relation index, const BltEntryList *list);
 /* Does the merging that so many new entries have made due. For 0 it does not look at the index. */
 extern void blt_index_pay_for(Relation index, size_t count);
 
-/* Moves the pending list into a run. */
-extern void blt_index_merge_pending(Relation index);
-
-/* Applies sorted entries to a run in bounded steps, and lets other writers in between them. */
-extern void blt_index_edit(Relation index, int bits, int level, BltRunEdit edit,
-						   const BltEntry *changes, size_t count);
-
 /* For VACUUM: merges away each run where that is worth its cost. It calls "pause" between steps. */
 extern void blt_index_compact(Relation index, void (*pause)(void));
 
