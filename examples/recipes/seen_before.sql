@@ -6,6 +6,9 @@
 -- The constraint's index takes about four bytes a key, however long the keys are.
 CREATE TABLE seen (key text COLLATE "C" NOT NULL, EXCLUDE USING bloomtype (key WITH =));
 
+-- A published table with no primary key would otherwise refuse to delete a key.
+ALTER TABLE seen REPLICA IDENTITY FULL;
+
 -- Records the keys, and gives a row for each that is not NULL, with its place in the array. A key is
 -- new exactly once, across all sessions. Every call inserts in the same order, whatever the collation
 -- of its array, so that two calls cannot deadlock.

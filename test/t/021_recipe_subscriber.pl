@@ -13,7 +13,7 @@ my $subscriber = start_node('subscriber', settings => ['wal_retrieve_retry_inter
 
 # The schema "rows" publishes only the tables that people write, and "everything" the filters' too.
 my @schemas = qw(rows everything);
-my $recipes = join '', map { slurp_file("examples/recipes/$_.sql") } qw(anti_join revocation_list seen_before);
+my $recipes = join '', map { slurp_file("examples/recipes/$_.sql") } qw(allow_list anti_join revocation_list seen_before);
 
 sub run_in
 {
@@ -27,6 +27,7 @@ sub add
 	my ($first, $last) = @_;
 
 	return qq{
+		CALL block_hosts('{$first, $last}');
 		INSERT INTO customers SELECT generate_series($first, $last);
 		INSERT INTO revoked_tokens SELECT md5(n::text)::uuid, to_timestamp(n) FROM generate_series($first, $last) n;
 		SELECT count(*) FROM mark_seen(ARRAY(SELECT generate_series($first, $last)::text));};
@@ -42,12 +43,13 @@ run_in(
 	$subscriber, 'everything', q{
 	SELECT format('TRUNCATE %I', tablename) FROM pg_tables
 	WHERE schemaname = 'everything' AND tablename <> 'revoked_tokens' \gexec});
+run_in($subscriber, 'rows', 'TRUNCATE blocklist');
 
 my $tables = $publisher->safe_psql(
 	'postgres', q{
 	SELECT string_agg(schemaname || '.' || tablename, ', ') FROM pg_tables
 	WHERE schemaname = 'everything'
-	   OR schemaname = 'rows' AND tablename IN ('customers', 'signups', 'revoked_tokens', 'seen')});
+	   OR schemaname = 'rows' AND tablename ~ '^(customers|signups|revoked_tokens|seen|blocklist.*)$'});
 my $source = $publisher->connstr('postgres');
 $publisher->safe_psql('postgres', "CREATE PUBLICATION p FOR TABLE $tables");
 $subscriber->safe_psql('postgres', "CREATE SUBSCRIPTION s CONNECTION \$\$$source\$\$ PUBLICATION p");
@@ -89,8 +91,12 @@ replicated_ok(
 	UPDATE revoked_tokens SET token = md5('4000')::uuid WHERE expires_at = to_timestamp(1);
 	UPDATE revoked_tokens SET expires_at = expires_at + interval '1 s' WHERE expires_at > to_timestamp(3000);
 	DELETE FROM customers WHERE email LIKE '2%';
+	DELETE FROM seen WHERE key = '7';
+	CALL allow_hosts('{2000}');
 	DELETE FROM revoked_tokens WHERE expires_at BETWEEN to_timestamp(2) AND to_timestamp(500)});
 replicated_ok('a truncation', 'TRUNCATE customers, revoked_tokens;' . add(4001, 4100));
+is( run_in($subscriber, 'rows', q{SELECT is_blocked('1'), is_blocked('2000'), is_blocked('4100')}),
+	't|f|t', 'the allow-list');
 is(run_in($subscriber, 'rows', 'SELECT count(*) FROM customer_filter'), 1, 'the subscriber uses its filter');
 
 # The publisher's next change to a filter would undo the subscriber's own.
