@@ -2,14 +2,16 @@
 
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from grammar import FAILING, VOLATILE, Grammar
+from grammar import FAILING, REACHED, VOLATILE, Grammar
 from tables import TARGETS
+from traps import PLANTED, Traps
 
 # The join methods that are switched off, by weight.
 METHODS = [(58, ["nestloop", "mergejoin"]), (14, ["nestloop", "hashjoin"]),
            (10, ["mergejoin", "hashjoin"]), (6, ["nestloop"]), (12, [])]
-LOOKUP_METHODS = [(1, ["mergejoin", "hashjoin"]), (1, [])]
+LOOKUP_METHODS = [(2, ["mergejoin", "hashjoin"]), (3, [])]
 
 # These make the smallest table worth a filter that is not forced.
 SLOW_PAGES = {"seq_page_cost": "200", "random_page_cost": "300"}
@@ -34,15 +36,110 @@ PARALLEL_SETTINGS = [
 ]
 
 
+# Parallel, compiled and long cases are slow. The first cases, which CI runs, have more of them.
+DENSE_CASES = 4000
+
+# Rows are compared by their count and the sum of their hashes. hash_record gives equal values the
+# same hash, so it does not matter whether 1.0 or 1.00 stands for a group.
+DIGEST = "count(*) || ' ' || coalesce(sum(hash_record(q)), 0)"
+PARAMETERS = [9, 3, 19]
+
+
+class Mode(NamedTuple):
+    name: str
+    forced: bool
+    changes_plans: bool
+
+    @property
+    def settings(self):
+        return {f"bloomtype.{name}": "on" if value else "off" for name, value in (
+            ("enable_runtime_filters", self is not OFF),
+            ("debug_force_runtime_filters", self.forced),
+            ("enable_plan_changes", self.changes_plans))}
+
+
+OFF = Mode("filters off", False, False)
+FORCED = Mode("forced", True, False)
+UNFORCED = Mode("not forced", False, False)
+FORCED_CHANGES = Mode("forced, with plan changes", True, True)
+UNFORCED_CHANGES = Mode("not forced, with plan changes", False, True)
+
+
 @dataclass
 class Case:
     number: int
-    way: str  # one of those that outcome() in compare.sql knows
+    way: str  # query, prepared, cursor, change or lock
     statement: str
     target: str | None
     settings: dict[str, str]
+    modes: list[Mode]  # those in which it runs besides OFF
+    serializable: bool
     features: set[str]
-    unforced: bool  # whether it also runs with filters on but not forced
+    traps: set[str]
+
+    @property
+    def parallel(self):
+        return "max_parallel_workers_per_gather" in self.settings
+
+    @property
+    def writes(self):
+        return self.target is not None
+
+    def expects(self, error):
+        return bool((self.traps or "failing" in self.features) and PLANTED.match(error))
+
+    def executions(self, digest):
+        """The commands that prepare for the statement, and then those that run it."""
+        query = f"SELECT {digest} FROM ({self.statement}) AS q"
+        if self.way == "prepared":
+            return (["DEALLOCATE ALL", f"PREPARE generated (integer) AS {query}"],
+                    [f"EXECUTE generated ({value})" for value in PARAMETERS])
+        if self.way == "cursor":
+            return [], [f"DECLARE rows SCROLL CURSOR FOR {self.cursor_query()}"]
+        return [], [self.statement if self.way == "change" else query]
+
+    def cursor_query(self):
+        return f"SELECT hash_record(q) FROM ({self.statement}) AS q"
+
+    def target_query(self):
+        return f"SELECT {DIGEST} FROM (SELECT id, i4, sparse FROM {self.target}) AS q"
+
+    def script(self, explained):
+        """The commands that show the case's plans, or else its result, in psql."""
+        setup, commands = self.executions(DIGEST)
+        if explained:
+            return setup + [f"EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) {sql}" for sql in commands]
+        if self.way == "cursor":
+            return [f"SELECT scroll($query${self.cursor_query()}$query$)"]
+        return setup + commands + [self.target_query()] * (self.way == "change")
+
+    def request(self, mode, analyze):
+        """
+        What observe() takes. Its steps are kinds and SQL in turn: a "command" gives nothing, a
+        "value" gives part of the result, "scroll" reads a cursor, and "explain" gives a plan and
+        whatever keep() was given. So one execution mostly yields the rows, the plan and the locks.
+        """
+        # No setting can change in a parallel query, so keep() is of no use there.
+        setup, commands = self.executions(
+            DIGEST if self.parallel else f"keep('generated.kept', {DIGEST}, true)")
+        verbose = mode is not OFF and self.number % 16 == 0
+        explain = (f"EXPLAIN (ANALYZE {analyze}, VERBOSE {verbose}, TIMING OFF, COSTS OFF,"
+                   " SUMMARY OFF, FORMAT JSON) ")
+        steps = [("command", command) for command in setup]
+        if analyze and self.parallel:
+            steps += [("value", command) for command in commands]
+            commands = commands[:1]
+        elif analyze and self.way == "cursor":
+            steps.append(("scroll", self.cursor_query()))
+        # A parallel plan takes one more execution. It serves only for the tally, and to tell
+        # whether the join order has changed.
+        tallied = mode is not OFF and (self.number < DENSE_CASES or self.number % 4 == 0)
+        if not self.parallel or not analyze or tallied or self.modes[-1].changes_plans:
+            steps += [("explain", explain + command) for command in commands]
+        if self.way == "change":
+            steps.append(("value", self.target_query()))
+        return {"settings": [word for pair in self.settings.items() for word in pair],
+                "steps": [word for step in steps for word in step], "writes": self.writes}
 
 
 def change(grammar, size, target, version):
@@ -78,8 +175,16 @@ def locking(grammar, size, target):
                          f" FOR SHARE OF {alias}")
 
 
+def further_modes(grammar):
+    """Plans change mostly where there are lookups in a table that is thought to be large."""
+    if grammar.overrated:
+        return [FORCED_CHANGES, UNFORCED_CHANGES]
+    return grammar.pick((88, []), (5, [UNFORCED]), (4, [UNFORCED_CHANGES]), (3, [FORCED_CHANGES]))
+
+
 def make_case(number, tables, version, least_memory):
     grammar = Grammar(random.Random(number), tables)
+    rarity = 1 if number < DENSE_CASES else 0.1
 
     def some_of(settings):
         return {name: value for name, value, share in settings if grammar.chance(share)}
@@ -87,27 +192,36 @@ def make_case(number, tables, version, least_memory):
     settings = some_of(PLANNER_SETTINGS)
     grammar.overrated = grammar.chance(0.1)
     methods = grammar.pick(*LOOKUP_METHODS if grammar.overrated else METHODS)
-    settings |= {f"enable_{method}": "off" for method in methods}
     size = grammar.pick((10, 2), (7, 3), (2, 4), (0.5, 5))
-    way = grammar.pick((86, "query"), (3, "prepared"), (3, "cursor"), (6, "change"), (1, "lock"))
-    if way in ("query", "prepared") and grammar.chance(0.04):
+    way = grammar.pick((88, "query"), (2, "prepared"), (2, "cursor"), (4, "change"), (1, "lock"))
+    modes = [FORCED, *further_modes(grammar)]
+
+    if way in ("query", "prepared") and grammar.chance(0.04 * rarity):
         settings |= PARALLEL | some_of(PARALLEL_SETTINGS)
-    elif grammar.chance(0.15):
-        grammar.effects = grammar.pick((2, FAILING), (1, VOLATILE))
-        grammar.features.add("volatile" if grammar.effects is VOLATILE else "failing")
-    # Unforced filters may change the plan of a large table, and so the rows that an effect meets.
-    if unforced := grammar.chance(0.5 * (not grammar.effects) if grammar.overrated else 0.15):
-        settings |= {} if grammar.overrated and grammar.chance(0.5) else SLOW_PAGES
-        if "enable_hashjoin" not in settings and grammar.chance(0.15):
-            grammar.long, size = True, min(size, 3)
-    if grammar.chance(0.2 if "parallel_setup_cost" in settings else 0.015):
-        grammar.wide, size = True, min(size, 3)
-        settings |= {"work_mem": "64kB", "hash_mem_multiplier": "1"}
-    if way == "query" and grammar.chance(0.01):
+    elif way == "query" and grammar.chance(0.01 * rarity):
         # The whole plan runs in one worker.
         settings |= {"debug_parallel_query" if version >= 16 else "force_parallel_mode": "on",
                      "max_parallel_workers_per_gather": "2"}
-    if grammar.chance(0.001):
+    grammar.parallel = "max_parallel_workers_per_gather" in settings
+    trapped = way in ("query", "cursor") and grammar.chance(
+        0.3 if grammar.overrated or grammar.parallel else 0.2)
+    if not trapped and not grammar.parallel and grammar.chance(0.3):
+        feature, grammar.effects = grammar.pick((2, ("failing", FAILING)),
+                                                (1, ("volatile", VOLATILE)),
+                                                (4, ("listed rows", REACHED)))
+        grammar.features.add(feature)
+    if not modes[-1].forced:
+        if grammar.overrated and grammar.chance(0.7):
+            # Dearer lookups make a hash join with a filter the cheapest plan.
+            settings["cpu_index_tuple_cost"] = grammar.one_of("0.005", "3", "10", "30")
+        else:
+            settings |= SLOW_PAGES
+        if not trapped and "hashjoin" not in methods and grammar.chance(0.03 + 0.12 * rarity):
+            grammar.long, size = True, min(size, 3)
+    if not trapped and grammar.chance(0.2 if "parallel_setup_cost" in settings else 0.015):
+        grammar.wide, size = True, min(size, 3)
+        settings |= {"work_mem": "64kB", "hash_mem_multiplier": "1"}
+    if grammar.chance(0.001 * rarity):
         settings |= COMPILED
     if grammar.chance(0.04):
         settings["bloomtype.runtime_filter_memory"] = least_memory
@@ -116,12 +230,21 @@ def make_case(number, tables, version, least_memory):
         settings["plan_cache_mode"] = "force_generic_plan"
     if way in ("prepared", "cursor"):
         grammar.features.add(way)
+    serializable = not grammar.parallel and grammar.chance(0.15 if grammar.overrated else 0.005)
+    if serializable:
+        grammar.features.add("SERIALIZABLE")
 
     target = grammar.random.choice(TARGETS) if way in ("change", "lock") else None
-    if way == "change":
+    traps = Traps(grammar)
+    if trapped:
+        statement, methods = traps.write()
+        settings |= traps.settings
+    elif way == "change":
         statement = change(grammar, size - 1, target, version)
     elif way == "lock":
         statement = locking(grammar, size - 1, target)
     else:
         statement = grammar.select(size)
-    return Case(number, way, statement, target, settings, grammar.features, unforced)
+    settings |= {f"enable_{method}": "off" for method in methods}
+    return Case(number, way, statement, target, settings, modes, serializable, grammar.features,
+                traps.kinds)

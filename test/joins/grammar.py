@@ -16,6 +16,7 @@ PLAIN_TABLES = ["few", "few", "some_rows", "some_rows", "some_rows", "paged", "p
 FAILING = ["({0} / ({0} <> 13)::int)", "({0} / ({0} <> 1)::int)",
            "(coalesce({0}, 0) / ({0} IS NOT NULL)::int)"]
 VOLATILE = ["seen({})"]
+REACHED = ["reached"]  # stands for Grammar.reached()
 
 
 @dataclass
@@ -40,10 +41,13 @@ class Grammar:
         self.tables = tables
         self.features = set()
         self.aliases = 0
+        self.table_aliases = set()
+        self.sites = 0  # the calls of reached() so far
         self.ctes = []
         self.parameters = []  # integers from outside: $1, or columns of an outer query
         self.correlations = 0  # the subqueries being written that run for each outer row
         self.wide = False
+        self.parallel = False
         self.overrated = False
         self.long = False  # whether a table may yet be the long one
         self.effects = []  # expressions to wrap integers in
@@ -78,12 +82,22 @@ class Grammar:
         return column
 
     def integer(self, source, probability=0.12):
-        return self.with_effect(self.expression(source.integers, INTEGER, probability))
+        column = self.random.choice(source.integers)
+        alias = column.partition(".")[0]
+        return self.with_effect(self.expression([column], INTEGER, probability),
+                                f"{alias}.id" if alias in self.table_aliases else "0")
 
-    def with_effect(self, integer):
+    def with_effect(self, integer, row="0"):
+        if self.effects is REACHED:
+            return self.reached(integer, row) if self.chance(0.25) else integer
         if self.effects and self.chance(0.15):
             return self.random.choice(self.effects).format(integer)
         return integer
+
+    def reached(self, integer, row):
+        """Gives the integer, and lists it and the row's id as met at this place in the query."""
+        self.sites += 1
+        return f"reached({self.sites}, {integer}, {row})"
 
     def key(self, source):
         return self.expression(source.keys, self.family, 0.12)
@@ -118,6 +132,13 @@ class Grammar:
             (1, f"({column} IS NULL OR {column} > {constant})"), (1, f"{column} IS NOT NULL"),
             (0.3, f"{column} IS NULL"), (0.3, f"{column} = {constant}"))
 
+    def prefilter(self, source):
+        """A probe as written by hand. Its false positives depend only on the set of keys."""
+        keys = self.named_table(self.one_of("some_rows", "paged"))
+        return self.using("hand-written probe",
+                          f"(SELECT bloom_agg({self.random.choice(keys.integers)}) FROM {keys.sql})"
+                          f" @> {self.random.choice(source.integers)}")
+
     def correlated(self, outer, write):
         """Has write() make a subquery that may refer to the outer source."""
         self.parameters.append(self.integer(outer, 0))
@@ -151,6 +172,7 @@ class Grammar:
 
     def named_table(self, name, suffix=""):
         alias = self.alias()
+        self.table_aliases.add(alias)
         key = self.tables.partition_keys.get(name)
 
         def columns(family):
@@ -179,6 +201,7 @@ class Grammar:
             (80, ("", self.random.choice(PLAIN_TABLES))), (1, ("", "empty")),
             (9, ("partitions", self.one_of("by_range", "by_range", "by_hash", "by_list"))),
             (other, ("partitions", "by_other")), (2, ("inheritance", "parent")),
+            (3, ("a partition by name", self.random.choice(self.tables.partitions))),
             (3, ("row security", "guarded")), (2, ("security barrier", "barrier")),
             (1.5, ("TABLESAMPLE", "paged")), (2, ("function or VALUES", "")))
         if feature:
@@ -220,6 +243,8 @@ class Grammar:
         terms = [self.sublink(source, nested)] if nested else []
         if self.chance(0.9 if self.parameters else restrict):
             terms.append(self.restriction(source))
+        if self.chance(0.03):
+            terms.append(self.prefilter(source))
         # Keeps the wide column in the hash tables, so that they spill.
         if len(source.pads) > 1:
             terms.append(f"coalesce({', '.join(source.pads)}, '') IS NOT NULL")

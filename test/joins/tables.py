@@ -71,6 +71,11 @@ FAMILIES = [
 
 # The tables that statements change.
 TARGETS = ["target", "target_parts"]
+TARGET_FILES = ["target", "target_parts_0", "target_parts_1", "target_parts_2"]
+SPARE_PAGES = 16
+
+# Two of these overflow when they are added.
+HUGE = {"money": "'60000000000000000'", "float8": "1.2e308", "interval": "'1500000000 months'"}
 
 
 class Tables:
@@ -80,12 +85,14 @@ class Tables:
         self.db = db
         self.random = random.Random(seed)
         self.partition_keys = {}
+        self.partitions = []  # those that statements read by name
         self.families = list(FAMILIES)
         self.columns = dict(COLUMNS)
 
         labels = ", ".join(f"'l{n}'" for n in self.random.sample(range(30), 30))
         db.execute(f"""
             RESET ROLE;
+            SET client_min_messages = warning;
             DROP SCHEMA IF EXISTS generated CASCADE;
             CREATE SCHEMA generated;
             SET search_path = generated, public;
@@ -99,26 +106,41 @@ class Tables:
                       " locale = '@colStrength=secondary')")
         self.create_plain()
         self.create_partitioned()
+        self.add_spare_pages()
         db.execute("""
             GRANT USAGE ON SCHEMA generated TO reader;
             GRANT ALL ON ALL TABLES IN SCHEMA generated TO reader""")
-        self.vacuum("ANALYZE", "relnamespace = 'generated'::regnamespace")
+        self.names = dict(db.execute(
+            "SELECT oid, relname FROM pg_class WHERE relnamespace = 'generated'::regnamespace"))
+        tables = dict(db.execute("SELECT relname, relkind FROM pg_class WHERE relkind IN ('r', 'p')"
+                                 " AND relnamespace = 'generated'::regnamespace ORDER BY 1"))
+        # Autovacuum is off, as it could change a plan between runs, so the catalogs are due too.
+        db.execute("VACUUM")
+        db.execute(f"ANALYZE {', '.join(tables)}")
         db.execute("UPDATE pg_class SET reltuples = 200000 WHERE oid = 'overrated'::regclass")
         # Dead rows, update chains, and pages that are not all-visible.
         db.execute("""
             UPDATE churned SET i4 = i4 + 1, i8 = i8 - 1 WHERE id % 3 = 0;
-            DELETE FROM churned WHERE id % 7 = 0;
-            SET ROLE reader""")
+            DELETE FROM churned WHERE id % 7 = 0""")
+        self.rows_per_page = dict(db.execute(" UNION ALL ".join(
+            f"SELECT '{name}', coalesce(max((ctid::text::point)[1]), 0)::int FROM ONLY {name}"
+            for name, kind in tables.items() if kind == "r")))
 
-    def vacuum(self, options, condition):
-        names, = self.db.execute("SELECT string_agg(relname, ', ') FROM pg_class"
-                                 f" WHERE relkind IN ('r', 'p') AND {condition}").fetchone()
-        self.db.execute(f"VACUUM {options} {names}")
+    def add_spare_pages(self):
+        """Changes are undone, and their dead rows go here, so that the targets keep their size."""
+        for table in TARGET_FILES:
+            self.db.execute(f"""
+                ALTER TABLE {table} SET (vacuum_truncate = off), ALTER pad SET STORAGE PLAIN;
+                INSERT INTO {table} (pad, {self.partition_keys["target_parts"]})
+                SELECT repeat('x', 7000), {self.partition_keys["target_parts"]}
+                FROM (TABLE {table} LIMIT 1) AS first, generate_series(1, {SPARE_PAGES});
+                DELETE FROM {table} WHERE pad IS NOT NULL""")
 
-    def vacuum_targets(self):
-        self.db.execute("RESET ROLE")
-        self.vacuum("", "relname LIKE 'target%'")
-        self.db.execute("SET ROLE reader")
+    @staticmethod
+    def vacuum_targets(db):
+        db.execute("RESET ROLE")
+        db.execute(f"VACUUM (DISABLE_PAGE_SKIPPING, PROCESS_TOAST off) {', '.join(TARGET_FILES)}")
+        db.execute("SET ROLE reader")
 
     def optional(self, family, column, available, create):
         if self.db.execute(f"SELECT FROM {available}").rowcount:
@@ -161,12 +183,14 @@ class Tables:
             self.create(table, self.random.randint(20, 35))
         self.create("child", 10)
         self.create_overrated()
+        self.create_ledger()
         self.db.execute("""
             ALTER TABLE child INHERIT parent;
             ALTER TABLE indexed ADD PRIMARY KEY (id);
             CREATE INDEX ON indexed (i4, i8, i2, sparse, dom, id);
             CREATE INDEX ON indexed (i8);
             CREATE INDEX ON indexed (vc);
+            CREATE INDEX ON indexed ((id::bit(8)));
             CREATE INDEX ON churned (i2);
             ALTER TABLE churned DROP dom;
             ALTER TABLE churned ADD dom whole DEFAULT 9;
@@ -176,11 +200,24 @@ class Tables:
 
     def create_overrated(self):
         """The planner will be told that it is large, and so will look its rows up by index."""
-        self.create("overrated", 50, "WITH (autovacuum_enabled = off, fillfactor = 30)")
+        self.create("overrated", 50, "WITH (fillfactor = 30)")
+        self.db.execute("""
+            ALTER TABLE overrated ADD disc circle DEFAULT '((0, 0), 1)';
+            INSERT INTO overrated (id, disc) VALUES (1000, '((0, 0), 1e200)')""")
         for column in "id", *self.columns:
             shape = self.random.choice(["({})", "({})", "({}, i2)", "({}) INCLUDE (i4, i8)",
                                         "USING hash ({})", "({}) WHERE i4 IS NOT NULL"])
             self.db.execute(f"CREATE INDEX ON overrated {shape.format(column)}")
+
+    def create_ledger(self):
+        """It has the same rows six times over, with huge amounts whose sign changes each time."""
+        self.create("entries", 12, spread=15)
+        amounts = ", ".join(f"{amount}::{type} * (1 - turn % 2 * 2) AS huge_{type}"
+                            for type, amount in HUGE.items())
+        self.db.execute(f"""
+            CREATE TABLE ledger WITH (fillfactor = 30) AS SELECT entries.*, turn, {amounts}
+            FROM entries, generate_series(0, 5) AS turn ORDER BY turn, id;
+            DROP TABLE entries""")
 
     def partition(self, table, method, key, bounds):
         self.partition_keys[table] = key
@@ -188,6 +225,9 @@ class Tables:
         for number, bound in enumerate(bounds):
             self.db.execute(f"CREATE TABLE {table}_{number} ({self.definition()});"
                             f"ALTER TABLE {table} ATTACH PARTITION {table}_{number} {bound}")
+            if table not in TARGETS:
+                self.partitions.append(f"{table}_{number}")
+                self.partition_keys[f"{table}_{number}"] = key
 
     def ranges(self, key):
         (low, high), = self.db.execute(
