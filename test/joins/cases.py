@@ -225,6 +225,9 @@ def make_case(number, tables, version, least_memory):
         settings |= COMPILED
     if grammar.chance(0.04):
         settings["bloomtype.runtime_filter_memory"] = least_memory
+    if grammar.chance(0.5):
+        settings["bloomtype.debug_runtime_filter_seed"] = str(number % (2**31 - 1) + 1)
+        grammar.features.add("probes abandoned and delayed at random")
     if way == "prepared":
         grammar.parameters.append("$1")
         settings["plan_cache_mode"] = "force_generic_plan"

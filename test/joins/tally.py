@@ -31,7 +31,7 @@ SIGNS = {
     "a node returned fewer rows", "a node started less often", "a subplan was compared",
     "a table's lock was seen", "a predicate lock of a lookup was seen",
     "an expression that can fail met fewer rows", "a volatile function was called",
-    "an error vanished", "a join was planned otherwise",
+    "an error vanished", "a join was planned otherwise", "a forced probe was abandoned",
 }
 
 
@@ -139,6 +139,7 @@ class Tally:
         self.signs.update(set(signs_of(case, mode, off, on)))
         if mode is FORCED:
             self.counts.update({"filters": filters, "removing": removed})
+            self.signs["a forced probe was abandoned"] += any(p["Abandoned"] for p in all_probes)
 
     def shortcomings(self):
         counts = self.counts
