@@ -11,12 +11,13 @@
 #include "executor/runtime/loop_node.h"
 #include "executor/scan_node.h"
 
-/* The first three lists are by id, with NULL for whatever this process's plan lacks. */
+/* The first four lists are by id, with NULL for whatever this process's plan lacks. */
 typedef struct Found
 {
 	List *filters;
 	List *guards;
 	List *hash_joins;
+	List *known_keys;
 	List *placements;
 } Found;
 
@@ -63,7 +64,7 @@ note_filters(BltBuilderNode *builder, PlanState *parent, Found *found)
 {
 	for (int i = 0; i < builder->filter_count; i++)
 	{
-		if (IsA(parent, HashState) || IsA(parent, SortState) || IsA(parent, MaterialState))
+		if (!builder->filters[i].plan.is_kept && !has_methods(parent, &blt_loop_methods))
 			builder->filters[i].holder = parent;
 		put(&found->filters, builder->filters[i].plan.id, &builder->filters[i]);
 	}
@@ -106,7 +107,7 @@ static void
 link_nodes(PlanState *top)
 {
 	MemoryContext caller = MemoryContextSwitchTo(top->state->es_query_cxt);
-	Found found = {NIL, NIL, NIL, NIL};
+	Found found = {NIL};
 	ListCell *cell;
 
 	find_nodes(top, &found);
@@ -116,6 +117,11 @@ link_nodes(PlanState *top)
 		const BltPlacement *plan = &placement->plan;
 
 		placement->filter = get(found.filters, plan->filter_id);
+		if (get(found.known_keys, plan->filter_id) == NULL)
+			put(&found.known_keys, plan->filter_id,
+				placement->filter != NULL ? &placement->filter->known
+										  : palloc0(sizeof(BltKnownKeys)));
+		placement->known = get(found.known_keys, plan->filter_id);
 		placement->conditions = find_conditions(plan, list_length(plan->awaited_joins),
 												list_length(plan->guards), &found);
 		placement->request.conditions =
@@ -127,10 +133,10 @@ link_nodes(PlanState *top)
 static void
 on_executor_start(QueryDesc *query, int flags)
 {
-	const uint64 created_before = blt_builders_created;
+	const uint64 begun_before = blt_placements_begun;
 
 	next_start_hook(query, flags);
-	if (blt_builders_created != created_before && query->planstate != NULL)
+	if (blt_placements_begun != begun_before && query->planstate != NULL)
 		link_nodes(query->planstate);
 }
 

@@ -1,7 +1,7 @@
 /*
  * The page-at-a-time scan. The heap's own scan finds each page's visible rows, with its
- * serializable checks. This only moves that scan's position within a page, past the rows that a
- * filter removes.
+ * serializable checks. This file goes through those rows itself, past the ones that a filter
+ * removes.
  */
 #include "postgres.h"
 
@@ -35,7 +35,7 @@ blt_page_scan_begin(BltPageScan *scan, ScanState *node, List *outputs)
 									&node->ps, RelationGetDescr(table));
 	}
 	scan->node = node;
-	scan->block = InvalidBlockNumber;
+	scan->tuple.t_tableOid = RelationGetRelid(table);
 }
 
 void
@@ -46,49 +46,55 @@ blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter)
 	scan->filters = lappend(scan->filters, filter);
 }
 
-/* Lists the page's visible rows for the filters, which is put off until one of them is ready. */
+/* Lists the rows from this one on for the filters, which is put off until one of them is ready. */
 static void
-list_visible_rows(BltPageScan *scan, HeapScanDesc heap)
+list_rows(BltPageScan *scan, int first)
 {
-	Page page = BufferGetPage(heap->rs_cbuf);
+	const BltPage *page = &scan->page;
+	Page contents = BufferGetPage(page->buffer);
 	BltPageRows *rows = &scan->rows;
-	const size_t visible = heap->rs_ntuples;
 
-	for (size_t i = 0; i < visible; i++)
+	for (int i = first; i < page->count; i++)
 	{
 		rows->tuples[i] =
-			(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, heap->rs_vistuples[i]));
-		rows->left[i] = (uint16) i;
+			(HeapTupleHeader) PageGetItem(contents, PageGetItemId(contents, page->offsets[i]));
+		rows->left[i - first] = (uint16) i;
 	}
 
 	/* Pages that were read in order tend to lie in neighbouring buffers. */
 	rows->likely_next =
-		heap->rs_cbuf == scan->last_buffer + 1 ? (const char *) page + BLCKSZ : NULL;
-	scan->last_buffer = heap->rs_cbuf;
+		page->buffer == scan->last_buffer + 1 ? (const char *) contents + BLCKSZ : NULL;
+	scan->last_buffer = page->buffer;
 }
 
-/* Gives the page to each filter that is ready. One that does better than the last moves ahead. */
-static void
-filter_page(BltPageScan *scan, HeapScanDesc heap)
+/*
+ * Gives the page's rows from this one on to each filter that is ready. One that does better than
+ * the last moves ahead. Returns whether any is pending.
+ */
+static pg_noinline bool
+filter_page(BltPageScan *scan, int first)
 {
 	ExprContext *memory = scan->node->ps.ps_ExprContext;
 	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
 	List *filters = scan->filters;
 	BltPageRows *rows = &scan->rows;
-	const size_t visible = heap->rs_ntuples;
+	const size_t visible = scan->page.count;
 	bool is_listed = false;
+	bool has_pending = false;
 
-	rows->count = visible;
+	rows->count = visible - first;
 	memset(rows->untested, false, visible);
 	for (int i = 0; i < list_length(filters) && rows->count > 0; i++)
 	{
 		BltScanFilter *filter = list_nth(filters, i);
 		const size_t given = rows->count;
+		const BltFilterState state = filter->state(filter, given);
 
-		if (filter->state(filter, given) != BLT_FILTER_READY)
+		has_pending |= state == BLT_FILTER_PENDING;
+		if (state != BLT_FILTER_READY)
 			continue;
 		if (!is_listed)
-			list_visible_rows(scan, heap);
+			list_rows(scan, first);
 		is_listed = true;
 		filter->probe_page(filter, rows);
 		filter->pass_rate +=
@@ -99,113 +105,136 @@ filter_page(BltPageScan *scan, HeapScanDesc heap)
 			lfirst(list_nth_cell(filters, i - 1)) = filter;
 		}
 	}
-	scan->passes_all = rows->count == visible;
+	scan->passes_all = rows->count == visible - first;
 	if (!scan->passes_all)
 	{
 		memcpy(scan->passed, rows->untested, visible);
 		for (size_t i = 0; i < rows->count; i++)
 			scan->passed[rows->left[i]] = true;
 	}
-	scan->block = heap->rs_cblock;
 	MemoryContextSwitchTo(caller);
 	ResetExprContext(memory);
+	return has_pending;
 }
 
-/* Moves the scan to the last of the removed rows that follow its position on this page. */
-static inline void
-skip_removed(BltPageScan *scan, HeapScanDesc heap, ScanDirection direction)
-{
-	const int first = (int) heap->rs_cindex;
-	const int end = (int) heap->rs_ntuples;
-	int last = first;
-
-	if (ScanDirectionIsForward(direction))
-	{
-		const bool *next = memchr(scan->passed + first + 1, true, end - first - 1);
-
-		last = (next != NULL ? (int) (next - scan->passed) : end) - 1;
-	}
-	else
-		while (last > 0 && !scan->passed[last - 1])
-			last--;
-	heap->rs_cindex = last;
-
-	/* For a table, this macro adds to seq_tup_read, as a plain scan would have. */
-	pgstat_count_index_tuples(heap->rs_base.rs_rd, abs(last - first));
-	InstrCountFiltered2(scan->node, abs(last - first));
-}
-
-/* Does what heap_getnextslot would, when the next row is on the same page. */
-static inline TupleTableSlot *
-step_within_page(HeapScanDesc heap, TupleTableSlot *slot)
-{
-	Page page = BufferGetPage(heap->rs_cbuf);
-	const OffsetNumber offset = heap->rs_vistuples[++heap->rs_cindex];
-	ItemId item = PageGetItemId(page, offset);
-
-	Assert(heap->rs_cindex < heap->rs_ntuples && ItemIdIsNormal(item));
-	heap->rs_ctup.t_data = (HeapTupleHeader) PageGetItem(page, item);
-	heap->rs_ctup.t_len = ItemIdGetLength(item);
-	ItemPointerSet(&heap->rs_ctup.t_self, heap->rs_cblock, offset);
-	pgstat_count_heap_getnext(heap->rs_base.rs_rd);
-	return ExecStoreBufferHeapTuple(&heap->rs_ctup, slot, heap->rs_cbuf);
-}
-
-/* Has the heap's scan go on, to later pages if need be, until it comes to a row that passes. */
-static pg_noinline TupleTableSlot *
-next_by_heap_scan(BltPageScan *scan)
+/* Has the heap's scan go on to its next page with a visible row, as if it had given all of this
+ * one's. */
+static bool
+next_sequential_page(BltPageScan *scan, ScanDirection direction)
 {
 	ScanState *node = scan->node;
-	EState *state = node->ps.state;
 	HeapScanDesc heap;
 
 	/* A parallel scan has been started by now, unless it is to run without workers. */
 	if (unlikely(node->ss_currentScanDesc == NULL))
 		node->ss_currentScanDesc =
-			table_beginscan(node->ss_currentRelation, state->es_snapshot, 0, NULL);
+			table_beginscan(node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
 	heap = (HeapScanDesc) node->ss_currentScanDesc;
+	if (scan->page.count > 0)
+		heap->rs_cindex = ScanDirectionIsForward(direction) ? scan->page.count - 1 : 0;
+	scan->has_ended = !heap_getnextslot(&heap->rs_base, direction, node->ss_ScanTupleSlot);
+	if (scan->has_ended)
+		return false;
+	Assert((heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) != 0);
+	scan->page =
+		(BltPage){heap->rs_cbuf, heap->rs_cblock, heap->rs_vistuples, (int) heap->rs_ntuples};
+	scan->pages_read++;
 
-	for (;;)
+	/* For a table, this macro adds to seq_tup_read, as a plain scan would have. */
+	pgstat_count_index_tuples(node->ss_currentRelation, scan->page.count - 1);
+	return true;
+}
+
+static pg_noinline bool
+next_page(BltPageScan *scan, ScanDirection direction)
+{
+	BltBitmapPages *bitmap = &scan->bitmap;
+	bool has_page = false;
+
+	CHECK_FOR_INTERRUPTS();
+	if (scan->before_page != NULL && !scan->before_page(scan->node))
+		return false;
+	if (bitmap->bitmap == NULL || (bitmap->shared != NULL && !scan->has_ended))
+		has_page = next_sequential_page(scan, direction);
+	if (!has_page &&
+		(bitmap->bitmap == NULL || !blt_next_bitmap_page(bitmap, scan->node, &scan->page)))
 	{
-		if (unlikely(
-				!heap_getnextslot(&heap->rs_base, state->es_direction, node->ss_ScanTupleSlot)))
-			break;
-
-		/* Under an unusual snapshot there is no page of visible rows, and nothing is filtered. */
-		if (heap->rs_cblock != scan->block && (heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) != 0)
-			filter_page(scan, heap);
-		if (scan->block == InvalidBlockNumber || scan->passes_all || scan->passed[heap->rs_cindex])
-			return node->ss_ScanTupleSlot;
-		InstrCountFiltered2(node, 1);
-		skip_removed(scan, heap, state->es_direction);
-		CHECK_FOR_INTERRUPTS();
+		scan->page.count = 0;
+		return false;
 	}
-	scan->block = InvalidBlockNumber;
-	return NULL;
+	scan->row = ScanDirectionIsForward(direction) ? -1 : scan->page.count;
+
+	/* A join takes one row before it builds its filter, which can then test the rest of the page.
+	 */
+	scan->is_to_be_filtered = filter_page(scan, 0) && scan->pages_read == 1;
+	return true;
+}
+
+/* Moves to the page's next row that has passed, and returns false if there is none. */
+static inline bool
+next_row_of_page(BltPageScan *scan, ScanDirection direction)
+{
+	const int end = scan->page.count;
+	int row = scan->row + direction;
+
+	if (!scan->passes_all && row >= 0 && row < end)
+	{
+		const bool *next =
+			ScanDirectionIsForward(direction) ? memchr(scan->passed + row, true, end - row) : NULL;
+
+		if (ScanDirectionIsForward(direction))
+			row = next != NULL ? (int) (next - scan->passed) : end;
+		while (row >= 0 && row < end && !scan->passed[row])
+			row--;
+		InstrCountFiltered2(scan->node, abs(row - scan->row) - 1);
+	}
+	scan->row = row;
+	return row >= 0 && row < end;
 }
 
 TupleTableSlot *
 blt_page_scan_next(BltPageScan *scan)
 {
-	ScanState *node = scan->node;
-	HeapScanDesc heap = (HeapScanDesc) node->ss_currentScanDesc;
-	const ScanDirection direction = node->ps.state->es_direction;
+	const ScanDirection direction = scan->node->ps.state->es_direction;
+	Page contents;
+	ItemId item;
 
-	if (unlikely(scan->block == InvalidBlockNumber))
-		return next_by_heap_scan(scan);
-	Assert(scan->block == heap->rs_cblock);
-	if (!scan->passes_all)
-		skip_removed(scan, heap, direction);
-	if (likely(ScanDirectionIsForward(direction) && heap->rs_cindex + 1 < heap->rs_ntuples))
-		return step_within_page(heap, node->ss_ScanTupleSlot);
-	return next_by_heap_scan(scan);
+	/* A scan that may go back must test the rows that it has left behind, too. */
+	if (unlikely(scan->is_to_be_filtered))
+	{
+		scan->is_to_be_filtered = false;
+		filter_page(scan, scan->may_go_back ? 0 : scan->row + 1);
+	}
+	while (unlikely(!next_row_of_page(scan, direction)))
+		if (!next_page(scan, direction))
+			return ExecClearTuple(scan->node->ss_ScanTupleSlot);
+
+	contents = BufferGetPage(scan->page.buffer);
+	item = PageGetItemId(contents, scan->page.offsets[scan->row]);
+	Assert(ItemIdIsNormal(item));
+	scan->tuple.t_data = (HeapTupleHeader) PageGetItem(contents, item);
+	scan->tuple.t_len = ItemIdGetLength(item);
+	ItemPointerSet(&scan->tuple.t_self, scan->page.block, scan->page.offsets[scan->row]);
+	return ExecStoreBufferHeapTuple(&scan->tuple, scan->node->ss_ScanTupleSlot, scan->page.buffer);
 }
 
 void
 blt_page_scan_rescan(BltPageScan *scan)
 {
-	scan->block = InvalidBlockNumber;
-	if (scan->node->ss_currentScanDesc != NULL)
+	/* A sequential scan that has read nothing is as good as new. */
+	if (scan->node->ss_currentScanDesc != NULL && (scan->pages_read > 0 || scan->has_ended))
 		table_rescan(scan->node->ss_currentScanDesc, NULL);
+	scan->page.count = 0;
+	scan->pages_read = 0;
+	scan->has_ended = scan->is_to_be_filtered = false;
+	blt_forget_bitmap(&scan->bitmap);
 	ExecScanReScan(scan->node);
+}
+
+void
+blt_page_scan_end(BltPageScan *scan)
+{
+	blt_forget_bitmap(&scan->bitmap);
+	if (scan->node->ss_currentScanDesc != NULL)
+		table_endscan(scan->node->ss_currentScanDesc);
 }

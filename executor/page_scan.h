@@ -1,10 +1,13 @@
-/* A sequential scan of a heap that gives all the visible rows of a page to its filters at once. */
+/*
+ * A scan of a heap that gives all the visible rows of a page to its filters at once. The pages come
+ * from a sequential scan, unless at some point it is given a bitmap for the rest.
+ */
 #ifndef BLT_PAGE_SCAN_H
 #define BLT_PAGE_SCAN_H
 
-#include "access/heapam.h"
 #include "nodes/execnodes.h"
 
+#include "executor/bitmap_pages.h"
 #include "executor/scan_filter.h"
 
 typedef struct BltPageScan
@@ -12,11 +15,22 @@ typedef struct BltPageScan
 	ScanState *node;
 	List *filters; /* of BltScanFilter; the best comes first */
 
+	/* If this is set, it is called before each page. It returns false if no more need be read. */
+	bool (*before_page)(ScanState *node);
+
+	bool may_go_back;
+	BltPage page; /* its count is 0 before the first and after the last */
+	int row;	  /* the index on that page of the row that was returned last */
+	HeapTupleData tuple;
+	BlockNumber pages_read; /* from the sequential scan */
+	bool has_ended;			/* the sequential scan has */
 	Buffer last_buffer;
-	BlockNumber block; /* the page that the rest is for */
+
+	bool is_to_be_filtered; /* the rest of the page is, before the next row */
 	bool passes_all;
 	bool passed[MaxHeapTuplesPerPage];
 	BltPageRows rows;
+	BltBitmapPages bitmap;
 } BltPageScan;
 
 /*
@@ -26,26 +40,17 @@ typedef struct BltPageScan
 extern void blt_page_scan_begin(BltPageScan *scan, ScanState *node, List *outputs);
 extern void blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter);
 
-/* Returns the next row that every ready filter passes, or NULL. It counts the others in nfiltered2.
- */
+/* Returns the next row that all ready filters pass, or NULL. It counts the others in nfiltered2. */
 extern TupleTableSlot *blt_page_scan_next(BltPageScan *scan);
 
 /* Has every ready filter been able to test the row that was returned last? */
 static inline bool
 blt_page_scan_tested_row(const BltPageScan *scan)
 {
-	const HeapScanDescData *heap = (HeapScanDesc) scan->node->ss_currentScanDesc;
-
-	return scan->block != InvalidBlockNumber && !scan->rows.untested[heap->rs_cindex];
-}
-
-/* Has the present page tested again, for the sake of a filter that has just become ready. */
-static inline void
-blt_page_scan_forget_page(BltPageScan *scan)
-{
-	scan->block = InvalidBlockNumber;
+	return !scan->rows.untested[scan->row];
 }
 
 extern void blt_page_scan_rescan(BltPageScan *scan);
+extern void blt_page_scan_end(BltPageScan *scan);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "executor/scan_node.h"
 
+#include "access/parallel.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/memutils.h"
@@ -10,8 +11,8 @@
 
 #include "compat/executor.h"
 #include "executor/expression_filter.h"
-#include "executor/page_scan.h"
-#include "executor/runtime/filter_node.h"
+#include "executor/runtime/explain.h"
+#include "executor/runtime/index_access.h"
 #include "executor/runtime/pass_through.h"
 
 /* A probe's description is a list of these integers. */
@@ -40,6 +41,7 @@ typedef struct ScanNode
 	int condition_count;
 	MemoryContext filter_memory;
 
+	BltIndexAccess access;
 	BltPageScan pages;
 } ScanNode;
 
@@ -93,8 +95,7 @@ meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 		if (filter != NULL && filter->state == BLT_FILTER_PENDING)
 		{
 			blt_expression_filter_advance(filter, row, is_null, scan->filter_memory);
-			if (filter->state == BLT_FILTER_READY)
-				blt_page_scan_forget_page(&scan->pages);
+			scan->pages.is_to_be_filtered |= filter->state == BLT_FILTER_READY;
 		}
 		if (is_null || !DatumGetBool(result))
 		{
@@ -110,18 +111,25 @@ static TupleTableSlot *
 next_row(ScanState *node)
 {
 	ScanNode *scan = (ScanNode *) node;
-	TupleTableSlot *slot;
+	TupleTableSlot *slot = blt_page_scan_next(&scan->pages);
 
-	if (blt_skips_partition(&scan->base))
-		return ExecClearTuple(node->ss_ScanTupleSlot);
 	if (scan->condition_count == 0)
-		return blt_page_scan_next(&scan->pages);
-	while ((slot = blt_page_scan_next(&scan->pages)) != NULL && !meets_conditions(scan, slot))
+		return slot;
+	while (!TupIsNull(slot) && !meets_conditions(scan, slot))
 	{
 		ResetExprContext(node->ps.ps_ExprContext);
 		CHECK_FOR_INTERRUPTS();
+		slot = blt_page_scan_next(&scan->pages);
 	}
 	return slot;
+}
+
+static bool
+before_page(ScanState *node)
+{
+	ScanNode *scan = (ScanNode *) node;
+
+	return blt_choose_access(&scan->access, &scan->base, &scan->pages);
 }
 
 /* As in a sequential scan, EvalPlanQual has nothing to recheck but the qual. */
@@ -181,7 +189,11 @@ begin(CustomScanState *node, EState *state, int flags)
 	CustomScan *plan = (CustomScan *) self->plan;
 
 	blt_page_scan_begin(&scan->pages, &node->ss, plan->custom_scan_tlist);
+	scan->pages.may_go_back = (flags & EXEC_FLAG_BACKWARD) != 0;
 	blt_placements_begin(&scan->base);
+	blt_index_access_begin(&scan->access, &scan->base);
+	if (scan->base.placement_count > 0)
+		scan->pages.before_page = before_page;
 	for (int i = 0; i < scan->base.placement_count; i++)
 		blt_page_scan_add_filter(&scan->pages, &scan->base.placements[i].base);
 
@@ -202,8 +214,10 @@ begin(CustomScanState *node, EState *state, int flags)
 static void
 end(CustomScanState *node)
 {
-	if (node->ss.ss_currentScanDesc != NULL)
-		table_endscan(node->ss.ss_currentScanDesc);
+	ScanNode *scan = (ScanNode *) node;
+
+	blt_index_access_end(&scan->access, &scan->base);
+	blt_page_scan_end(&scan->pages);
 }
 
 /* The filters that come from SQL may have changed, so each is pending again. */
@@ -218,29 +232,47 @@ rescan(CustomScanState *node)
 	if (scan->filter_memory != NULL)
 		MemoryContextReset(scan->filter_memory);
 	blt_placements_rescan(&scan->base);
+	blt_index_access_rescan(&scan->access, &scan->base);
 	blt_page_scan_rescan(&scan->pages);
 }
 
-/* The node's shared memory has the placements, and then the table's scan if it is partial. */
+/* The node's shared memory has the placements, the rest of a partial scan, and that scan. */
+static BltSharedRest *
+shared_rest(CustomScanState *node, void *shared)
+{
+	return (BltSharedRest *) ((char *) shared + blt_placements_estimate_dsm(node, NULL));
+}
+
 static ParallelTableScanDesc
 shared_scan(CustomScanState *node, void *shared)
 {
-	return (ParallelTableScanDesc) ((char *) shared + blt_placements_estimate_dsm(node, NULL));
+	return (ParallelTableScanDesc) ((char *) shared_rest(node, shared) +
+									MAXALIGN(sizeof(BltSharedRest)));
 }
 
 static Size
 estimate_dsm(CustomScanState *node, ParallelContext *context)
 {
-	return blt_placements_estimate_dsm(node, context) +
+	return blt_placements_estimate_dsm(node, context) + MAXALIGN(sizeof(BltSharedRest)) +
 		   table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
 }
 
 static void
 join_shared_scan(CustomScanState *node, void *shared)
 {
-	if (((ScanNode *) node)->is_partial)
-		node->ss.ss_currentScanDesc =
-			table_beginscan_parallel(node->ss.ss_currentRelation, shared_scan(node, shared));
+	if (!((ScanNode *) node)->is_partial)
+		return;
+	node->ss.ss_currentScanDesc =
+		table_beginscan_parallel(node->ss.ss_currentRelation, shared_scan(node, shared));
+	((ScanNode *) node)->pages.bitmap.shared = shared_rest(node, shared);
+}
+
+static void
+reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	*shared_rest(node, shared) = (BltSharedRest){.processes = context->nworkers + 1};
+	SpinLockInit(&shared_rest(node, shared)->mutex);
+	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared_scan(node, shared));
 }
 
 static void
@@ -249,13 +281,8 @@ initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
 	blt_placements_initialize_dsm(node, context, shared);
 	table_parallelscan_initialize(node->ss.ss_currentRelation, shared_scan(node, shared),
 								  node->ss.ps.state->es_snapshot);
+	reinitialize_dsm(node, context, shared);
 	join_shared_scan(node, shared);
-}
-
-static void
-reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
-{
-	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared_scan(node, shared));
 }
 
 static void
@@ -305,6 +332,9 @@ explain(CustomScanState *node, List *ancestors, ExplainState *output)
 	explain_conditions((ScanNode *) node, true, ancestors, output);
 	explain_conditions((ScanNode *) node, false, ancestors, output);
 	blt_placements_explain(node, ancestors, output);
+	if (((BltFilterNode *) node)->placement_count > 0)
+		blt_explain_access(((BltFilterNode *) node)->placements,
+						   ((BltFilterNode *) node)->placement_count, output);
 }
 
 static Node *

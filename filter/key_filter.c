@@ -14,7 +14,7 @@ blt_key_filter_place(void *memory, const BltKeyFilter *shape, const uint8 *bits)
 	*filter = *shape;
 	filter->bits_start = CACHELINEALIGN(filter + 1) - (uintptr_t) filter;
 	if (bits != NULL)
-		memcpy(blt_key_filter_bits(filter), bits, filter->bytes);
+		memcpy(blt_key_filter_bits(filter), bits, filter->bytes + filter->value_bytes);
 	else
 		memset(blt_key_filter_bits(filter), 0, filter->bytes);
 }
@@ -66,22 +66,4 @@ blt_key_filter_probe(const BltKeyFilter *filter, int64 *keys, size_t count, bool
 	memset(found, false, count);
 	blt_block_kernels[blt_simd_active].probe(bits, shape.bytes / BLT_BLOCK_BYTES, hashes, count,
 											 found);
-}
-
-bool
-blt_key_filter_overlaps(const BltKeyFilter *filter, int64 least, int64 greatest)
-{
-	/* Rows of a longer range take so long to scan that they may as well be probed. */
-	const uint64 longest_search = 1 << 16;
-
-	least = Max(least, filter->least);
-	greatest = Min(greatest, filter->greatest);
-	if (filter->keys == 0 || least > greatest)
-		return false;
-	if (!filter->is_bitmap || (uint64) greatest - (uint64) least >= longest_search)
-		return true;
-	for (uint64 i = 0; i <= (uint64) greatest - (uint64) least; i++)
-		if (blt_key_filter_has(filter, least + (int64) i))
-			return true;
-	return false;
 }

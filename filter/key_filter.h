@@ -26,13 +26,17 @@ typedef struct BltKeyFilter
 
 	size_t bytes;	   /* of the bits */
 	size_t bits_start; /* from the start of this struct to that of a cache line */
+
+	/* If the keys are few, their values follow the bits (see executor/runtime/key_values.h). */
+	bool has_values;
+	size_t value_bytes;
 } BltKeyFilter;
 
-/* The memory for a filter with that many bytes of bits. */
+/* Returns the memory that a filter of this shape takes. */
 static inline size_t
-blt_key_filter_size(size_t bytes)
+blt_key_filter_size(const BltKeyFilter *shape)
 {
-	return sizeof(BltKeyFilter) + PG_CACHE_LINE_SIZE + bytes;
+	return sizeof(BltKeyFilter) + PG_CACHE_LINE_SIZE + shape->bytes + shape->value_bytes;
 }
 
 static inline uint8 *
@@ -41,7 +45,8 @@ blt_key_filter_bits(const BltKeyFilter *filter)
 	return (uint8 *) filter + filter->bits_start;
 }
 
-/* Puts a filter of that shape into "memory". Its bits are a copy of "bits", or clear if NULL. */
+/* Puts a filter of that shape into "memory". Its bits and values are copied from "bits", unless
+ * that is NULL. */
 extern void blt_key_filter_place(void *memory, const BltKeyFilter *shape, const uint8 *bits);
 
 /* The caller keeps the count of the keys, and the least and greatest. */
@@ -82,8 +87,5 @@ blt_key_filter_has(const BltKeyFilter *filter, int64 key)
 /* Sets found[i] for every i. It overwrites the keys. */
 extern void blt_key_filter_probe(const BltKeyFilter *filter, int64 *keys, size_t count,
 								 bool *found);
-
-/* May it have an integer key in this range, which includes both ends? */
-extern bool blt_key_filter_overlaps(const BltKeyFilter *filter, int64 least, int64 greatest);
 
 #endif

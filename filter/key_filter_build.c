@@ -28,6 +28,16 @@ address(const BltKeyFilterBuild *build, dsa_pointer pointer)
 }
 
 static void
+release(BltKeyFilterBuild *build, dsa_pointer *pointer)
+{
+	if (DsaPointerIsValid(*pointer) && build->area != NULL)
+		dsa_free(build->area, *pointer);
+	else if (DsaPointerIsValid(*pointer))
+		pfree(address(build, *pointer));
+	*pointer = InvalidDsaPointer;
+}
+
+static void
 lock(BltKeyFilterBuild *build)
 {
 	if (build->area != NULL)
@@ -161,7 +171,7 @@ drain_chunks(BltKeyFilterBuild *build, BltKeyFilter *filter)
 static void
 make_filter(BltKeyFilterBuild *build, BltKeyFilter shape)
 {
-	const dsa_pointer filter = allocate(build, build->memory, blt_key_filter_size(shape.bytes));
+	const dsa_pointer filter = allocate(build, build->memory, blt_key_filter_size(&shape));
 
 	blt_key_filter_place(address(build, filter), &shape, NULL);
 	drain_chunks(build, address(build, filter));
@@ -214,6 +224,46 @@ blt_key_build_flush(BltKeyFilterBuild *build)
 	buffer->count = 0;
 }
 
+void
+blt_key_build_end_input(BltKeyFilterBuild *build, const char *values, size_t bytes)
+{
+	BltBuildState *state = build->state;
+
+	blt_key_build_flush(build);
+	lock(build);
+	state->lacks_values |=
+		values == NULL || state->value_bytes + bytes > blt_key_build_value_limit(build);
+	if (!state->lacks_values && bytes > 0)
+	{
+		const dsa_pointer all = allocate(build, build->memory, bytes + state->value_bytes);
+
+		memcpy(address(build, all), values, bytes);
+		if (state->value_bytes > 0)
+			memcpy((char *) address(build, all) + bytes, address(build, state->values),
+				   state->value_bytes);
+		release(build, &state->values);
+		state->values = all;
+		state->value_bytes += bytes;
+	}
+	unlock(build);
+}
+
+/* Makes the filter for keys that are all known, with their values if it has them. */
+static void
+make_whole_filter(BltKeyFilterBuild *build)
+{
+	BltBuildState *state = build->state;
+	BltKeyFilter shape = shape_for_all_keys(build);
+
+	shape.has_values = !state->lacks_values;
+	shape.value_bytes = shape.has_values ? state->value_bytes : 0;
+	make_filter(build, shape);
+	if (shape.value_bytes > 0)
+		memcpy(blt_key_filter_bits(address(build, state->filter)) + shape.bytes,
+			   address(build, state->values), shape.value_bytes);
+	release(build, &state->values);
+}
+
 const BltKeyFilter *
 blt_key_build_finish(BltKeyFilterBuild *build)
 {
@@ -223,7 +273,7 @@ blt_key_build_finish(BltKeyFilterBuild *build)
 	Assert(build->buffer.count == 0);
 	lock(build);
 	if (!DsaPointerIsValid(state->filter))
-		make_filter(build, shape_for_all_keys(build));
+		make_whole_filter(build);
 	filter = address(build, state->filter);
 
 	/* Only the first process to come writes, since the others may be probing by now. */
@@ -243,10 +293,8 @@ blt_key_build_reset(BltKeyFilterBuild *build)
 	BltBuildState *state = build->state;
 
 	drain_chunks(build, NULL);
-	if (DsaPointerIsValid(state->filter) && build->area != NULL)
-		dsa_free(build->area, state->filter);
-	else if (DsaPointerIsValid(state->filter))
-		pfree(address(build, state->filter));
+	release(build, &state->filter);
+	release(build, &state->values);
 	blt_build_state_init(state);
 	build->buffer.count = 0;
 }

@@ -10,6 +10,7 @@
 
 #include "storage/lwlock.h"
 #include "utils/dsa.h"
+#include "utils/memutils.h"
 
 #include "filter/key_filter.h"
 
@@ -33,6 +34,11 @@ typedef struct BltBuildState
 	dsa_pointer chunks;
 	size_t chunk_count;
 	dsa_pointer filter;
+
+	/* The values that processes have handed in, unless one of them had too many. */
+	dsa_pointer values;
+	size_t value_bytes;
+	bool lacks_values;
 } BltBuildState;
 
 typedef struct BltKeyFilterBuild
@@ -56,8 +62,19 @@ extern void blt_build_state_init(BltBuildState *state);
 extern void blt_key_build_attach(BltKeyFilterBuild *build, BltBuildState *state, dsa_area *area);
 extern void blt_key_build_detach(BltKeyFilterBuild *build);
 
-/* Each process calls it after its last key. */
+/* Passes on the keys in this process's buffer. */
 extern void blt_key_build_flush(BltKeyFilterBuild *build);
+
+/* Returns the most bytes that the values of the keys may take. */
+static inline size_t
+blt_key_build_value_limit(const BltKeyFilterBuild *build)
+{
+	return Min(build->limit / 16, MaxAllocSize / 4);
+}
+
+/* Each process calls this after its last key, with the values of its keys, or NULL if it has none.
+ */
+extern void blt_key_build_end_input(BltKeyFilterBuild *build, const char *values, size_t bytes);
 
 static inline void
 blt_key_build_add(BltKeyFilterBuild *build, int64 key)
@@ -71,7 +88,8 @@ blt_key_build_add(BltKeyFilterBuild *build, int64 key)
 	buffer->keys[buffer->count++] = key;
 }
 
-/* Any process may call it, once all have flushed. The filter lasts until the build is reset. */
+/* Any process may call it, once all have ended their input. The filter lasts until the build is
+ * reset. */
 extern const BltKeyFilter *blt_key_build_finish(BltKeyFilterBuild *build);
 
 /* Forgets every key. No other process may be using the state. */

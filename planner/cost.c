@@ -10,12 +10,17 @@
 
 #include "planner/cost.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "access/table.h"
+#include "access/transam.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/plancat.h"
 #include "parser/parsetree.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
@@ -52,6 +57,18 @@
 #define ROWS_PER_PAGE 10
 #define ROWS_PER_LOOKUP 3
 #define ROWS_PER_BUFFER 7
+
+/* Likewise: the test of a row on a page, a TID put in a bitmap, and a buffer that must be read in.
+ */
+#define ROWS_PER_TEST 0.25
+#define ROWS_PER_TID 0.6F
+#define ROWS_PER_READ 60
+
+/* A margin: lookups cost about 25 rows each, and may take a tenth of what a plain scan would. */
+#define SCAN_COST_PER_VALUE (250 * cpu_tuple_cost)
+
+/* A margin: a smaller table is scanned in about the time that it takes to open an index. */
+#define LEAST_PAGES_FOR_INDEX 16
 
 /*
  * A hash table that outgrows a CPU's nearer caches is slower to probe than a key is to hash again.
@@ -158,6 +175,12 @@ blt_is_worth_a_change_of_plan(const RelOptInfo *table)
 	return table->tuples >= LEAST_ROWS_FOR_CHANGE;
 }
 
+bool
+blt_is_worth_an_index(const RelOptInfo *table)
+{
+	return enable_bitmapscan && table->pages >= LEAST_PAGES_FOR_INDEX;
+}
+
 /* The columns of one key are seldom independent, so the join's own estimate is a lower bound. */
 bool
 blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *outer,
@@ -253,24 +276,46 @@ cost_test(BltPlacement *placement, const BltKey *key)
 		tests += OidIsValid(lfirst_oid(function)) ? HASHED_COLUMN_TESTS : 1;
 		is_plain &= !OidIsValid(lfirst_oid(function)) && IsA(lfirst(column), Var);
 	}
-	placement->costs[false] = tests + BLOOM_FILTER_TESTS;
-	placement->costs[true] = tests;
+	placement->bloom_cost = tests + BLOOM_FILTER_TESTS;
+	placement->bitmap_cost = tests;
 	placement->least_share = is_plain ? LEAST_SHARE_OF_INTEGERS : LEAST_SHARE_OF_HASHES;
 	return is_plain;
 }
 
+/* Is some column hashed by an extension's function, or by a collation's rules? */
+static bool
+is_dear_to_hash(const BltKey *key)
+{
+	ListCell *function;
+	ListCell *collation;
+
+	forboth (function, key->hash_functions, collation, key->collations)
+		if (lfirst_oid(function) >= FirstNormalObjectId || lfirst_oid(function) == F_JSONB_HASH ||
+			(OidIsValid(lfirst_oid(collation)) &&
+			 !get_collation_isdeterministic(lfirst_oid(collation))))
+			return true;
+	return false;
+}
+
+/* A page is tested ahead of the scan's conditions, so a key may be hashed for a row that they
+ * remove. */
 bool
-blt_cost_page_test(BltPlacement *placement, const BltKey *key, Relation table)
+blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work)
 {
 	const Plan *scan = *placement->node;
+	const BltKey *key = &placement->key;
+	const double rows = Max(table->rd_rel->reltuples, 0);
+	const float page =
+		(float) (ROWS_PER_PAGE + ROWS_PER_TEST * rows / Max(table->rd_rel->relpages, 1));
 	bool is_at_fixed_offset = list_length(key->expressions) == 1;
-	ListCell *cell;
 
-	foreach (cell, key->expressions)
-		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno <= 0)
-			return false;
+	placement->access_costs =
+		(BltAccessCosts){ROWS_PER_LOOKUP / page, ROWS_PER_BUFFER / page, ROWS_PER_READ / page,
+						 ROWS_PER_TID / page, ROWS_PER_PAGE / page};
 	if (!cost_test(placement, key))
-		return scan->plan_rows >= SELECTIVE_SCAN * table->rd_rel->reltuples;
+		return is_dear_to_hash(key)
+				   ? scan->qual == NIL && (saves_work || OidIsValid(placement->index))
+				   : OidIsValid(placement->index) || scan->plan_rows >= SELECTIVE_SCAN * rows;
 	for (int i = 0; i < linitial_node(Var, key->expressions)->varattno; i++)
 		is_at_fixed_offset &= TupleDescAttr(RelationGetDescr(table), i)->attlen > 0;
 	if (is_at_fixed_offset)
@@ -286,4 +331,27 @@ blt_cost_row_test(BltPlacement *placement, bool saves_work)
 	cost_qual_eval(&key, placement->key.expressions, NULL);
 	return cost_test(placement, &placement->key) || placement->partitions != NIL ||
 		   (saves_work && key.per_tuple <= MOST_KEY_COST);
+}
+
+/* A key costs a lookup or a search of the bounds, and the keys are of no use if the scans cost
+ * less. */
+int
+blt_most_values(const BltRuntimeFilter *filter, bool is_forced)
+{
+	Cost of_index_scan = 0;
+	Cost of_partitions = 0;
+	ListCell *cell;
+
+	foreach (cell, filter->placements)
+	{
+		const BltPlacement *placement = lfirst(cell);
+		const Cost scan = is_forced ? INT_MAX : (*placement->node)->total_cost;
+
+		if (OidIsValid(placement->index))
+			of_index_scan = Max(of_index_scan, scan);
+		if (placement->partitions != NIL)
+			of_partitions += scan;
+	}
+	return (int) Min(ceil(Max(of_index_scan, of_partitions) / Max(SCAN_COST_PER_VALUE, DBL_MIN)),
+					 INT_MAX);
 }

@@ -25,6 +25,7 @@ extern bool blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity pa
 extern void blt_cost_filtered_join(HashPath *path, PlannerInfo *root, Selectivity passing_share);
 
 extern bool blt_is_worth_a_change_of_plan(const RelOptInfo *table);
+extern bool blt_is_worth_an_index(const RelOptInfo *table);
 
 /* Estimates the share of outer rows that a filter passes. Returns whether that is few enough. */
 extern bool blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join,
@@ -48,11 +49,11 @@ extern bool blt_cost_loop_filter(BltRuntimeFilter *filter, List *equalities, Lis
 extern bool blt_does_much_for_each_row(const Plan *node);
 extern bool blt_join_does_much_for_each_row(const BltRuntimeFilter *filter);
 
-/*
- * Each says whether it may pay to test a placement's rows in that way, and sets its costs. For
- * pages, the key is over the table's columns.
- */
-extern bool blt_cost_page_test(BltPlacement *placement, const BltKey *key, Relation table);
+/* Each says whether it may pay to test a placement's rows in that way, and sets its costs. */
+extern bool blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work);
 extern bool blt_cost_row_test(BltPlacement *placement, bool saves_work);
+
+/* Returns the most keys whose values could serve any of the filter's placements. */
+extern int blt_most_values(const BltRuntimeFilter *filter, bool is_forced);
 
 #endif

@@ -152,7 +152,8 @@ blt_params_with_effects(List *initplans, List *subplans)
 	return params;
 }
 
-/* Nodes of other kinds may pick among rows that tie, or give what depends on their input's order.
+/* Nodes of other kinds may pick among rows that tie, or give what depends on their input's order. A
+ * stable function such as current_setting can be changed by a volatile one elsewhere in the query.
  */
 static bool
 may_vary(Plan *node)
@@ -167,7 +168,7 @@ may_vary(Plan *node)
 
 	return !is_plain || node->initPlan != NIL ||
 		   contain_subplans((Node *) blt_plan_expressions(node)) ||
-		   contain_volatile_functions((Node *) blt_plan_expressions(node));
+		   contain_mutable_functions((Node *) blt_plan_expressions(node));
 }
 
 bool

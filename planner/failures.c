@@ -32,10 +32,10 @@ is_length(const Const *length)
 /*
  * A leakproof function raises no error that depends on its arguments, and nor do the others that
  * are named here. The comparisons of circles and line segments are marked so, but they can
- * overflow.
+ * overflow, and starts_with refuses some collations.
  */
 static bool
-function_may_fail(Oid function, const List *arguments)
+function_may_fail(Oid function, Oid collation, const List *arguments)
 {
 	switch (function)
 	{
@@ -46,6 +46,8 @@ function_may_fail(Oid function, const List *arguments)
 		case F_RTRIM_TEXT:
 		case F_TEXT_BPCHAR:
 			return false;
+		case F_STARTS_WITH:
+			return !get_collation_isdeterministic(collation);
 		case F_SUBSTR_TEXT_INT4_INT4:
 		case F_SUBSTRING_TEXT_INT4_INT4:
 			return !is_length(llast(arguments));
@@ -108,8 +110,14 @@ static bool
 operator_may_fail(Oid operator_id, Oid collation, List *arguments)
 {
 	return lacks_collation(collation, arguments) ||
-		   (function_may_fail(get_opcode(operator_id), arguments) &&
+		   (function_may_fail(get_opcode(operator_id), collation, arguments) &&
 			!is_safe_operator(operator_id, collation, arguments));
+}
+
+bool
+blt_comparison_may_fail(const OpExpr *comparison)
+{
+	return operator_may_fail(comparison->opno, comparison->inputcollid, comparison->args);
 }
 
 /* A sum of money, intervals or floats can overflow. These sums are kept in a wider type. */
@@ -149,14 +157,14 @@ find_failure(Node *node, void *context)
 			break;
 		case T_FuncExpr:
 			if (lacks_collation(((FuncExpr *) node)->inputcollid, ((FuncExpr *) node)->args) ||
-				function_may_fail(((FuncExpr *) node)->funcid, ((FuncExpr *) node)->args))
+				function_may_fail(((FuncExpr *) node)->funcid, ((FuncExpr *) node)->inputcollid,
+								  ((FuncExpr *) node)->args))
 				return true;
 			break;
 		case T_OpExpr:
 		case T_DistinctExpr:
 		case T_NullIfExpr:
-			if (operator_may_fail(((OpExpr *) node)->opno, ((OpExpr *) node)->inputcollid,
-								  ((OpExpr *) node)->args))
+			if (blt_comparison_may_fail((OpExpr *) node))
 				return true;
 			break;
 		case T_ScalarArrayOpExpr:
@@ -239,7 +247,7 @@ relation_may_fail(PlannerInfo *root, const RelOptInfo *rel, const RangeTblEntry 
 }
 
 bool
-blt_query_may_fail(PlannerInfo *root, bool with_outputs)
+blt_query_may_fail(PlannerInfo *root, bool is_subquery)
 {
 	const Query *query = root->parse;
 
@@ -250,7 +258,7 @@ blt_query_may_fail(PlannerInfo *root, bool with_outputs)
 			return true;
 	return blt_may_fail((Node *) list_make3(query->jointree, root->placeholder_list,
 											root->append_rel_list)) ||
-		   (with_outputs &&
-			blt_may_fail((Node *) list_make4(query->targetList, query->havingQual,
-											 query->limitOffset, query->limitCount)));
+		   (is_subquery && (query->rowMarks != NIL || blt_may_fail((Node *) list_make4(
+														  query->targetList, query->havingQual,
+														  query->limitOffset, query->limitCount))));
 }

@@ -10,11 +10,16 @@
 
 extern bool blt_may_fail(Node *expression);
 
+/* Looks at the operator alone, and not at its arguments. */
+extern bool blt_comparison_may_fail(const OpExpr *comparison);
+
 /* Looks at the node, and at every node below it. */
 extern bool blt_plan_may_fail(Plan *plan);
 
-/* Looks at all that goes into the joins of a query that is being planned, and maybe at its outputs.
+/*
+ * Looks at all that goes into the joins of a query that is being planned. For a subquery, that
+ * includes its outputs, and any row locks that it takes, which may wait or deadlock.
  */
-extern bool blt_query_may_fail(PlannerInfo *root, bool with_outputs);
+extern bool blt_query_may_fail(PlannerInfo *root, bool is_subquery);
 
 #endif

@@ -37,11 +37,25 @@ blt_other_side(BltSide side)
 /* Does a join give the rows of that side that have no match? One of an unknown type is taken to. */
 extern bool blt_join_keeps_unmatched(JoinType type, BltSide side);
 
+static inline bool
+blt_passes_parameters(const Join *join)
+{
+	return IsA(join, NestLoop) && ((const NestLoop *) join)->nestParams != NIL;
+}
+
 /* Does the join go on to the next outer row as soon as it has found one match? */
 static inline bool
 blt_stops_at_first_match(const Join *join)
 {
 	return join->inner_unique || join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI;
+}
+
+/* Does the join test its conditions on the rows of this side only until one of them has matched? */
+static inline bool
+blt_tests_only_until_match(const Join *join, BltSide side)
+{
+	return join->joinqual != NIL && (side == BLT_INNER ? blt_stops_at_first_match(join)
+													   : blt_is_right_semi_join(join->jointype));
 }
 
 /*

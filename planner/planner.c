@@ -22,14 +22,26 @@ static planner_hook_type next_planner;
 static set_rel_pathlist_hook_type next_scan_hook;
 static set_join_pathlist_hook_type next_join_hook;
 
-/* This is NULL unless on_plan will see the plan, and so can give an offered join its filter. */
-static BltOffers *offers;
+/* What the hooks note for the statement that is being planned, if its plan may be changed. */
+typedef struct Changes
+{
+	BltOffers offers;
+	HTAB *tables;
+} Changes;
+
+/* This is NULL too if the library was loaded in the midst of planning, so on_plan will see no plan.
+ */
+static Changes *changes;
 
 static void
 on_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
 {
 	if (enable_batch_scan)
 		blt_add_batch_paths(root, rel, entry);
+	if (changes != NULL && rel->indexlist != NIL && !entry->inh &&
+		(blt_force_runtime_filters || blt_is_worth_an_index(rel)) &&
+		(root->parent_root != NULL || root->simple_rel_array_size > 2))
+		blt_note_table(&changes->tables, rel, entry);
 	if (next_scan_hook != NULL)
 		next_scan_hook(root, rel, index, entry);
 }
@@ -38,15 +50,16 @@ static void
 on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 			  JoinType type, JoinPathExtraData *extra)
 {
-	if (offers != NULL)
-		blt_offer_hash_paths(offers, root, join, outer, inner, type, extra);
+	/* Forced filters are for tests, which compare a plan with the same joins unfiltered. */
+	if (changes != NULL && !blt_force_runtime_filters)
+		blt_offer_hash_paths(&changes->offers, root, join, outer, inner, type, extra);
 	if (next_join_hook != NULL)
 		next_join_hook(root, join, outer, inner, type, extra);
 	blt_correct_join_rows(root, join, outer, inner, extra);
 }
 
 static void
-add_runtime_filters(PlannedStmt *statement)
+add_runtime_filters(PlannedStmt *statement, HTAB *tables)
 {
 	const BltPlanJoins found = blt_find_joins(statement);
 	bool depends_on_settings = blt_force_runtime_filters;
@@ -64,32 +77,29 @@ add_runtime_filters(PlannedStmt *statement)
 		return;
 	blt_depend_on_settings(statement);
 	if (blt_enable_runtime_filters)
-		blt_add_filter_nodes(statement, blt_choose_filters(statement, &found),
+		blt_add_filter_nodes(statement, blt_choose_filters(statement, &found, tables),
 							 found.last_plan_node_id);
 }
 
-/* Forced filters are for tests, which compare a plan with the same plan unfiltered. */
 static PlannedStmt *
 on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parameters)
 {
-	BltOffers *const outer_offers = offers;
-	BltOffers own_offers = {NULL};
+	Changes *const outer_changes = changes;
+	Changes own_changes = {{NULL}};
 	PlannedStmt *statement;
 
-	offers = blt_enable_runtime_filters && blt_enable_plan_changes && !blt_force_runtime_filters
-				 ? &own_offers
-				 : NULL;
+	changes = blt_enable_runtime_filters && blt_enable_plan_changes ? &own_changes : NULL;
 	PG_TRY();
 	{
 		statement = next_planner(query, text, cursor_options, parameters);
 	}
 	PG_FINALLY();
 	{
-		offers = outer_offers;
+		changes = outer_changes;
 	}
 	PG_END_TRY();
 	if (list_length(statement->rtable) > 1)
-		add_runtime_filters(statement);
+		add_runtime_filters(statement, own_changes.tables);
 	return statement;
 }
 

@@ -68,3 +68,12 @@ TABLE compared;
 SET enable_nestloop = off;
 SET enable_mergejoin = on;
 TABLE compared;
+
+-- starts_with is leakproof, but refuses this collation. No lookup finds a row to call it on.
+CREATE TABLE looked_up AS SELECT id + 5000 AS k, id::text AS t FROM fact;
+CREATE INDEX ON looked_up (k);
+ANALYZE looked_up;
+SET enable_hashjoin = off;
+SET enable_nestloop = on;
+SELECT rows, same FROM compare(
+    $$SELECT d.k FROM dim d JOIN looked_up l USING (k) WHERE starts_with(lower(l.t) COLLATE any_case, '1')$$);

@@ -52,6 +52,40 @@ FROM unnest('{by_range, by_list, by_hash, by_two, by_second, by_expression, by_o
      unnest(ARRAY[ARRAY[k]::text, ARRAY[k, k + 7]::text]) AS keys, compare(joined(name, keys))
 GROUP BY name ORDER BY name;
 
+-- PostgreSQL's own pruning serves hash partitions, default ones, and ranges of any type and order.
+CREATE TABLE by_text (t text COLLATE "C", id integer) PARTITION BY RANGE (t);
+CREATE TABLE by_text_1 PARTITION OF by_text FOR VALUES FROM (MINVALUE) TO ('3');
+CREATE TABLE by_text_2 PARTITION OF by_text FOR VALUES FROM ('3') TO ('6');
+CREATE TABLE by_text_3 PARTITION OF by_text DEFAULT;
+INSERT INTO by_text SELECT k, id FROM fact;
+ANALYZE by_text;
+SELECT label, rows, same, skipped(query) FROM (VALUES
+    ('hash', joined('by_hash', (SELECT ARRAY[min(k)]::text FROM by_hash_1))),
+    ('list and default', joined('by_list', '{3, 42}')),
+    ('descending', joined('by_descending', '{20}')),
+    ('text', $$SELECT * FROM by_text WHERE t IN (SELECT k::text FROM dim WHERE k = 10)$$)
+) AS cases (label, query), compare(query);
+SET enable_partition_pruning = off;
+SELECT skipped(joined('by_range', '{9}'));
+RESET enable_partition_pruning;
+
+-- With too many keys to keep their values, their range still rules partitions out.
+SET bloomtype.runtime_filter_memory = '64kB';
+\set many 'SELECT p.* FROM by_range p WHERE k IN (SELECT 15 - i FROM generate_series(1, 1500) i)'
+SELECT rows, same, skipped(:'many') FROM compare(:'many');
+RESET bloomtype.runtime_filter_memory;
+
+-- The bounds are compared in the partition key's own width.
+CREATE TABLE by_oid (k oid, id integer) PARTITION BY LIST (k);
+CREATE TABLE by_oid_1 PARTITION OF by_oid FOR VALUES IN (8);
+CREATE TABLE by_oid_2 PARTITION OF by_oid FOR VALUES IN (4294967289);
+INSERT INTO by_oid SELECT (ARRAY[4294967289, 8])[1 + id % 2], id FROM fact;
+CREATE INDEX ON by_oid (id);
+ANALYZE by_oid;
+SELECT rows, same FROM compare(
+    'SELECT z.k FROM (SELECT k::integer::bigint AS k FROM by_oid WHERE id < 20 UNION ALL SELECT id FROM fact) z
+     JOIN (VALUES (-7), (-8)) d (k) USING (k)');
+
 -- The bounds say nothing about an expression of the partition key.
 SELECT key, rows, same
 FROM unnest(ARRAY['p.k + 30', '100 - p.k', 'coalesce(p.k, 35)', 'p.k::bigint', 'p.k::numeric']) AS key,

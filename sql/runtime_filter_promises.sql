@@ -123,10 +123,38 @@ ANALYZE shapes;
 RESET cpu_tuple_cost;
 SELECT rows, same FROM compare($$SELECT d.k FROM dim d JOIN shapes s ON s.k = d.k AND s.c = '<(0,0),1>'$$);
 
--- Another join order could bring a row to a condition that fails, so none is offered.
+-- A semi join tests a row only until its first match, so no filter takes that match away or moves it.
 RESET enable_hashjoin;
-RESET join_collapse_limit;
+CREATE TABLE twice AS
+SELECT CASE WHEN i IN (500, 5000) THEN 2000 ELSE 1 + i % 1000 END AS k, (i <> 5000)::integer AS d
+FROM generate_series(1, 40000) i;
+ANALYZE twice;
 SET bloomtype.debug_force_runtime_filters = off;
+SET enable_nestloop = off;
+SELECT same FROM compare(
+    'SELECT s.k FROM (SELECT * FROM pick p WHERE EXISTS (SELECT FROM twice t WHERE t.k = p.k AND p.g / t.d >= 0) OFFSET 0) s
+     JOIN (SELECT k FROM pick WHERE k <= 1900) d USING (k)');
+
+-- Every row of halves has its partner. The upper filter thins out the rows from which the lower one
+-- is built, and is then abandoned, so the lower one must not be kept for the next round.
+CREATE TABLE halves AS SELECT k, CASE WHEN k % 20 = 0 THEN -1 ELSE k % 50 END AS g FROM big WHERE k <= 6000;
+ANALYZE halves;
+SET work_mem = '64kB';
+SELECT rows, same FROM compare(
+    'SELECT (SELECT sum(x + n) FROM (SELECT g, 1 / coalesce(big.k, 0) AS x FROM halves LEFT JOIN big USING (k) OFFSET 0) s
+             JOIN (SELECT k AS g FROM pick WHERE k < 50) d USING (g))
+     FROM generate_series(1, 3) n');
+
+-- A hash table of several batches is built again in each round, here of other rows.
+SET test.half = 0;
+SELECT rows, same FROM compare(
+    $$SELECT (SELECT count(t || k) FROM big JOIN halves USING (k) WHERE (g % 2)::text = current_setting('test.half'))
+      FROM (SELECT set_config('test.half', i::text, true) AS t FROM generate_series(0, 1) i) s$$);
+RESET work_mem;
+SET enable_nestloop = on;
+
+-- Another join order could bring a row to a condition that fails, so none is offered.
+RESET join_collapse_limit;
 SET random_page_cost = 1.1;
 CREATE TABLE orders AS SELECT i AS id, i * 7919 % 20000 AS k FROM generate_series(1, 120000) i;
 CREATE INDEX ON orders (k);
@@ -135,6 +163,12 @@ ANALYZE orders, chosen;
 SELECT condition, plan_of('SELECT FROM orders o JOIN chosen c ON c.k = o.k WHERE ' || condition)
                   @? 'strict $.** ? (@."Node Type" == "Hash Join")' AS offered
 FROM unnest(ARRAY['c.k > 0', '1 / (c.k + 1) = 0', 'c.k > (SELECT min(k) - 1 FROM dim)']) AS condition;
+
+-- Nor is it where it would lock more rows, or read on past a LIMIT.
+SELECT query, plan_of(query) @? 'strict $.** ? (@."Node Type" == "Hash Join")' AS offered FROM (VALUES
+    ('SELECT FROM orders JOIN (TABLE chosen FOR UPDATE) c USING (k)'),
+    ('SELECT FROM orders JOIN chosen USING (k) LIMIT 1150')
+) AS cases (query);
 
 -- Under SERIALIZABLE the lookups stay, also in a plan that was cached under another level.
 PREPARE ordered AS SELECT count(id) FROM orders o JOIN chosen c ON c.k = o.k;
@@ -146,6 +180,9 @@ SET bloomtype.enable_plan_changes = off;
 EXPLAIN (COSTS OFF) EXECUTE ordered;
 RESET bloomtype.enable_plan_changes;
 EXPLAIN (COSTS OFF) EXECUTE ordered;
+SELECT set_config('default_transaction_isolation', 'serializable', false);
+EXPLAIN (COSTS OFF) EXECUTE ordered;
+RESET default_transaction_isolation;
 
 -- A join on a partition locks no parent.
 SET bloomtype.debug_force_runtime_filters = on;

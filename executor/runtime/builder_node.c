@@ -6,8 +6,6 @@
 #include "executor/runtime/explain.h"
 #include "executor/runtime/pass_through.h"
 
-uint64 blt_builders_created;
-
 /* The values last until the next row, by when the Hash has used them. */
 static void
 set_params(BltBuilderNode *builder, TupleTableSlot *row)
@@ -38,15 +36,10 @@ execute(PlanState *node)
 		return row;
 	builder->is_building = !TupIsNull(row);
 	for (int i = 0; i < builder->filter_count; i++)
-	{
-		BltRuntimeFilterState *filter = &builder->filters[i];
-		int64 key;
-
-		if (unlikely(!builder->is_building))
-			blt_filter_end_input(filter);
-		else if (blt_row_key(&filter->key, node->ps_ExprContext, row, &key))
-			blt_key_build_add(&filter->build, key);
-	}
+		if (likely(builder->is_building))
+			blt_filter_add_row(&builder->filters[i], node->ps_ExprContext, row);
+		else
+			blt_filter_end_input(&builder->filters[i]);
 	return row;
 }
 
@@ -180,7 +173,6 @@ create_state(CustomScan *plan)
 		.ExplainCustomScan = explain,
 	};
 
-	blt_builders_created++;
 	return (Node *) blt_create_custom_state(sizeof(BltBuilderNode), &methods);
 }
 

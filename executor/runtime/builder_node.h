@@ -22,7 +22,4 @@ typedef struct BltBuilderNode
 
 extern const CustomScanMethods blt_builder_methods;
 
-/* Counts the builders that this process has created. If it stands still, a plan has none. */
-extern uint64 blt_builders_created;
-
 #endif

@@ -7,7 +7,7 @@
 
 #include "nodes/execnodes.h"
 
-/* At most one of the two is set in the course of one scan. */
+/* A rescan of the guard clears the first flag, and nothing clears the second. */
 typedef struct BltGuard
 {
 	bool has_passed_untested; /* so no placement that depends on it may remove a row */

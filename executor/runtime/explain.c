@@ -3,6 +3,8 @@
 
 #include "executor/runtime/explain.h"
 
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
 #define BUILT_LIST "Builds Runtime Filters"
@@ -87,6 +89,34 @@ blt_explain_filters(CustomScanState *node, const BltRuntimeFilterState *filters,
 		end_filter("Builds Runtime Filter", line, explain);
 	}
 	ExplainCloseGroup(BUILT_LIST, BUILT_LIST, false, explain);
+}
+
+void
+blt_explain_access(const BltPlacementState *placements, int count, ExplainState *explain)
+{
+	static const char *const names[BLT_ACCESSES] = {"none", "bitmap", "pages"};
+	const uint64 *scans = placements->counts.scans;
+	const uint64 all = scans[BLT_ACCESS_NONE] + scans[BLT_ACCESS_BITMAP] + scans[BLT_ACCESS_PAGES];
+	StringInfo access = makeStringInfo();
+	List *indexes = NIL;
+
+	for (int i = 0; i < BLT_ACCESSES; i++)
+		if (scans[i] > 0 && scans[i] == all)
+			appendStringInfoString(access, names[i]);
+		else if (scans[i] > 0)
+			appendStringInfo(access, "%s%s=" UINT64_FORMAT, access->len > 0 ? " " : "", names[i],
+							 scans[i]);
+	for (int i = 0; i < count; i++)
+		if (placements[i].counts.used_index)
+			indexes = lappend(
+				indexes,
+				explain->format == EXPLAIN_FORMAT_TEXT
+					? unconstify(char *, quote_identifier(get_rel_name(placements[i].plan.index)))
+					: get_rel_name(placements[i].plan.index));
+	if (all > 0)
+		ExplainPropertyText("Access", access->data, explain);
+	if (indexes != NIL)
+		ExplainPropertyList("Indexes", indexes, explain);
 }
 
 void

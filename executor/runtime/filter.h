@@ -17,6 +17,10 @@ typedef struct BltKey
 	List *expressions;	  /* over a child's output, or over the table of a scan node */
 	List *hash_functions; /* InvalidOid for a column that is compared as an integer */
 	List *collations;
+
+	/* The equality that a hashed column has with the filter's values, or InvalidOid if none is
+	 * known. */
+	List *operators;
 } BltKey;
 
 typedef struct BltRuntimeFilter
@@ -28,8 +32,9 @@ typedef struct BltRuntimeFilter
 
 	int id;				 /* from 1 */
 	double memory_share; /* of bloomtype.runtime_filter_memory */
+	int most_values;	 /* the most keys of which it is worth keeping the values */
 	bool is_shared;		 /* each process sees only some of the keys, as under Parallel Hash */
-	bool is_kept;		 /* a rescan gives the same keys unless a parameter has changed */
+	bool is_kept;		 /* no node keeps the builder's rows, so the keys last over its rescans */
 
 	/*
 	 * These are for a loop's filter. The costs of a lookup and of each buffer that it reads are
@@ -55,6 +60,17 @@ typedef enum BltGuardKind
 	BLT_GUARDS_SORTED_GROUPS /* the same, where a group's rows come one after another */
 } BltGuardKind;
 
+/* What a scan weighs when it chooses between an index and its pages, as multiples of testing a
+ * page. */
+typedef struct BltAccessCosts
+{
+	float lookup;
+	float buffer; /* that a lookup finds in shared buffers */
+	float read;	  /* of one that it does not */
+	float tid;
+	float visit; /* to a page of a bitmap */
+} BltAccessCosts;
+
 /* One place in the plan at which a runtime filter removes rows. */
 typedef struct BltPlacement
 {
@@ -67,8 +83,19 @@ typedef struct BltPlacement
 	List *awaited_joins;
 	List *guards;
 
-	/* The OIDs of a partition and of its parent, for each level that is partitioned by the key. */
+	/*
+	 * For each level from the scanned partition up, its OID and that of its parent. The second is
+	 * InvalidOid unless the parent is partitioned by the key.
+	 */
 	List *partitions;
+
+	/*
+	 * If an index can look the keys up, these are its conditions in the order of its columns. For
+	 * each, index_parts has the column of the key whose values it takes, or -1 if it is one of the
+	 * scan's own.
+	 */
+	List *index_conditions;
+	List *index_parts;
 
 	int filter_id;
 	int guard_id; /* from 1, if it is a guard itself */
@@ -80,12 +107,18 @@ typedef struct BltPlacement
 	int joins_above_gather;
 	int guards_above_gather;
 
+	Oid index;
+	BltAccessCosts access_costs;
+	bool is_read_to_end;
+	bool displaces_lookups;
+
 	float least_share; /* of its rows that it must remove, or it is abandoned */
-	float costs[2];	   /* of testing a row against a Bloom filter, and against a bitmap */
+	float bloom_cost;  /* of testing a row, if the keys come to a Bloom filter */
+	float bitmap_cost; /* and if they come to a bitmap */
 
 	/* Only the planner has the rest. */
 	Plan **node;
-	bool probes_pages; /* it belongs in that node, which scans a heap, and not above it */
+	bool tests_pages; /* it belongs in that node, which scans a heap, and not above it */
 	bool is_below_gather;
 } BltPlacement;
 

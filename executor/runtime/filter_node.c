@@ -11,6 +11,8 @@
 
 #define ROWS_BETWEEN_ORDERINGS 2048
 
+uint64 blt_placements_begun;
+
 bool
 blt_check_partition_bounds(BltFilterNode *node)
 {
@@ -19,11 +21,10 @@ blt_check_partition_bounds(BltFilterNode *node)
 	while (!node->skips_partition && (i = bms_next_member(node->unchecked_bounds, i)) >= 0)
 	{
 		BltPlacementState *placement = &node->placements[i];
-		const BltKeyFilter *keys = blt_placement_keys(placement);
 
-		if (keys == NULL)
+		if (blt_placement_keys(placement) == NULL)
 			continue;
-		if (blt_keys_rule_out_partition(keys, &placement->key.parts[0].key,
+		if (blt_keys_rule_out_partition(placement->known, placement->key.parts,
 										placement->plan.partitions, node->node.ss.ps.state))
 		{
 			blt_rely_on_guards(&placement->conditions);
@@ -87,6 +88,7 @@ blt_placements_begin(BltFilterNode *node)
 	if (node->node.ss.ps.state->es_epq_active != NULL)
 		return;
 	node->placement_count = list_length(packed) - 1;
+	blt_placements_begun += node->placement_count;
 	node->placements = palloc0(node->placement_count * sizeof(BltPlacementState));
 	node->order = palloc(node->placement_count * sizeof(BltPlacementState *));
 	for (int i = 0; i < node->placement_count; i++)

@@ -23,6 +23,9 @@ typedef struct BltFilterNode
 	bool skips_partition;
 } BltFilterNode;
 
+/* Counts the placements that this process has begun. If it stands still, a plan has none. */
+extern uint64 blt_placements_begun;
+
 extern Node *blt_create_filter_node(void);
 
 extern bool blt_check_partition_bounds(BltFilterNode *node);

@@ -15,6 +15,7 @@ blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder)
 	filter->builder = builder;
 	filter->holder = builder;
 	blt_key_build_init(&filter->build, (size_t) limit, blt_row_key_is_integer(&filter->key));
+	blt_key_values_begin(&filter->values, filter->plan.most_values);
 }
 
 static void
@@ -29,17 +30,17 @@ blt_filter_finish(BltRuntimeFilterState *filter)
 {
 	const BltKeyFilter *keys = blt_key_build_finish(&filter->build);
 
-	filter->keys = keys;
-	merge_summary(&filter->summary,
-				  &(BltFilterSummary){true, blt_key_filter_is_exact(keys), keys->keys,
-									  blt_key_filter_size(keys->bytes)});
+	filter->known.keys = keys;
+	merge_summary(&filter->summary, &(BltFilterSummary){true, blt_key_filter_is_exact(keys),
+														keys->keys, blt_key_filter_size(keys)});
 	return keys;
 }
 
 void
 blt_filter_end_input(BltRuntimeFilterState *filter)
 {
-	blt_key_build_flush(&filter->build);
+	blt_key_build_end_input(&filter->build, filter->values.bytes.data, filter->values.bytes.len);
+	blt_key_values_end(&filter->values);
 
 	/* Other processes may still be adding to a shared build. */
 	if (filter->build.area != NULL)
@@ -51,8 +52,14 @@ blt_filter_end_input(BltRuntimeFilterState *filter)
 void
 blt_filter_reset(BltRuntimeFilterState *filter)
 {
-	filter->keys = NULL;
+	MemoryContext caller = MemoryContextSwitchTo(filter->build.memory);
+
+	filter->known.keys = NULL;
+	list_free_deep(filter->known.pruned_tables);
+	filter->known.pruned_tables = NIL;
 	blt_key_build_reset(&filter->build);
+	blt_key_values_begin(&filter->values, filter->plan.most_values);
+	MemoryContextSwitchTo(caller);
 }
 
 void
@@ -90,7 +97,7 @@ blt_filter_detach(BltRuntimeFilterState *filter)
 	filter->shared = NULL;
 	if (filter->build.area != NULL)
 	{
-		filter->keys = NULL;
+		filter->known.keys = NULL;
 		blt_key_build_detach(&filter->build);
 	}
 }
@@ -102,7 +109,7 @@ blt_filter_detach(BltRuntimeFilterState *filter)
 static dsa_pointer
 copy_in_area(const BltRuntimeFilterState *filter, dsa_area *area)
 {
-	const size_t size = blt_key_filter_size(filter->keys->bytes);
+	const size_t size = blt_key_filter_size(filter->known.keys);
 	List *areas = NIL;
 	dsa_pointer copy;
 	ListCell *cell;
@@ -118,8 +125,8 @@ copy_in_area(const BltRuntimeFilterState *filter, dsa_area *area)
 	if ((list_length(areas) + 2) * size > filter->build.limit)
 		return InvalidDsaPointer;
 	copy = dsa_allocate_extended(area, size, DSA_ALLOC_HUGE);
-	blt_key_filter_place(dsa_get_address(area, copy), filter->keys,
-						 blt_key_filter_bits(filter->keys));
+	blt_key_filter_place(dsa_get_address(area, copy), filter->known.keys,
+						 blt_key_filter_bits(filter->known.keys));
 	pg_write_barrier();
 	return copy;
 }

@@ -9,7 +9,7 @@
 #define BLT_RUNTIME_FILTER_STATE_H
 
 #include "executor/runtime/conditions.h"
-#include "executor/runtime/row_key.h"
+#include "executor/runtime/key_values.h"
 #include "filter/key_filter_build.h"
 
 /* The setting, in kB. */
@@ -40,11 +40,18 @@ typedef struct BltCopyRequest
 	BltConditions conditions; /* those above the Gather, which only the leader can see */
 } BltCopyRequest;
 
+/* What one process knows of a filter's keys. All of its placements there share this. */
+typedef struct BltKnownKeys
+{
+	const BltKeyFilter *keys; /* NULL until they are all known */
+	List *pruned_tables;	  /* what partitions.c has worked out from them */
+} BltKnownKeys;
+
 typedef struct BltRuntimeFilterState
 {
 	BltRuntimeFilter plan;
 	BltRowKey key;
-	const BltKeyFilter *keys; /* NULL until they are all known */
+	BltKnownKeys known;
 	PlanState *builder;
 	PlanState *holder; /* the node that keeps the builder's rows; the builder if none does */
 
@@ -52,6 +59,7 @@ typedef struct BltRuntimeFilterState
 	List *waiting_requests;
 	List *served_requests;
 	BltFilterSummary summary;
+	BltKeyValues values;
 	BltKeyFilterBuild build;
 } BltRuntimeFilterState;
 
@@ -61,6 +69,19 @@ extern void blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder);
 /* The builder calls these when it has added its last key, and when it is to start again. */
 extern void blt_filter_end_input(BltRuntimeFilterState *filter);
 extern void blt_filter_reset(BltRuntimeFilterState *filter);
+
+static inline void
+blt_filter_add_row(BltRuntimeFilterState *filter, ExprContext *context, TupleTableSlot *row)
+{
+	int64 key;
+
+	if (!blt_row_key(&filter->key, context, row, &key))
+		return;
+	blt_key_build_add(&filter->build, key);
+	if (filter->values.bytes.data != NULL)
+		blt_key_values_add(&filter->values, &filter->key, context, row, key,
+						   blt_key_build_value_limit(&filter->build));
+}
 
 extern const BltKeyFilter *blt_filter_finish(BltRuntimeFilterState *filter);
 
@@ -77,9 +98,10 @@ static inline const BltKeyFilter *
 blt_filter_keys(BltRuntimeFilterState *filter)
 {
 	if (filter->build.area != NULL)
-		return filter->keys != NULL ? filter->keys : blt_filter_finish(filter);
-	return filter->holder->chgParam == NULL && filter->builder->chgParam == NULL ? filter->keys
-																				 : NULL;
+		return filter->known.keys != NULL ? filter->known.keys : blt_filter_finish(filter);
+	return filter->holder->chgParam == NULL && filter->builder->chgParam == NULL
+			   ? filter->known.keys
+			   : NULL;
 }
 
 /* These follow the life of a Gather's shared memory, which the leader initializes. */

@@ -17,20 +17,26 @@
 
 int blt_runtime_filter_seed = 0;
 
-/* Returns the copy that the leader has put in shared memory, if it has yet. */
+/*
+ * Returns the copy that the leader has put in shared memory, if it has yet. Once one placement has
+ * seen it, so have all, or a guard might lag behind its dependents.
+ */
 static const BltKeyFilter *
 copied_keys(const BltPlacementState *placement)
 {
 	const BltCopyRequest *request = &placement->request;
 	dsa_pointer copy;
 
-	if (placement->keys != NULL || request->area == NULL)
-		return placement->keys;
+	if (request->area == NULL)
+		return NULL;
+	if (placement->known->keys != NULL)
+		return placement->known->keys;
 	copy = dsa_pointer_atomic_read(request->copy);
 	if (!DsaPointerIsValid(copy))
 		return NULL;
 	pg_read_barrier();
-	return dsa_get_address(request->area, copy);
+	placement->known->keys = dsa_get_address(request->area, copy);
+	return placement->known->keys;
 }
 
 inline const BltKeyFilter *
@@ -80,7 +86,8 @@ end_sample(BltPlacementState *placement, bool may_abandon)
 	placement->sample_tested = counts->tested;
 	placement->sample_removed = counts->removed;
 	placement->base.pass_rate = 1 - share;
-	placement->base.cost = placement->plan.costs[placement->keys->is_bitmap];
+	placement->base.cost =
+		placement->keys->is_bitmap ? placement->plan.bitmap_cost : placement->plan.bloom_cost;
 	counts->is_abandoned = is_poor && may_abandon && !placement->guard.is_relied_on;
 	if (counts->is_abandoned)
 	{
@@ -227,7 +234,6 @@ blt_placement_begin(BltPlacementState *placement, const List *packed, ScanState 
 		placement->sample_rows = 1 + random_bits(placement, 5);
 		placement->rows_to_pass = random_bits(placement, 2) == 0 ? random_bits(placement, 8) : 0;
 	}
-	blt_placement_rescan(placement);
 }
 
 void
@@ -264,6 +270,9 @@ add_counts(BltPlacementCounts *sum, const BltPlacementCounts *counts)
 	sum->removed += counts->removed;
 	sum->is_abandoned |= counts->is_abandoned;
 	sum->skipped_partition |= counts->skipped_partition;
+	sum->used_index |= counts->used_index;
+	for (int i = 0; i < BLT_ACCESSES; i++)
+		sum->scans[i] += counts->scans[i];
 }
 
 void

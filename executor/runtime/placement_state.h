@@ -13,6 +13,15 @@
 /* The setting with which tests have placements delayed and abandoned at random; 0 is off. */
 extern int blt_runtime_filter_seed;
 
+/* How a scan node has read its table (see index_access.h). */
+typedef enum BltAccess
+{
+	BLT_ACCESS_NONE,
+	BLT_ACCESS_BITMAP,
+	BLT_ACCESS_PAGES,
+	BLT_ACCESSES
+} BltAccess;
+
 /* What EXPLAIN shows. */
 typedef struct BltPlacementCounts
 {
@@ -20,6 +29,8 @@ typedef struct BltPlacementCounts
 	uint64 removed;
 	bool is_abandoned;
 	bool skipped_partition;
+	bool used_index;
+	uint64 scans[BLT_ACCESSES]; /* of a scan node; its first placement counts them */
 } BltPlacementCounts;
 
 /* The part that lies in the shared memory of a Gather above the placement. */
@@ -56,6 +67,7 @@ typedef struct BltPlacementState
 
 	BltSharedPlacement *shared; /* NULL unless a Gather above has shared memory */
 	BltCopyRequest request;
+	BltKnownKeys *known; /* the filter's own, if that is in this process */
 } BltPlacementState;
 
 /* The state must be zeroed. Until link.c has connected it with its filter, it passes every row. */

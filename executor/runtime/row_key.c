@@ -4,6 +4,7 @@
 #include "executor/runtime/row_key.h"
 
 #include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 
 void
 blt_row_key_init(BltRowKey *key, const BltKey *plan, PlanState *node)
@@ -17,6 +18,7 @@ blt_row_key_init(BltRowKey *key, const BltKey *plan, PlanState *node)
 
 		blt_join_key_init(&part->key, exprType((Node *) expression),
 						  list_nth_oid(plan->hash_functions, i), list_nth_oid(plan->collations, i));
+		part->is_by_value = get_typbyval(exprType((Node *) expression));
 		if (IsA(expression, Var))
 			part->column = ((Var *) expression)->varattno;
 		else
@@ -32,13 +34,11 @@ blt_compute_row_key(const BltRowKey *key, ExprContext *context, TupleTableSlot *
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 	bool is_null = false;
 
-	context->ecxt_outertuple = row;
 	*result = 0;
 	for (int i = 0; i < key->part_count && !is_null; i++)
 	{
 		const BltKeyPart *part = &key->parts[i];
-		const Datum datum = part->column > 0 ? slot_getattr(row, part->column, &is_null)
-											 : ExecEvalExpr(part->expression, context, &is_null);
+		const Datum datum = blt_key_part(part, context, row, &is_null);
 
 		if (!is_null)
 			*result = blt_combine_join_keys(*result, blt_join_key(&part->key, datum));

@@ -11,6 +11,7 @@
 typedef struct BltKeyPart
 {
 	BltJoinKey key;
+	bool is_by_value;
 	AttrNumber column; /* 0 if it is an expression */
 	ExprState *expression;
 } BltKeyPart;
@@ -29,6 +30,14 @@ static inline bool
 blt_row_key_is_integer(const BltRowKey *key)
 {
 	return key->part_count == 1 && key->parts[0].key.hash == NULL;
+}
+
+static inline Datum
+blt_key_part(const BltKeyPart *part, ExprContext *context, TupleTableSlot *row, bool *is_null)
+{
+	context->ecxt_outertuple = row;
+	return part->column > 0 ? slot_getattr(row, part->column, is_null)
+							: ExecEvalExpr(part->expression, context, is_null);
 }
 
 extern bool blt_compute_row_key(const BltRowKey *key, ExprContext *context, TupleTableSlot *row,

@@ -26,11 +26,12 @@ typedef struct Choice
 	BltSide build_side;
 	BltPosition first;
 	BltPartitionParents *parents;
+	HTAB *tables;
 } Choice;
 
 /* Could a scan node take the place of this one, or is it one already? */
 static bool
-may_scan_pages(const Plan *node, BltGuardKind guard_kind)
+may_hold_placement(const Plan *node, BltGuardKind guard_kind)
 {
 	/* A page that a probe from SQL has thinned out has rows that later filters never see. */
 	if (IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_batch_scan_methods)
@@ -39,26 +40,40 @@ may_scan_pages(const Plan *node, BltGuardKind guard_kind)
 		   (IsA(node, SeqScan) || (IsA(node, CustomScan) && blt_counts_on_filter(node)));
 }
 
-/* If the position's node scans a table, the placement may test its pages, and skip a partition. */
+/* If the position's node scans a table, the placement may test its pages, use an index, and skip a
+ * partition. */
 static void
-adapt_to_table(BltPlacement *placement, const BltPosition *position, BltPartitionParents *parents)
+adapt_to_table(BltPlacement *placement, const BltPosition *position, bool saves_work,
+			   const Choice *choice)
 {
 	Plan *node = *placement->node;
 	const Index table = blt_scanned_table(node);
 	BltKey key = placement->key;
+	const RangeTblEntry *entry;
+	BltPlacement in_pages;
 	Relation relation;
+	ListCell *cell;
 
 	if (table == 0 || (key.expressions = blt_key_within_node(position)) == NIL)
 		return;
 	if (placement->guard_kind != BLT_GUARDS_SORTED_GROUPS)
-		placement->partitions = blt_partitions_by_key(parents, (Scan *) node, &key);
-	if (!may_scan_pages(node, placement->guard_kind))
+		placement->partitions = blt_partitions_by_key(choice->parents, (Scan *) node, &key);
+	if (!may_hold_placement(node, placement->guard_kind))
 		return;
-	relation = table_open(rt_fetch(table, position->statement->plan->rtable)->relid, NoLock);
-	placement->probes_pages =
-		blt_is_heap(relation) && blt_cost_page_test(placement, &key, relation);
-	if (placement->probes_pages)
-		placement->key = key;
+	foreach (cell, key.expressions)
+		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno <= 0)
+			return;
+
+	entry = rt_fetch(table, position->statement->plan->rtable);
+	in_pages = *placement;
+	in_pages.key = key;
+	in_pages.tests_pages = true;
+	in_pages.displaces_lookups = blt_counts_on_filter(node);
+	in_pages.is_read_to_end = position->reading.is_read_to_end || in_pages.displaces_lookups;
+	blt_find_index(choice->tables, entry, &in_pages);
+	relation = table_open(entry->relid, NoLock);
+	if (blt_is_heap(relation) && blt_cost_page_test(&in_pages, relation, saves_work))
+		*placement = in_pages;
 	table_close(relation, NoLock);
 }
 
@@ -111,8 +126,8 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 	placement = palloc(sizeof(BltPlacement));
 	*placement = position->placement;
 	placement->is_below_gather = position->reading.is_below_gather;
-	adapt_to_table(placement, position, choice->parents);
-	if (!placement->probes_pages && !blt_cost_row_test(placement, saves_work) && !is_guard &&
+	adapt_to_table(placement, position, saves_work, choice);
+	if (!placement->tests_pages && !blt_cost_row_test(placement, saves_work) && !is_guard &&
 		!blt_force_runtime_filters)
 		return false;
 	if (blt_force_runtime_filters)
@@ -150,7 +165,8 @@ is_redundant(const BltPlacement *column, List *whole_placements)
 	{
 		const BltPlacement *whole = lfirst(cell);
 
-		if (whole->node == column->node && (whole->probes_pages || !column->probes_pages))
+		if (whole->node == column->node && (whole->tests_pages || !column->tests_pages) &&
+			(!OidIsValid(column->index) || column->index == whole->index))
 			return true;
 	}
 	return false;
@@ -238,6 +254,7 @@ share_out_memory(List *filters)
 		BltRuntimeFilter *filter = lfirst(cell);
 
 		filter->id = foreach_current_index(cell) + 1;
+		filter->most_values = blt_most_values(filter, blt_force_runtime_filters);
 		filter->memory_share =
 			0.5 / list_length(filters) + 0.5 * ((*filter->input)->plan_rows + 1) / all_keys;
 	}
@@ -245,7 +262,7 @@ share_out_memory(List *filters)
 }
 
 List *
-blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found)
+blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, HTAB *tables)
 {
 	BltStatement statement = {NULL};
 	BltPartitionParents parents = {plan};
@@ -255,7 +272,7 @@ blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found)
 	foreach (cell, found->joins)
 	{
 		const BltPlanJoin *join = lfirst(cell);
-		Choice choice = {.parents = &parents};
+		Choice choice = {.parents = &parents, .tables = tables};
 		List *equalities = find_equalities(join, &choice, plan->rtable);
 		List *own = NIL;
 

@@ -11,6 +11,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "keys/join_key.h"
 #include "planner/failures.h"
@@ -80,6 +81,7 @@ blt_make_equality(const OpExpr *clause, int outer_index, Expr *outer, Expr *inne
 	BltKeyHashing hashing;
 	BltEquality *equality;
 	bool is_integer;
+	Oid types[2];
 
 	if (outer == NULL || inner == NULL ||
 		!blt_operator_hashing(clause->opno, exprType(linitial(clause->args)), clause->inputcollid,
@@ -90,6 +92,8 @@ blt_make_equality(const OpExpr *clause, int outer_index, Expr *outer, Expr *inne
 	equality->keys[BLT_OUTER] = blt_key_without_casts(outer, is_integer);
 	equality->keys[BLT_INNER] = blt_key_without_casts(inner, is_integer);
 	equality->hashing = hashing;
+	op_input_types(clause->opno, &types[0], &types[1]);
+	equality->operator_id = types[0] == types[1] ? clause->opno : InvalidOid;
 	equality->hashing.functions[BLT_OUTER] = hashing.functions[outer_index];
 	equality->hashing.functions[BLT_INNER] = hashing.functions[1 - outer_index];
 	for (BltSide side = BLT_OUTER; side <= BLT_INNER; side++)
@@ -143,4 +147,20 @@ blt_append_key_column(BltKey *key, const BltEquality *equality, BltSide side)
 	key->expressions = lappend(key->expressions, equality->keys[side]);
 	key->hash_functions = lappend_oid(key->hash_functions, equality->hashing.functions[side]);
 	key->collations = lappend_oid(key->collations, equality->hashing.collation);
+	key->operators = lappend_oid(key->operators, equality->operator_id);
+}
+
+/* An integer is given the column's own type, so that type's equality serves if it is the plain one.
+ */
+Oid
+blt_operator_for_values(const BltKey *key, int column)
+{
+	Oid equality;
+
+	if (OidIsValid(list_nth_oid(key->hash_functions, column)))
+		return list_nth_oid(key->operators, column);
+	equality =
+		lookup_type_cache(exprType(list_nth(key->expressions, column)), TYPECACHE_EQ_OPR)->eq_opr;
+	return OidIsValid(equality) && blt_compares_integers(get_opcode(equality)) ? equality
+																			   : InvalidOid;
 }

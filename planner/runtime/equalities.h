@@ -30,6 +30,7 @@ typedef struct BltEquality
 {
 	Expr *keys[2]; /* by side, in terms of that child's output (see key_expr.h) */
 	BltKeyHashing hashing;
+	Oid operator_id;  /* InvalidOid if its two sides have different types */
 	bool may_fail[2]; /* computing or hashing that key */
 } BltEquality;
 
@@ -45,6 +46,12 @@ extern List *blt_join_equalities(const Join *join);
  */
 extern BltEquality *blt_make_equality(const OpExpr *clause, int outer_index, Expr *outer,
 									  Expr *inner);
+
+/*
+ * Returns the operator with which a filter's values can be compared with this column of a key,
+ * which is over a table, or InvalidOid.
+ */
+extern Oid blt_operator_for_values(const BltKey *key, int column);
 
 /* Adds the column on that side of the equality to a key. */
 extern void blt_append_key_column(BltKey *key, const BltEquality *equality, BltSide side);

@@ -73,6 +73,13 @@ add_join_path(const Offer *offer, int workers, Path *inner, bool is_parallel_has
 										 offer->extra, outer, inner, is_parallel_hash,
 										 offer->extra->restrictlist, NULL, offer->clauses);
 	blt_cost_filtered_join((HashPath *) join, offer->root, offer->passing_share);
+
+	/*
+	 * The scan must not look for a first row without its filter. A hash join builds first if its
+	 * outer side is slower to start than that. The join's own cost is set, and has both already.
+	 */
+	outer->startup_cost = Max(outer->startup_cost, inner->total_cost);
+	outer->total_cost += outer->startup_cost;
 	if (workers > 0)
 		add_partial_path(offer->join, join);
 	else

@@ -31,12 +31,6 @@ blt_replace_vars(Node *expression, int varno, List *target_list)
 	return replace_vars(expression, &(Replacement){varno, target_list});
 }
 
-Expr *
-blt_key_from_inputs(Expr *key, const Plan *node)
-{
-	return (Expr *) blt_replace_vars((Node *) key, OUTER_VAR, node->targetlist);
-}
-
 typedef struct Input
 {
 	int varno;

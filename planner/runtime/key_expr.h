@@ -10,11 +10,8 @@
 /* Puts the target list's entries in place of the Vars, which must all have that varno. */
 extern Node *blt_replace_vars(Node *expression, int varno, List *target_list);
 
-/* Returns the same key in terms of the node's inputs: its children's output, or its table. */
-extern Expr *blt_key_from_inputs(Expr *key, const Plan *node);
-
 /*
- * Returns the same key in terms of the output of the input that "varno" stands for, or NULL unless
+ * Returns a key in terms of the output of the input that "varno" stands for, or NULL unless
  * it is computed from that input's columns, and from nothing else that may change.
  */
 extern Expr *blt_key_of_input(Expr *key, int varno);

@@ -1,10 +1,6 @@
 /*
  * The rules for the joins that may build a runtime filter, and for the nodes that it may go below.
- *
- * Call a row unmatched if its key is not in the filter, so that the join will discard it and all
- * that is made of it. Placements remove any subset of the unmatched rows. Each rule keeps two
- * things true of every node on the way: it gives the rows that it would give without the filter,
- * less some unmatched ones, and it is read no further than it would be.
+ * planner/README says what each rule must keep true, and why that is enough.
  */
 #include "postgres.h"
 
@@ -51,41 +47,53 @@ blt_describe_statement(PlannedStmt *plan, List *initplans)
 	return statement;
 }
 
-/* Might one plan of the query meet its LIMIT before it has computed all outputs, and another not?
- */
+/* Could the joins give their rows in this order, with no sort above them? */
 static bool
-may_stop_early(PlannerInfo *root)
+joins_may_give_order(PlannerInfo *root, PathKey *key)
 {
-	const Query *query = root->parse;
-	const PathKey *first_key = root->sort_pathkeys != NIL ? linitial(root->sort_pathkeys) : NULL;
-	List *members = first_key != NULL ? first_key->pk_eclass->ec_members : NIL;
 	ListCell *cell;
 
-	if (root->tuple_fraction <= 0 || (query->hasAggs && query->groupClause == NIL))
-		return false;
-	if (list_length(members) != 1)
-		return true;
-	if (query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs)
-		return !contain_agg_clause((Node *) linitial_node(EquivalenceMember, members)->em_expr);
-
-	/* No merge join gives that order, so all rows must be sorted unless some scan gives it. */
 	for (int i = 1; i < root->simple_rel_array_size; i++)
 		foreach (cell,
 				 root->simple_rel_array[i] != NULL ? root->simple_rel_array[i]->pathlist : NIL)
-			if (list_member_ptr(((Path *) lfirst(cell))->pathkeys, first_key))
+			if (list_member_ptr(((Path *) lfirst(cell))->pathkeys, key))
 				return true;
-	return false;
+
+	/* A merge join gives the order of the columns that it makes equal. */
+	return list_length(key->pk_eclass->ec_members) > 1;
+}
+
+/* Might some plan meet the query's LIMIT without doing work that another plan does, or fails in? */
+static bool
+depends_on_stopping_early(PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	PathKey *first_key = root->sort_pathkeys != NIL ? linitial(root->sort_pathkeys) : NULL;
+
+	if (root->tuple_fraction <= 0 || (query->hasAggs && query->groupClause == NIL))
+		return false;
+	if (first_key == NULL || joins_may_give_order(root, first_key))
+		return true;
+
+	/* Groups that are sorted are computed only up to the LIMIT, and those that are hashed are not.
+	 */
+	return (query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs) &&
+		   !contain_agg_clause(
+			   (Node *) linitial_node(EquivalenceMember, first_key->pk_eclass->ec_members)
+				   ->em_expr) &&
+		   blt_may_fail((Node *) list_make2(query->targetList, query->havingQual));
 }
 
 /*
  * Another join order brings other rows to every condition, and may start a subquery that never ran.
- * Under SERIALIZABLE, a scan would also lock a whole table where lookups locked a few rows.
+ * Lookups stop early where a hash join reads all of its inner side. Under SERIALIZABLE they lock a
+ * few rows where a scan would lock a whole table.
  */
 bool
 blt_may_change_joins(PlannerInfo *root)
 {
-	return !IsolationIsSerializable() && !blt_query_may_fail(root, may_stop_early(root)) &&
-		   !contain_volatile_functions((Node *) root->parse);
+	return !IsolationIsSerializable() && !depends_on_stopping_early(root) &&
+		   !blt_query_may_fail(root, false) && !contain_volatile_functions((Node *) root->parse);
 }
 
 /* Steps that many kinds of node have in common */
@@ -145,7 +153,8 @@ static bool
 may_keep_rows(const BltPosition *position)
 {
 	return position->reading.runs_once ||
-		   (position->has_constant_keys && position->placement.awaited_joins == NIL);
+		   (position->has_constant_keys && position->placement.awaited_joins == NIL &&
+			position->placement.guards == NIL);
 }
 
 /*
@@ -193,10 +202,11 @@ blt_key_within_node(const BltPosition *position)
 	if (!position->may_descend)
 		return NIL;
 	forboth (column, key->expressions, function, key->hash_functions)
-		expressions = lappend(
-			expressions,
-			blt_key_without_casts(blt_key_from_inputs(lfirst(column), *position->placement.node),
-								  !OidIsValid(lfirst_oid(function))));
+		expressions =
+			lappend(expressions, blt_key_without_casts((Expr *) blt_replace_vars(
+														   lfirst(column), OUTER_VAR,
+														   (*position->placement.node)->targetlist),
+													   !OidIsValid(lfirst_oid(function))));
 	return may_compute_early((Node *) expressions, position->statement) ? expressions : NIL;
 }
 
@@ -245,6 +255,8 @@ use_equal_column(BltPosition *position, int column, const Expr *others, List *eq
 			lfirst(list_nth_cell(key->expressions, column)) = equality->keys[side];
 			lfirst_oid(list_nth_cell(key->hash_functions, column)) =
 				equality->hashing.functions[side];
+			if (equality->operator_id != list_nth_oid(key->operators, column))
+				lfirst_oid(list_nth_cell(key->operators, column)) = InvalidOid;
 			return true;
 		}
 	}
@@ -263,6 +275,7 @@ move_key_to_side(BltPosition *position, List *columns, const Join *join, List *e
 
 	key->expressions = list_copy(columns);
 	key->hash_functions = list_copy(key->hash_functions);
+	key->operators = list_copy(key->operators);
 	for (int i = 0; i < list_length(columns); i++)
 	{
 		Expr *own = blt_key_of_input(list_nth(columns, i), varnos[side]);
@@ -285,6 +298,11 @@ step_to_side(const BltPosition *parent, Join *join, BltSide side)
 	BltPosition *position =
 		step_to(parent, side == BLT_OUTER ? &outerPlan(join) : &innerPlan(join));
 
+	/* A row that has lost its first match would be compared with rows that it never met. */
+	if (blt_tests_only_until_match(join, side) ||
+		(side == BLT_INNER && IsA(join, NestLoop) && blt_stops_at_first_match(join)))
+		return NIL;
+
 	/* A merge join stops in one side when the other ends, unless it must give the rest. */
 	if (IsA(join, MergeJoin))
 		position->may_stop_at_any_row =
@@ -296,14 +314,11 @@ step_to_side(const BltPosition *parent, Join *join, BltSide side)
 		return list_make1(position);
 	}
 
-	/* Without its first match, a row would have the loop read on. */
-	if (blt_stops_at_first_match(join) && IsA(join, NestLoop))
-		return NIL;
 	if (IsA(join, HashJoin))
 		return below_blocking_node(parent, step_to(position, &outerPlan(innerPlan(join))));
 
 	/* A loop may keep a filter of its own, made of inner rows that this one has removed some of. */
-	if (IsA(join, NestLoop) && (((NestLoop *) join)->nestParams != NIL || !may_keep_rows(parent)))
+	if (blt_passes_parameters(join) || (IsA(join, NestLoop) && !may_keep_rows(parent)))
 		return NIL;
 	return list_make1(position);
 }
@@ -548,7 +563,8 @@ blt_positions_below(const BltPosition *position)
 		return NIL;
 
 	/* Whatever lies below the guard of some groups depends on it. */
-	make_guard(&parent, BLT_NO_GUARD, 0);
+	parent.placement.guard_kind = BLT_NO_GUARD;
+	parent.placement.guard_id = 0;
 	if (guards_groups)
 		depend_on_guard(&parent, own->guard_id);
 	positions = below_node(&parent, *own->node);
@@ -582,10 +598,11 @@ blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *s
 		filter->input = &outerPlan(outer);
 		return IsA(outer, Sort);
 	}
-	if (IsA(join, NestLoop) && ((NestLoop *) join)->nestParams != NIL)
+	if (blt_passes_parameters(join))
 		return blt_lookup_scan(join) != NULL;
 	filter->input = IsA(inner, Hash) || IsA(inner, Material) ? &outerPlan(inner) : &innerPlan(join);
 	filter->is_shared = IsA(inner, Hash) && inner->parallel_aware;
+	filter->is_kept = filter->input == &innerPlan(join);
 	return true;
 }
 
@@ -612,14 +629,13 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 		return false;
 
 	/* A loop with nothing to keep its inner rows must find the same ones in each pass. */
-	if (filter->input == &innerPlan(join) && !is_repeatable)
+	if (filter->is_kept && !is_repeatable)
 		return false;
 
 	/* A loop's own scan leaves out conditions, so EXPLAIN might count rows that a policy hides. */
 	if (blt_lookup_scan(join) != NULL && statement->has_security)
 		return false;
 
-	filter->is_kept = is_repeatable && !filter->is_shared;
 	*position = *step_to(
 		&(BltPosition){.placement.node = &top, .reading = how->reading, .statement = statement},
 		build_side == BLT_INNER ? &outerPlan(join) : &innerPlan(join));

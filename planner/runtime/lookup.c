@@ -15,7 +15,7 @@ blt_lookup_scan(const Join *join)
 {
 	Plan *scan = innerPlan(join);
 
-	if (!IsA(join, NestLoop) || ((const NestLoop *) join)->nestParams == NIL)
+	if (!blt_passes_parameters(join))
 		return NULL;
 	if (IsA(scan, Memoize))
 		scan = outerPlan(scan);

@@ -9,6 +9,7 @@
 #include "executor/runtime/builder_node.h"
 #include "executor/runtime/loop_node.h"
 #include "executor/scan_node.h"
+#include "planner/plan_tree.h"
 #include "planner/runtime/key_expr.h"
 
 /* Puts a CustomScan in a node's place, with that node's estimates, parameters and expressions. */
@@ -105,7 +106,7 @@ add_placements(List *filters, bool of_pages, int *last_plan_node_id)
 			BltPlacement *placement = lfirst(cell);
 			CustomScan *node;
 
-			if (placement->probes_pages != of_pages)
+			if (placement->tests_pages != of_pages)
 				continue;
 			node = of_pages ? replace_seq_scan(placement->node)
 							: insert_above(placement->node, &blt_probe_methods, last_plan_node_id);
@@ -165,7 +166,7 @@ add_builder(PlannedStmt *statement, BltRuntimeFilter *filter, int *last_plan_nod
 	builder->scan.plan.parallel_aware = filter->is_below_gather;
 
 	/* A loop of lookups gets a node on its outer side, which runs the builder and its new scan. */
-	if (IsA(filter->join, NestLoop) && ((NestLoop *) filter->join)->nestParams != NIL)
+	if (blt_passes_parameters(filter->join))
 	{
 		outerPlan(builder)->plan_node_id = ++*last_plan_node_id;
 		innerPlan(insert_above(&outerPlan(filter->join), &blt_loop_methods, last_plan_node_id)) =

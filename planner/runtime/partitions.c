@@ -8,55 +8,29 @@
 
 #include "planner/runtime/partitions.h"
 
-#include "access/stratnum.h"
+#include "access/hash.h"
 #include "access/table.h"
-#include "catalog/pg_type.h"
 #include "optimizer/cost.h"
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 #include "utils/partcache.h"
 #include "utils/rel.h"
-#include "utils/typcache.h"
 
 #include "planner/runtime/equalities.h"
 
-/* Is the partition key ordered as the integers that a filter makes of its values are? */
+/* The join and the partition key must have the same idea of which values are equal. */
 static bool
-is_ordered_as_integer(PartitionKey key)
-{
-	const Oid type = key->partopcintype[0];
-
-	return (type == INT2OID || type == INT4OID || type == INT8OID || type == DATEOID ||
-			type == TIMEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID) &&
-		   key->partopfamily[0] == lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-}
-
-/* Values that the partition key finds equal must make the same key of the filter. */
-static bool
-is_hashed_alike(PartitionKey partition_key, const BltKey *key)
-{
-	const Oid type = partition_key->partopcintype[0];
-	BltKeyHashing hashing;
-
-	return blt_operator_hashing(get_opfamily_member(partition_key->partopfamily[0], type, type,
-													BTEqualStrategyNumber),
-								partition_key->parttypid[0], partition_key->partcollation[0],
-								&hashing) &&
-		   blt_hashes_alike(&hashing, BLT_OUTER, linitial_oid(key->hash_functions),
-							linitial_oid(key->collations));
-}
-
-static bool
-is_partitioned_by(Oid table, AttrNumber column, const BltKey *key)
+is_partitioned_by(Oid table, AttrNumber column, Oid equality, Oid collation)
 {
 	Relation relation = table_open(table, NoLock);
 	PartitionKey by = RelationGetPartitionKey(relation);
 	const bool is_usable =
-		by != NULL && by->partattrs[0] == column &&
-		(by->strategy == PARTITION_STRATEGY_LIST
-			 ? is_hashed_alike(by, key)
-			 : by->strategy == PARTITION_STRATEGY_RANGE && is_ordered_as_integer(by) &&
-				   !OidIsValid(linitial_oid(key->hash_functions)));
+		by != NULL && by->partattrs[0] == column && by->partcollation[0] == collation &&
+		(by->strategy != PARTITION_STRATEGY_HASH || by->partnatts == 1) &&
+		equality ==
+			get_opfamily_member(by->partopfamily[0], by->partopcintype[0], by->partopcintype[0],
+								by->strategy == PARTITION_STRATEGY_HASH ? HTEqualStrategyNumber
+																		: BTEqualStrategyNumber);
 
 	table_close(relation, NoLock);
 	return is_usable;
@@ -79,6 +53,7 @@ blt_partitions_by_key(BltPartitionParents *parents, const Scan *scan, const BltK
 {
 	const Var *var = linitial(key->expressions);
 	List *levels = NIL;
+	int usable = 0;
 	AttrNumber column;
 
 	if (!enable_partition_pruning || list_length(key->expressions) != 1)
@@ -97,10 +72,16 @@ blt_partitions_by_key(BltPartitionParents *parents, const Scan *scan, const BltK
 		 link = parents->links[link->parent_relid])
 	{
 		column = link->parent_colnos[column - 1];
-		if (column > 0 && is_partitioned_by(link->parent_reloid, column, key))
-			levels = lappend_oid(
-				lappend_oid(levels, rt_fetch(link->child_relid, parents->statement->rtable)->relid),
-				link->parent_reloid);
+		levels =
+			lappend_oid(levels, rt_fetch(link->child_relid, parents->statement->rtable)->relid);
+		levels = lappend_oid(levels, InvalidOid);
+		if (column > 0 &&
+			is_partitioned_by(link->parent_reloid, column, blt_operator_for_values(key, 0),
+							  linitial_oid(key->collations)))
+		{
+			llast_oid(levels) = link->parent_reloid;
+			usable = list_length(levels);
+		}
 	}
-	return levels;
+	return list_truncate(levels, usable);
 }

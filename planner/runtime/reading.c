@@ -29,8 +29,7 @@ reading_of_side(const Join *join, const Plan *child, BltReading reading)
 {
 	const bool is_outer = child == outerPlan(join);
 
-	if (!is_outer && blt_stops_at_first_match(join) && blt_may_fail((Node *) join->joinqual))
-		reading.order_matters = true;
+	reading.order_matters |= blt_tests_only_until_match(join, is_outer ? BLT_OUTER : BLT_INNER);
 
 	if (IsA(join, MergeJoin))
 		reading.is_read_to_end &= is_outer && blt_join_keeps_unmatched(join->jointype, BLT_OUTER);
@@ -38,7 +37,7 @@ reading_of_side(const Join *join, const Plan *child, BltReading reading)
 		reading.stopping_joins = lappend(list_copy(reading.stopping_joins), (void *) join);
 	else if (!is_outer && IsA(join, NestLoop))
 	{
-		reading.runs_once &= IsA(child, Material) && ((const NestLoop *) join)->nestParams == NIL;
+		reading.runs_once &= IsA(child, Material) && !blt_passes_parameters(join);
 		reading.is_read_to_end &= !blt_stops_at_first_match(join);
 	}
 	return reading;
@@ -49,7 +48,8 @@ blt_order_matters_within(Plan *node, const BltReading *reading)
 {
 	return reading->order_matters ||
 		   ((!reading->is_read_to_end || reading->stopping_joins != NIL) &&
-			blt_may_fail((Node *) blt_plan_expressions(node)));
+			(blt_is_join(node) || node->qual != NIL ||
+			 blt_may_fail((Node *) blt_plan_expressions(node))));
 }
 
 BltReading

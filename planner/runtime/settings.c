@@ -10,6 +10,7 @@
 #include "planner/runtime/settings.h"
 
 #include "access/xact.h"
+#include "tcop/utility.h"
 #include "utils/guc.h"
 #include "utils/inval.h"
 #include "utils/plancache.h"
@@ -28,7 +29,8 @@ bool blt_enable_runtime_filters = false;
 bool blt_enable_plan_changes = true;
 bool blt_force_runtime_filters = false;
 
-static bool has_plans_for_this_isolation = false;
+static bool has_changed_plans = false;
+static ProcessUtility_hook_type next_utility_hook;
 
 int
 blt_most_filters(void)
@@ -56,18 +58,37 @@ void
 blt_depend_on_isolation(PlannedStmt *statement)
 {
 	add_dependency(statement, ISOLATION_HASH_VALUE);
-	has_plans_for_this_isolation = true;
+	has_changed_plans = true;
 }
 
 static void
-on_transaction_event(XactEvent event, void *argument)
+prepare_for_isolation(int level)
 {
-	if (has_plans_for_this_isolation &&
-		(event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE))
+	if (level == XACT_SERIALIZABLE && has_changed_plans)
 	{
-		has_plans_for_this_isolation = false;
+		has_changed_plans = false;
 		CallSyscacheCallbacks(PROCOID, ISOLATION_HASH_VALUE);
 	}
+}
+
+/*
+ * No hook runs before a cached plan is fetched. But a transaction takes its level either from the
+ * default, as the last one left it, or from BEGIN or SET.
+ */
+static void
+on_transaction_event(XactEvent event, void *argument)
+{
+	prepare_for_isolation(DefaultXactIsoLevel);
+}
+
+static void
+on_utility(PlannedStmt *statement, const char *text, bool is_read_only,
+		   ProcessUtilityContext context, ParamListInfo parameters, QueryEnvironment *environment,
+		   DestReceiver *receiver, QueryCompletion *completion)
+{
+	next_utility_hook(statement, text, is_read_only, context, parameters, environment, receiver,
+					  completion);
+	prepare_for_isolation(Max(XactIsoLevel, DefaultXactIsoLevel));
 }
 
 static void
@@ -125,4 +146,6 @@ blt_define_runtime_settings(void)
 							"This is for tests.", &blt_runtime_filter_seed, 0, 0, INT_MAX,
 							PGC_USERSET, GUC_NO_SHOW_ALL | GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
 	RegisterXactCallback(on_transaction_event, NULL);
+	next_utility_hook = ProcessUtility_hook != NULL ? ProcessUtility_hook : standard_ProcessUtility;
+	ProcessUtility_hook = on_utility;
 }

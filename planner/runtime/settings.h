@@ -18,7 +18,7 @@ extern int blt_most_filters(void);
 /* Has a cached copy of the plan made anew when one of the two "enable" settings changes. */
 extern void blt_depend_on_settings(PlannedStmt *statement);
 
-/* Has a cached copy of the plan made anew in the next transaction, which may be SERIALIZABLE. */
+/* Has a cached copy of the plan made anew before a SERIALIZABLE transaction can use it. */
 extern void blt_depend_on_isolation(PlannedStmt *statement);
 
 #endif

@@ -175,6 +175,10 @@ def locking(grammar, size, target):
                          f" FOR SHARE OF {alias}")
 
 
+# To look a filter's keys up in one of these tables' indexes is a change of plan.
+SEARCHED_TABLES = ["churned", "indexed", "by_hash_0"]
+
+
 def further_modes(grammar):
     """Plans change mostly where there are lookups in a table that is thought to be large."""
     if grammar.overrated:
@@ -248,6 +252,8 @@ def make_case(number, tables, version, least_memory):
         statement = locking(grammar, size - 1, target)
     else:
         statement = grammar.select(size)
+    if modes == [FORCED] and any(table in statement for table in SEARCHED_TABLES):
+        modes.append(FORCED_CHANGES)
     settings |= {f"enable_{method}": "off" for method in methods}
     return Case(number, way, statement, target, settings, modes, serializable, grammar.features,
                 traps.kinds)

@@ -179,8 +179,9 @@ class Tables:
         self.create("paged", 40, "WITH (fillfactor = 20)")
         self.create("wide", 200, spread=150, pad="repeat(md5(i::text), 30)")
         self.create("long", 2500, spread=self.random.choice([12, 25, 60]))
-        for table in "indexed", "churned", "guarded", "parent", "target":
+        for table in "indexed", "guarded", "parent", "target":
             self.create(table, self.random.randint(20, 35))
+        self.create("churned", self.random.randint(20, 35), "WITH (fillfactor = 15)")
         self.create("child", 10)
         self.create_overrated()
         self.create_ledger()
@@ -197,6 +198,17 @@ class Tables:
             ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
             CREATE POLICY most ON guarded USING (id % 4 <> 0);
             CREATE VIEW barrier WITH (security_barrier) AS SELECT * FROM paged WHERE id % 5 <> 0""")
+        self.index_at_random("churned")
+
+    def index_at_random(self, table):
+        """Gives most columns an index of some kind, in which a scan may look a filter's keys up."""
+        for column in "id", *self.columns:
+            shapes = ["({})", "({} DESC)", "(i2, {})", "USING hash ({})", "({}) WHERE i4 > 3"]
+            if column in ("id", "i2", "i4", "i8", "sparse"):
+                shapes += ["USING brin ({}) WITH (pages_per_range = 1)", "USING bloomtype ({})"]
+            if self.random.random() < 0.8:
+                shape = self.random.choice(shapes)
+                self.db.execute(f"CREATE INDEX ON {table} {shape.format(column)}")
 
     def create_overrated(self):
         """The planner will be told that it is large, and so will look its rows up by index."""
@@ -255,3 +267,4 @@ class Tables:
         self.partition("by_other", "RANGE", key, self.ranges(key))
         for table in "by_range", "target_parts", "by_hash", "by_list", "by_other":
             self.fill(table, 30)
+        self.index_at_random("by_hash_0")

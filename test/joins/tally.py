@@ -11,7 +11,8 @@ PLAN_FEATURES = {
     "exact filter", "Bloom filter", "filter built again", "batches", "parallel workers",
     "Parallel Hash", "index scan", "semi join", "right join", "filter of a merge join",
     "filter of a nested loop", "filter of lookups", "abandoned filter", "skipped partition",
-    "filter in a batch scan",
+    "filter in a batch scan", "access by bitmap", "access by ANDed bitmaps", "access to nothing",
+    "access that differs among loops", "access by bitmap in parallel",
 }
 
 # Each of these must lie in wait in a case that has a filter, and that succeeds without filters.
@@ -49,6 +50,15 @@ def features_of(node):
             yield "skipped partition"
         if provider(node) == plans.BATCH_SCAN and probe["Rows Removed"]:
             yield "filter in a batch scan"
+    access = node.get("Access", "")
+    if "bitmap" in access:
+        yield "access by bitmap" + " in parallel" * node["Parallel Aware"]
+    if len(node.get("Indexes", [])) > 1:
+        yield "access by ANDed bitmaps"
+    if "none" in access:
+        yield "access to nothing"
+    if "=" in access:
+        yield "access that differs among loops"
     if kind == "Hash":
         if node.get("Hash Batches", 1) > 1:
             yield "batches"
@@ -131,7 +141,8 @@ class Tally:
         if on.error:
             return
         all_probes = [probe for node in nodes for probe in probes(node)]
-        removed = any(probe["Rows Removed"] for probe in all_probes)
+        removed = (any(probe["Rows Removed"] for probe in all_probes)
+                   or any("Indexes" in node for node in nodes))
         features = {*case.features, mode.name}
         self.features.update(features)
         if removed:

@@ -51,10 +51,11 @@ CREATE FUNCTION probes(plan jsonb) RETURNS SETOF jsonb LANGUAGE sql AS $$
     SELECT jsonb_array_elements(node->'Runtime Filters') FROM nodes(plan) AS node
 $$;
 
--- The keys by which rows were removed, or partitions skipped.
+-- The keys by which rows were removed, partitions skipped, or an index searched.
 CREATE FUNCTION filtered(plan jsonb) RETURNS text LANGUAGE sql AS $$
-    SELECT string_agg(DISTINCT probe->>'Key', '; ') FROM probes(plan) AS probe
-    WHERE probe->'Rows Removed' > '0' OR probe->'Skipped' = 'true'
+    SELECT string_agg(DISTINCT probe->>'Key', '; ')
+    FROM nodes(plan) AS node, jsonb_array_elements(node->'Runtime Filters') AS probe
+    WHERE probe->'Rows Removed' > '0' OR probe->'Skipped' = 'true' OR node ? 'Indexes'
 $$;
 
 -- A query's rows, in no order, as their count and a digest.

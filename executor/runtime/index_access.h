@@ -1,0 +1,30 @@
+/*
+ * Lets the keys choose how a scan node reads its table. Once a filter is ready, its keys are known,
+ * so the choice rests on no estimate. It is made again in each scan.
+ *
+ * With no keys, nothing is read. With few, they are looked up in an index, and only the pages of
+ * the bitmap are read; the bitmaps of several filters are ANDed. Otherwise every page is tested.
+ */
+#ifndef BLT_RUNTIME_INDEX_ACCESS_H
+#define BLT_RUNTIME_INDEX_ACCESS_H
+
+#include "executor/page_scan.h"
+#include "executor/runtime/filter_node.h"
+
+typedef struct BltIndexAccess
+{
+	struct BltIndexLookup *lookups; /* one for each placement */
+	int undecided;					/* how many of those this scan has yet to weigh */
+	double bitmap_cost;				/* of visiting the pages of the bitmap so far */
+	BltAccess access;				/* that this scan has been counted under */
+
+} BltIndexAccess;
+
+extern void blt_index_access_begin(BltIndexAccess *access, BltFilterNode *node);
+extern void blt_index_access_rescan(BltIndexAccess *access, BltFilterNode *node);
+extern void blt_index_access_end(BltIndexAccess *access, BltFilterNode *node);
+
+/* The scan calls this before each page. It returns false if no more rows need be read. */
+extern bool blt_choose_access(BltIndexAccess *access, BltFilterNode *node, BltPageScan *scan);
+
+#endif

@@ -1,0 +1,186 @@
+/*
+ * Matches the columns of a table's indexes with a key, and with the table's own conditions.
+ *
+ * The scan node tests every row that an index finds against its filters and conditions again. So an
+ * index need only find no fewer rows than the join would match, and must raise no error.
+ */
+#include "postgres.h"
+
+#include "planner/runtime/indexes.h"
+
+#include "catalog/pg_am.h"
+#include "catalog/pg_type.h"
+#include "commands/defrem.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "planner/failures.h"
+#include "planner/runtime/equalities.h"
+#include "planner/runtime/key_expr.h"
+
+/* The plan's range table has copies of the entries, but each copy has the same "eref". */
+typedef struct Table
+{
+	const Alias *eref;
+	RelOptInfo *rel;
+} Table;
+
+/* The conditions that one index would have. */
+typedef struct Match
+{
+	IndexOptInfo *index;
+	List *conditions;
+	List *parts;
+	int key_columns;
+} Match;
+
+void
+blt_note_table(HTAB **tables, RelOptInfo *rel, const RangeTblEntry *entry)
+{
+	HASHCTL shape = {
+		.keysize = sizeof(Alias *), .entrysize = sizeof(Table), .hcxt = CurrentMemoryContext};
+
+	if (*tables == NULL)
+		*tables = hash_create("bloomtype tables", 8, &shape, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	((Table *) hash_search(*tables, &entry->eref, HASH_ENTER, NULL))->rel = rel;
+}
+
+static bool
+serves(const IndexOptInfo *index, int column, Oid operator_id, Oid collation)
+{
+	return OidIsValid(operator_id) && op_in_opfamily(operator_id, index->opfamily[column]) &&
+		   (!OidIsValid(index->indexcollations[column]) ||
+			index->indexcollations[column] == collation);
+}
+
+static void
+add_condition(Match *match, int column, Oid operator_id, Oid collation, Expr *value, int part)
+{
+	Var *indexed = makeVar(INDEX_VAR, (AttrNumber) (column + 1), match->index->opcintype[column],
+						   -1, InvalidOid, 0);
+	Expr *condition =
+		make_opclause(operator_id, BOOLOID, false, (Expr *) indexed, value, InvalidOid, collation);
+
+	set_opfuncid((OpExpr *) condition);
+	match->conditions = lappend(match->conditions, condition);
+	match->parts = lappend_int(match->parts, part);
+	match->key_columns += part >= 0;
+}
+
+/* The scan puts each of the key's values in the place of a NULL. */
+static bool
+match_key(Match *match, int column, const BltKey *key)
+{
+	ListCell *cell;
+
+	foreach (cell, key->expressions)
+	{
+		const Var *var = lfirst(cell);
+		const int part = foreach_current_index(cell);
+		const Oid collation = list_nth_oid(key->collations, part);
+
+		if (var->varattno != match->index->indexkeys[column] ||
+			!serves(match->index, column, blt_operator_for_values(key, part), collation))
+			continue;
+		add_condition(match, column, blt_operator_for_values(key, part), collation,
+					  (Expr *) makeNullConst(var->vartype, -1, collation), part);
+		return true;
+	}
+	return false;
+}
+
+/* A bare parameter is taken, since the scan can tell whether reading it would run an initplan. */
+static bool
+is_known_in_advance(Expr *value)
+{
+	return IsA(value, Param) ||
+		   (!contain_var_clause((Node *) value) && !blt_may_fail((Node *) value) &&
+			!contain_volatile_functions((Node *) value));
+}
+
+/* Adds the table's own comparisons of the column. Returns whether one of them is an equality. */
+static bool
+match_own_conditions(Match *match, int column)
+{
+	IndexOptInfo *index = match->index;
+	bool has_equality = false;
+	ListCell *cell;
+
+	foreach (cell, index->indrestrictinfo)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+		const OpExpr *clause = (OpExpr *) restriction->clause;
+
+		for (int side = 0; side < 2 && IsA(clause, OpExpr) && list_length(clause->args) == 2;
+			 side++)
+		{
+			const Oid operator_id = side == 0 ? clause->opno : get_commutator(clause->opno);
+			Expr *value = blt_key_without_casts(list_nth(clause->args, 1 - side), false);
+
+			if (index->indexkeys[column] == 0 ||
+				!match_index_to_operand(list_nth(clause->args, side), column, index) ||
+				!serves(index, column, operator_id, clause->inputcollid) ||
+				!is_known_in_advance(value) || blt_comparison_may_fail(clause) ||
+				!restriction_is_securely_promotable(restriction, index->rel))
+				continue;
+			add_condition(match, column, operator_id, clause->inputcollid, value, -1);
+			has_equality |= restriction->mergeopfamilies != NIL;
+		}
+	}
+	return has_equality;
+}
+
+/* A B-tree finds a key quickly only if each of its earlier columns is fixed. */
+static Match
+match_index(IndexOptInfo *index, const BltKey *key)
+{
+	Match match = {index};
+
+	if ((index->indpred != NIL && !index->predOK) || index->hypothetical ||
+		(index->relam != BTREE_AM_OID && index->relam != HASH_AM_OID &&
+		 index->relam != BRIN_AM_OID && index->relam != get_index_am_oid("bloomtype", true)))
+		return match;
+	for (int column = 0; column < index->nkeycolumns; column++)
+		if (!match_key(&match, column, key) && !match_own_conditions(&match, column) &&
+			index->relam == BTREE_AM_OID)
+			break;
+	return match;
+}
+
+/* More of the key is better, then more conditions, then an exact index, and then a smaller one. */
+static bool
+is_better(const Match *one, const Match *other)
+{
+	if (one->key_columns != other->key_columns || one->key_columns == 0)
+		return one->key_columns > other->key_columns;
+	if (list_length(one->conditions) != list_length(other->conditions))
+		return list_length(one->conditions) > list_length(other->conditions);
+	if ((one->index->relam == BRIN_AM_OID) != (other->index->relam == BRIN_AM_OID))
+		return other->index->relam == BRIN_AM_OID;
+	return one->index->pages < other->index->pages;
+}
+
+void
+blt_find_index(HTAB *tables, const RangeTblEntry *entry, BltPlacement *placement)
+{
+	const Table *table = tables != NULL ? hash_search(tables, &entry->eref, HASH_FIND, NULL) : NULL;
+	Match best = {NULL};
+	ListCell *cell;
+
+	foreach (cell, table != NULL ? table->rel->indexlist : NIL)
+	{
+		const Match match = match_index(lfirst(cell), &placement->key);
+
+		if (is_better(&match, &best))
+			best = match;
+	}
+	if (best.index == NULL)
+		return;
+	placement->index = best.index->indexoid;
+	placement->index_conditions = best.conditions;
+	placement->index_parts = best.parts;
+}

@@ -1,0 +1,107 @@
+-- Once a filter's keys are known, they choose how a scan reads its table.
+\i test/sql/runtime_helpers.sql
+SET bloomtype.debug_force_runtime_filters = off;
+SET join_collapse_limit = 1;
+RESET cpu_tuple_cost;
+
+-- Each k has six orders, and half of the orders share 20 values of "skewed".
+CREATE TABLE orders AS
+SELECT i AS id, i % 10000 AS k, i % 97 AS shop, CASE WHEN i % 2 = 0 THEN i % 40 ELSE i END AS skewed,
+       md5((i % 10000)::text) AS name, md5((i % 10000)::text)::uuid AS token, (i % 10000)::numeric AS amount
+FROM generate_series(1, 60000) i;
+CREATE TABLE wanted AS
+SELECT i AS n, i::bigint AS k, i + ((i % 2)::bigint << 32) AS far,
+       i % 97 AS shop, md5(i::text) AS name, md5(i::text)::uuid AS token, i * 1.0 AS amount
+FROM generate_series(0, 9999) i;
+VACUUM ANALYZE orders, wanted;
+
+CREATE FUNCTION access(query text, OUT rows text, OUT same boolean, OUT access text, OUT indexes jsonb)
+LANGUAGE sql AS $$
+    SELECT rows, same, node->>'Access', node->'Indexes'
+    FROM compare(query), nodes(plan_of(digest(query))) AS node WHERE node->>'Relation Name' = 'orders'
+$$;
+
+-- The planner cannot tell how many keys there are.
+CREATE FUNCTION joined(keys integer, condition text DEFAULT 'o.k = w.k') RETURNS text LANGUAGE sql
+RETURN format('SELECT o.id FROM orders o JOIN wanted w ON %s WHERE w.n + 0 < %s', condition, keys);
+
+-- Joins in one way, with an index that lasts only for the call.
+CREATE FUNCTION with_index(definition text, condition text, OUT rows text, OUT same boolean, OUT access text)
+LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE 'CREATE INDEX tried ON orders ' || definition;
+    SELECT a.rows, a.same, a.access INTO rows, same, access FROM access(joined(3, condition)) a;
+    DROP INDEX tried;
+END $$;
+SET enable_indexscan = off;
+SELECT definition, tried.* FROM (VALUES
+    ('(k)', 'o.k = w.k'), ('USING hash (k)', 'o.k = w.k'), ('USING bloomtype (k)', 'o.k = w.k'),
+    ('USING brin (id) WITH (pages_per_range = 4)', 'o.id = w.k'),
+    ('(name)', 'o.name = w.name'), ('(token)', 'o.token = w.token'), ('(amount)', 'o.amount = w.amount'),
+    ('(k, id)', 'o.k = w.k'), ('(shop, k)', 'o.k = w.k AND o.shop = w.shop'),
+    ('(shop, k)', 'o.k = w.k'),
+    ('(k) WHERE id > 30000', 'o.k = w.k'),
+    ('(name COLLATE "POSIX")', 'o.name = w.name'),
+    ('(k)', 'o.k = w.far')
+) AS cases (definition, condition), with_index(definition, condition) AS tried;
+
+CREATE INDEX by_k ON orders (k);
+SELECT keys, access.* FROM unnest('{1, 20, 5000}'::integer[]) AS keys, access(joined(keys));
+
+-- The same number of keys may have too many rows.
+CREATE INDEX by_skewed ON orders (skewed);
+SELECT condition, access.* FROM unnest(ARRAY['o.k = w.k', 'o.skewed = w.k']) AS condition,
+     access(joined(40, condition || ' AND w.n % 2 = 0'));
+DROP INDEX by_skewed;
+
+-- The user's settings are obeyed.
+SET enable_bitmapscan = off;
+SELECT * FROM access(joined(3));
+RESET enable_bitmapscan;
+SET bloomtype.enable_plan_changes = off;
+SELECT * FROM access(joined(3));
+RESET bloomtype.enable_plan_changes;
+
+-- Each scan chooses anew.
+SELECT * FROM access('SELECT (SELECT sum(o.id) FROM orders o JOIN wanted w ON o.k = w.k WHERE w.n + 0 < keys)
+                      FROM unnest(ARRAY[2, 5000, 3, 0]) keys');
+
+-- A row is found once, at its newest version, also in a bitmap that has kept only pages.
+ALTER TABLE orders SET (fillfactor = 50);
+DELETE FROM orders WHERE id % 7 = 0;
+VACUUM orders;
+UPDATE orders SET shop = shop + 0 WHERE k < 20;
+UPDATE orders SET k = k + 1 WHERE k < 20 AND id % 2 = 0;
+SELECT * FROM access(joined(20));
+SET bloomtype.debug_force_runtime_filters = on;
+SET work_mem = '64kB';
+SELECT * FROM access(joined(3000));
+RESET work_mem;
+
+-- The bitmaps of two filters are ANDed.
+CREATE INDEX by_shop ON orders (shop);
+SELECT * FROM access('SELECT o.id FROM orders o JOIN wanted w ON o.k = w.k AND w.n + 0 < 300
+                      JOIN (VALUES (3), (4)) s (shop) ON s.shop = o.shop');
+DROP INDEX by_shop;
+
+-- The processes of a parallel scan share what is left of it.
+SET max_parallel_workers_per_gather = 2;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SELECT parallel_hash, rows, same, indexes
+FROM unnest('{on, off}'::text[]) AS parallel_hash, set_config('enable_parallel_hash', parallel_hash, true) AS setting,
+     access(joined(2000 + 0 * length(setting)));
+SET max_parallel_workers_per_gather = 0;
+
+-- The table's own condition fixes an index's first column, also in a generic plan.
+DROP INDEX by_k;
+CREATE INDEX by_shop_and_k ON orders (shop, k);
+SET bloomtype.debug_force_runtime_filters = off;
+SET random_page_cost = 1000;
+SELECT * FROM access(joined(3) || ' AND o.shop = 0');
+SET plan_cache_mode = force_generic_plan;
+PREPARE of_shop (integer) AS SELECT count(*) FROM orders o JOIN wanted w ON o.k = w.k WHERE w.n + 0 < 3 AND o.shop = $1;
+SELECT shop, outcome(statement, true) = outcome(statement, false) AS same,
+       jsonb_path_query_first(plan_of(statement), 'strict $.**.Indexes', silent => true) AS indexes
+FROM unnest('{0, 21}'::integer[]) AS shop, format('EXECUTE of_shop (%s)', shop) AS statement;
