@@ -20,6 +20,9 @@
  * - SET TABLESPACE has copied it. The entries are written to the copy.
  * - A build has replaced it, or the index was dropped. The entries are not needed.
  *
+ * Waiting entries hold no lock on their index, just as an INSERT into a B-tree leaves none. The
+ * lock on the table leaves other sessions only SET TABLESPACE, which is the second case.
+ *
  * In the last two cases a rollback to a savepoint can bring the file back, so entries that are
  * older than the savepoint are set aside for that event.
  */
@@ -156,7 +159,6 @@ hold_table_lock(Relation index)
 
 	CurrentResourceOwner = CurTransactionResourceOwner;
 	LockRelationOid(index->rd_index->indrelid, RowExclusiveLock);
-	LockRelationOid(RelationGetRelid(index), RowExclusiveLock);
 	CurrentResourceOwner = caller_owner;
 }
 
