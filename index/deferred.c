@@ -44,6 +44,7 @@
 #include "utils/resowner.h"
 
 #include "compat/index_am.h"
+#include "index/conflicts.h"
 #include "index/file.h"
 #include "index/merge.h"
 
@@ -245,13 +246,13 @@ check_conflicts(const Deferred *deferred)
 	if (relation != NULL)
 	{
 		BltEntryListScan scan = blt_entry_list_scan(&deferred->entries, 0, 1);
+		BltConflictCheck check = {.index = relation};
 		BltEntry entries[64];
 		size_t count;
 
 		while ((count = blt_entry_list_read(&scan, entries, lengthof(entries))) > 0)
 			for (size_t i = 0; i < count; i++)
-				CheckForSerializableConflictIn(relation, NULL,
-											   blt_predicate_block(entries[i].prefix));
+				blt_check_entry_conflicts(&check, entries[i]);
 		relation_close(relation, AccessShareLock);
 	}
 
@@ -388,7 +389,7 @@ make_room(size_t bytes)
 	}
 }
 
-void
+bool
 blt_deferred_add(Relation index, BltEntry entry, bool bulk)
 {
 	size_t limit = blt_memory_for_waiting_entries();
@@ -413,6 +414,9 @@ blt_deferred_add(Relation index, BltEntry entry, bool bulk)
 		flush_to(deferred, index);
 	else if (waiting_bytes > limit)
 		make_room(limit / 4 * 3);
+	else
+		return false;
+	return true;
 }
 
 void

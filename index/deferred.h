@@ -12,21 +12,15 @@ extern void blt_deferred_init(void);
 /*
  * Keeps an entry, which has a whole hash, to be written later. If VACUUM could remove its row
  * before this subtransaction ends, or another session must see it, the caller flushes at once.
- * "bulk" says that the statement is long enough to bear a long flush.
+ * "bulk" says that the statement is long enough to bear a long flush. Returns true if entries
+ * may have been written, in which case the row's are not all written together.
  */
-extern void blt_deferred_add(Relation index, BltEntry entry, bool bulk);
+extern bool blt_deferred_add(Relation index, BltEntry entry, bool bulk);
 
 /* Writes the entries that wait for this index. Whoever reads the index calls this first. */
 extern void blt_deferred_flush(Relation index);
 
 /* A build calls this first. It reads every row itself, so no waiting entry may reach its file. */
 extern void blt_deferred_before_build(Relation index);
-
-/* Returns the block number that stands for a hash in predicate locks. It is no real page. */
-static inline uint32
-blt_predicate_block(uint64 hash)
-{
-	return (uint32) blt_hash_prefix(hash, 31);
-}
 
 #endif

@@ -3,9 +3,11 @@
 
 #include "access/htup_details.h"
 #include "access/tableam.h"
+#include "access/xact.h"
 #include "utils/memutils.h"
 
 #include "index/am.h"
+#include "index/conflicts.h"
 #include "index/deferred.h"
 #include "index/page.h"
 #include "keys/index_hash.h"
@@ -19,7 +21,8 @@ typedef struct Inserter
 	MemoryContext row_context; /* for what hashing a row leaves behind */
 	uint64 entries;			   /* made so far */
 	Relation index;
-	uint64 tid; /* of the row at hand */
+	uint64 tid;	   /* of the row at hand */
+	bool is_split; /* some of its entries may have been written before the others */
 } Inserter;
 
 static void
@@ -27,8 +30,8 @@ add_hash(uint64 hash, void *state)
 {
 	Inserter *inserter = state;
 
-	blt_deferred_add(inserter->index, (BltEntry){hash, inserter->tid},
-					 ++inserter->entries > BULK_ENTRIES);
+	inserter->is_split |= blt_deferred_add(inserter->index, (BltEntry){hash, inserter->tid},
+										   ++inserter->entries > BULK_ENTRIES);
 }
 
 /*
@@ -82,6 +85,7 @@ blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, R
 	}
 	inserter->index = index;
 	inserter->tid = blt_tid_from_pointer(tid);
+	inserter->is_split = false;
 
 	caller_context = MemoryContextSwitchTo(inserter->row_context);
 	blt_index_hash_row(index, values, isnull, add_hash, inserter);
@@ -89,6 +93,11 @@ blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, R
 	/* Other sessions check an exclusion constraint against rows that are not yet committed. */
 	if (index->rd_index->indisexclusion || may_be_speculative(table, tid))
 		blt_deferred_flush(index);
+	if (inserter->is_split && IsolationIsSerializable())
+	{
+		blt_deferred_flush(index);
+		blt_check_row_conflicts(index, values, isnull);
+	}
 	MemoryContextSwitchTo(caller_context);
 	MemoryContextReset(inserter->row_context);
 	return false;

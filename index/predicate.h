@@ -6,7 +6,9 @@
 
 #include "index/conditions.h"
 
-/* Takes locks that every new row which meets the conditions conflicts with. Call it before reading.
+/*
+ * Takes locks with which every new row that meets the conditions conflicts. The conditions stand
+ * with the rarest first. The scan reads the rows that it returns only after this.
  */
 extern void blt_predicate_lock(Relation index, const BltConditions *conditions, Snapshot snapshot);
 

@@ -183,10 +183,15 @@ start(IndexScanDesc descriptor)
 	/* A serializable scan must also meet the rows that it cannot see. */
 	scan->reader.wants_new_entries =
 		!IsMVCCSnapshot(descriptor->xs_snapshot) || IsolationIsSerializable();
-	if (possible && IsolationIsSerializable())
-		blt_predicate_lock(descriptor->indexRelation, &scan->conditions, descriptor->xs_snapshot);
-	blt_window_reset(&scan->window, 0, possible ? 0 : BLT_ENTRY_END, 2);
 	scan->in_order = scan->conditions.count <= 1;
+	if (possible && IsolationIsSerializable())
+	{
+		if (!scan->in_order)
+			put_rarest_first(scan, 0);
+		scan->in_order = true;
+		blt_predicate_lock(descriptor->indexRelation, &scan->conditions, descriptor->xs_snapshot);
+	}
+	blt_window_reset(&scan->window, 0, possible ? 0 : BLT_ENTRY_END, 2);
 	scan->returned = 0;
 	scan->started = true;
 }
