@@ -6,7 +6,7 @@
  * - before this process reads the index, or starts parallel workers, which might;
  * - before a utility command, which may start workers too, or copy the index's file;
  * - when they fill their share of work_mem;
- * - before commit or PREPARE.
+ * - before commit or PREPARE, or much earlier if this library may not be told of that.
  *
  * The entries of an aborted subtransaction are dropped, since VACUUM may free their rows at once. A
  * flush that fails keeps its entries, and writing some of them twice does no harm.
@@ -21,7 +21,8 @@
  * - A build has replaced it, or the index was dropped. The entries are not needed.
  *
  * Waiting entries hold no lock on their index, just as an INSERT into a B-tree leaves none. The
- * lock on the table leaves other sessions only SET TABLESPACE, which is the second case.
+ * lock on the table leaves other sessions only SET TABLESPACE, which is the second case. A flush
+ * does lock the index, so it waits for such a move, as the next INSERT into a B-tree would.
  *
  * In the last two cases a rollback to a savepoint can bring the file back, so entries that are
  * older than the savepoint are set aside for that event.
@@ -41,6 +42,7 @@
 #include "tcop/utility.h"
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
+#include "utils/portal.h"
 #include "utils/resowner.h"
 
 #include "compat/index_am.h"
@@ -91,7 +93,11 @@ static size_t waiting_bytes;
 /* Another library's callback may insert rows after ours has run. Their entries cannot wait. */
 static bool committing;
 
+/* This library was loaded in the current transaction, perhaps by such a callback. */
+static bool may_have_loaded_in_commit;
+
 static ExecutorRun_hook_type next_executor_run;
+static ExecutorFinish_hook_type next_executor_finish;
 static ProcessUtility_hook_type next_process_utility;
 
 static bool
@@ -389,6 +395,26 @@ make_room(size_t bytes)
 	}
 }
 
+/*
+ * The server does not call a callback for the event during which it was registered. So if another
+ * library's pre-commit callback has loaded this one, no flush comes before the commit.
+ *
+ * Nothing shows that a commit has begun, but a client's running statement shows that none has: a
+ * commit drops that portal, or takes its resource owner, before it calls any callback.
+ */
+static bool
+may_miss_commit(void)
+{
+	if (unlikely(may_have_loaded_in_commit))
+	{
+		Portal portal = GetPortalByName("");
+
+		if (PortalIsValid(portal) && portal->status == PORTAL_ACTIVE && portal->resowner != NULL)
+			may_have_loaded_in_commit = false;
+	}
+	return may_have_loaded_in_commit;
+}
+
 bool
 blt_deferred_add(Relation index, BltEntry entry, bool bulk)
 {
@@ -410,7 +436,8 @@ blt_deferred_add(Relation index, BltEntry entry, bool bulk)
 	waiting_bytes += deferred->entries.bytes - old_bytes;
 	deferred->bulk |= bulk;
 
-	if (committing || (!deferred->bulk && deferred->entries.count > SHORT_FLUSH_ENTRIES))
+	if (committing || (!bulk && may_miss_commit()) ||
+		(!deferred->bulk && deferred->entries.count > SHORT_FLUSH_ENTRIES))
 		flush_to(deferred, index);
 	else if (waiting_bytes > limit)
 		make_room(limit / 4 * 3);
@@ -489,6 +516,7 @@ roll_back_to(SubTransactionId first)
 static void
 on_transaction(XactEvent event, void *argument)
 {
+	may_have_loaded_in_commit = false;
 	committing = event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE;
 	if (committing)
 		flush_all();
@@ -516,6 +544,16 @@ on_executor_run(QueryDesc *query, ScanDirection direction, BLT_EXECUTOR_RUN_PARA
 	next_executor_run(query, direction, BLT_EXECUTOR_RUN_ARGUMENTS);
 }
 
+/* A bulk load is too slow without batches, so it waits even if the commit may be missed. */
+static void
+on_executor_finish(QueryDesc *query)
+{
+	next_executor_finish(query);
+	if (may_miss_commit() &&
+		(query->operation != CMD_SELECT || query->plannedstmt->hasModifyingCTE))
+		flush_all();
+}
+
 /*
  * The workers of another index's build evaluate its expressions, which may read this index. And
  * follow_file can trace one change to a file, but not a copy that a later command hands on.
@@ -535,10 +573,14 @@ on_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 void
 blt_deferred_init(void)
 {
+	may_have_loaded_in_commit = IsTransactionState();
 	RegisterXactCallback(on_transaction, NULL);
 	RegisterSubXactCallback(on_subtransaction, NULL);
 	next_executor_run = ExecutorRun_hook != NULL ? ExecutorRun_hook : standard_ExecutorRun;
 	ExecutorRun_hook = on_executor_run;
+	next_executor_finish =
+		ExecutorFinish_hook != NULL ? ExecutorFinish_hook : standard_ExecutorFinish;
+	ExecutorFinish_hook = on_executor_finish;
 	next_process_utility =
 		ProcessUtility_hook != NULL ? ProcessUtility_hook : standard_ProcessUtility;
 	ProcessUtility_hook = on_utility;
