@@ -30,12 +30,12 @@ typedef struct BltShape
 } BltShape;
 
 /* Distinct hashes, ascending, and how often each came, if the type counts copies. */
-typedef struct BltRun
+typedef struct BltHashRun
 {
 	const uint64_t *hashes;
 	const uint32_t *copies;
 	size_t count;
-} BltRun;
+} BltHashRun;
 
 /*
  * What only a dynamic filter has, one that can change once it is built. All but add are optional.
@@ -83,7 +83,7 @@ typedef struct BltFilterType
 	uint64_t (*body_size)(const BltShape *shape);
 
 	/* Fills an empty buffer. Each run's hashes are above those of the run before. */
-	BltStatus (*build)(BltBuffer *body, const BltShape *shape, const BltRun *runs,
+	BltStatus (*build)(BltBuffer *body, const BltShape *shape, const BltHashRun *runs,
 					   size_t run_count);
 
 	/* If present, how many bytes build needs at BltBuffer.scratch, for a shape that fits. */

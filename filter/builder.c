@@ -54,12 +54,12 @@ blt_builder(const BltFilterType *type, const BltShape *shape, MemoryContext cont
 	builder = MemoryContextAlloc(context, sizeof(BltBuilder));
 	*builder = (BltBuilder){
 		.waiting = builder->few, .room = BLT_FEW_WAITING, .type = type, .shape = *shape};
-	blt_hash_set_init(&builder->set, type->counts_copies, context);
+	blt_distinct_hashes_init(&builder->set, type->counts_copies, context);
 	return builder;
 }
 
 static void
-build_with_scratch(const BltFilterType *type, const BltShape *shape, const BltRun *runs,
+build_with_scratch(const BltFilterType *type, const BltShape *shape, const BltHashRun *runs,
 				   size_t run_count, BltResult *result)
 {
 	BltBuffer *body = &result->body;
@@ -147,7 +147,7 @@ flush_in_memory(BltBuilder *builder)
 	}
 	else
 	{
-		blt_hash_set_add(&builder->set, builder->waiting, builder->count);
+		blt_distinct_hashes_add(&builder->set, builder->waiting, builder->count);
 		check_distinct_keys(builder);
 	}
 	builder->count = 0;
@@ -205,7 +205,7 @@ static void absorb_in_memory(BltBuilder *builder, const Serialized *state);
 static BltBuilder *
 read_back(BltBuilder *builder)
 {
-	BltRun runs[BLT_PARTS];
+	BltHashRun runs[BLT_PARTS];
 	BltBuilder *whole;
 	size_t run_count;
 
@@ -214,9 +214,9 @@ read_back(BltBuilder *builder)
 	Assert(builder->filter == NULL);
 	whole = blt_builder(builder->type, &builder->shape, CurrentMemoryContext);
 	whole->family = builder->family;
-	run_count = blt_hash_set_runs(&builder->set, runs);
+	run_count = blt_distinct_hashes_runs(&builder->set, runs);
 	for (size_t i = 0; i < run_count; i++)
-		blt_hash_set_add_run(&whole->set, &runs[i]);
+		blt_distinct_hashes_add_run(&whole->set, &runs[i]);
 	add_all(whole, builder->waiting, builder->count);
 
 	for (BltSpillLink link = builder->spilled_hashes; link.size > 0;)
@@ -238,12 +238,12 @@ read_back(BltBuilder *builder)
 }
 
 static size_t
-distinct_runs(BltBuilder *builder, BltRun *runs)
+distinct_runs(BltBuilder *builder, BltHashRun *runs)
 {
 	size_t count;
 
 	flush_in_memory(builder);
-	count = blt_hash_set_runs(&builder->set, runs);
+	count = blt_distinct_hashes_runs(&builder->set, runs);
 	check_distinct_keys(builder);
 	return count;
 }
@@ -279,7 +279,7 @@ is_overfull(const BltResult *result)
 static void
 build_from_set(BltBuilder *builder, BltResult *result)
 {
-	BltRun runs[BLT_PARTS];
+	BltHashRun runs[BLT_PARTS];
 	size_t run_count = distinct_runs(builder, runs);
 	BltShape shape = builder->shape;
 
@@ -324,7 +324,7 @@ copies_size(const BltBuilder *builder, uint64 hash_count)
 static bytea *
 serialize(BltBuilder *builder)
 {
-	BltRun runs[BLT_PARTS] = {{builder->waiting, NULL, builder->count}};
+	BltHashRun runs[BLT_PARTS] = {{builder->waiting, NULL, builder->count}};
 	size_t run_count = inserts_directly(builder) ? 1 : distinct_runs(builder, runs);
 	uint64 hash_count = inserts_directly(builder) ? builder->count : builder->set.distinct;
 	uint64 body_size = builder->filter != NULL ? builder->filter->body.size : 0;
@@ -348,7 +348,7 @@ serialize(BltBuilder *builder)
 
 	hashes = (char *) (state + 1);
 	copies = hashes + hash_count * sizeof(uint64);
-	for (const BltRun *run = runs; run < runs + run_count; run++)
+	for (const BltHashRun *run = runs; run < runs + run_count; run++)
 	{
 		blt_copy(hashes, run->hashes, run->count * sizeof(uint64));
 		blt_copy(copies, run->copies, copies_size(builder, run->count));
@@ -396,7 +396,7 @@ absorb_in_memory(BltBuilder *builder, const Serialized *state)
 
 	if (!inserts_directly(builder))
 	{
-		blt_hash_set_add_run(&builder->set, &(BltRun){hashes, rest, state->hash_count});
+		blt_distinct_hashes_add_run(&builder->set, &(BltHashRun){hashes, rest, state->hash_count});
 		check_distinct_keys(builder);
 		return;
 	}

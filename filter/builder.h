@@ -2,7 +2,7 @@
 #ifndef BLT_FILTER_BUILDER_H
 #define BLT_FILTER_BUILDER_H
 
-#include "filter/hash_set.h"
+#include "filter/distinct_hashes.h"
 #include "filter/spill.h"
 #include "storage/result.h"
 
@@ -21,7 +21,7 @@ typedef struct BltBuilder
 
 	/* Hashes go on to the filter where its shape is known and order is of no account. */
 	BltResult *filter;
-	BltHashSet set;
+	BltDistinctHashes set;
 
 	/* Only in a hash aggregation. Once a builder has used the file, all its input goes there. */
 	BltSpillFile *spill;

@@ -269,7 +269,7 @@ blt_build(FunctionCallInfo fcinfo, const BltFilterType *type)
 				blt_builder_add(builder, keys.hashes[i]);
 	}
 	filter = blt_builder_result(builder, &call->warned);
-	blt_hash_set_free(&builder->set);
+	blt_distinct_hashes_free(&builder->set);
 	return filter;
 }
 

@@ -96,7 +96,7 @@ static const char *
 check_segment(const BltValue *set, size_t index, Segment *segment, uint64_t *members)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
-	BltEntry entry = blt_entry(meta, set->bytes + blt_directory_offset(meta), index);
+	BltDirectoryEntry entry = blt_entry(meta, set->bytes + blt_directory_offset(meta), index);
 	uint64_t stored = (entry.end - entry.start) / 8;
 	uint64_t length;
 

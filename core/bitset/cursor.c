@@ -29,7 +29,7 @@ read_entries(BltValue *set, BltBitsetMeta meta, size_t first, size_t count)
  * slices where they are spread evenly; halving at every third bounds the rest.
  */
 size_t
-blt_find_entry_by_slices(BltValue *set, int64_t word, BltEntry *entry)
+blt_find_entry_by_slices(BltValue *set, int64_t word, BltDirectoryEntry *entry)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
 	size_t low = 0; /* the entry is among low to high - 1 */
@@ -133,7 +133,7 @@ fail(BltCursor *cursor, const char *phrase)
 BLT_INLINE bool
 advance(BltCursor *cursor)
 {
-	BltEntry entry = blt_entry(cursor->meta, entries_from(cursor, cursor->next), 0);
+	BltDirectoryEntry entry = blt_entry(cursor->meta, entries_from(cursor, cursor->next), 0);
 	uint64_t size = entry.end - entry.start;
 	uint64_t words = size / 8;
 
@@ -164,7 +164,7 @@ skip_segments(BltCursor *cursor, int64_t word)
 	size_t left = cursor->entries_first + cursor->entries_count - cursor->next;
 	size_t reach = 1;
 	size_t found;
-	BltEntry entry;
+	BltDirectoryEntry entry;
 
 	while (reach < left && blt_entry_word(ahead, reach) <= word)
 		reach *= 2;
@@ -184,7 +184,7 @@ skip_segments(BltCursor *cursor, int64_t word)
 BLT_INLINE bool
 show_short_list(BltCursor *cursor, int64_t key)
 {
-	BltEntry entry = cursor->entry;
+	BltDirectoryEntry entry = cursor->entry;
 	size_t size = entry.end - entry.start;
 	bool is_ids = entry.kind == BLT_ID_BYTES;
 	size_t count = is_ids ? size / BLT_ID_BYTES : size / BLT_RANGE_BYTES;
@@ -201,7 +201,7 @@ show_short_list(BltCursor *cursor, int64_t key)
 static bool
 show_wide_list(BltCursor *cursor, int64_t key)
 {
-	BltEntry entry = cursor->entry;
+	BltDirectoryEntry entry = cursor->entry;
 	BltItems items =
 		blt_items(entry, read_data(cursor, entry.start, entry.end - entry.start + BLT_LIST_SLACK));
 	int64_t first_key = entry.first_word / BLT_CHUNK_WORDS;
@@ -322,7 +322,7 @@ blt_cursor_open(BltCursor *cursor, BltValue *set, int64_t key)
 	cursor->steps = 0;
 	cursor->data = NULL;
 	cursor->data_start = cursor->data_end = cursor->read_ahead = 0;
-	cursor->entry = (BltEntry){.first_word = BLT_FIRST_WORD, .kind = BLT_BITMAP};
+	cursor->entry = (BltDirectoryEntry){.first_word = BLT_FIRST_WORD, .kind = BLT_BITMAP};
 	cursor->end_word = BLT_FIRST_WORD;
 	cursor->entries = set->bytes != NULL ? set->bytes + blt_directory_offset(cursor->meta) : NULL;
 	cursor->entries_first = 0;

@@ -18,7 +18,7 @@ typedef struct BltCursor
 	uint32_t steps;
 
 	/* The segment at hand. */
-	BltEntry entry;
+	BltDirectoryEntry entry;
 	int64_t end_word; /* of a bitmap or a run */
 	uint32_t item;	  /* of a list: the first that was not shown */
 

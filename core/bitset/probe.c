@@ -15,7 +15,7 @@ is_one_bitmap(BltBitsetMeta meta)
 
 /* The place of the stored word that decides an id; any word of the entry, if none does. */
 BLT_INLINE uint64_t
-deciding_word(BltEntry entry, int64_t id)
+deciding_word(BltDirectoryEntry entry, int64_t id)
 {
 	uint64_t distance = blt_word_of(id) - entry.first_word;
 
@@ -24,7 +24,7 @@ deciding_word(BltEntry entry, int64_t id)
 
 /* For a bitmap or a run. Without branches, which no CPU could predict here. */
 BLT_INLINE bool
-decide(BltEntry entry, int64_t id, uint64_t stored)
+decide(BltDirectoryEntry entry, int64_t id, uint64_t stored)
 {
 	uint64_t distance = blt_word_of(id) - entry.first_word;
 	bool is_run = entry.kind == BLT_RUN;
@@ -34,7 +34,7 @@ decide(BltEntry entry, int64_t id, uint64_t stored)
 }
 
 BLT_INLINE uint64_t
-offset_in(BltEntry entry, int64_t id)
+offset_in(BltDirectoryEntry entry, int64_t id)
 {
 	return (uint64_t) id - (uint64_t) entry.first_word * 64;
 }
@@ -96,7 +96,7 @@ static __attribute__((noinline)) bool
 probe_segments(BltValue *set, int64_t id)
 {
 	BltBitsetMeta meta = blt_bitset_meta(set);
-	BltEntry entry;
+	BltDirectoryEntry entry;
 	BltItems items;
 
 	if (meta.segments == 0)
@@ -233,7 +233,7 @@ probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *fo
 	find_entries(body + blt_directory_offset(meta), meta.segments, keys, count, entries);
 	for (size_t i = 0; i < count; i++)
 	{
-		BltEntry entry = blt_entry(meta, entries[i], 0);
+		BltDirectoryEntry entry = blt_entry(meta, entries[i], 0);
 		BltItems items;
 
 		if (!blt_entry_is_sound(meta, entry))
@@ -254,7 +254,7 @@ probe_segments_batch(BltValue *set, const uint64_t *keys, size_t count, bool *fo
 	search_lists(searches, search_count, longest);
 	for (size_t i = 0; search_count < count && i < count; i++)
 	{
-		BltEntry entry = blt_entry(meta, entries[i], 0);
+		BltDirectoryEntry entry = blt_entry(meta, entries[i], 0);
 		int64_t id = (int64_t) keys[i];
 
 		if (entry.kind <= BLT_RUN)

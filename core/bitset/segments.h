@@ -92,13 +92,13 @@ blt_unmarked_size(bool is_format2, uint64_t segments, uint64_t data_size)
 	return blt_data_offset(is_format2) + data_size + BLT_ENTRY_BYTES * segments + BLT_START_BYTES;
 }
 
-typedef struct BltEntry
+typedef struct BltDirectoryEntry
 {
 	int64_t first_word;
 	uint64_t start; /* its data is the body's bytes from start to end - 1 */
 	uint64_t end;
 	uint8_t kind;
-} BltEntry;
+} BltDirectoryEntry;
 
 BLT_INLINE int64_t
 blt_entry_word(const uint8_t *directory, size_t segment)
@@ -107,22 +107,22 @@ blt_entry_word(const uint8_t *directory, size_t segment)
 		(int64_t) blt_load64(directory + segment * BLT_ENTRY_BYTES + BLT_START_BYTES));
 }
 
-BLT_INLINE BltEntry
+BLT_INLINE BltDirectoryEntry
 blt_entry(BltBitsetMeta meta, const uint8_t *directory, size_t segment)
 {
 	const uint8_t *at = directory + segment * BLT_ENTRY_BYTES;
 	uint64_t data = blt_data_offset(meta.is_format2);
 	int unit = meta.is_format2 ? 0 : 3;
 
-	return (BltEntry){.first_word = blt_entry_word(at, 0),
-					  .start = data + ((uint64_t) blt_load32(at) << unit),
-					  .end = data + ((uint64_t) blt_load32(at + BLT_ENTRY_BYTES) << unit),
-					  .kind = at[BLT_START_BYTES] & 63};
+	return (BltDirectoryEntry){.first_word = blt_entry_word(at, 0),
+							   .start = data + ((uint64_t) blt_load32(at) << unit),
+							   .end = data + ((uint64_t) blt_load32(at + BLT_ENTRY_BYTES) << unit),
+							   .kind = at[BLT_START_BYTES] & 63};
 }
 
 /* Is the entry of a known kind, with data among the set's? */
 BLT_INLINE bool
-blt_entry_is_sound(BltBitsetMeta meta, BltEntry entry)
+blt_entry_is_sound(BltBitsetMeta meta, BltDirectoryEntry entry)
 {
 	const uint64_t widths = 0x1FC;
 	uint64_t kinds =
@@ -148,7 +148,7 @@ blt_find_entry(const uint8_t *directory, size_t count, int64_t word)
 }
 
 /* The same in a set that is read by slices, is not empty, and has members beyond the word. */
-extern size_t blt_find_entry_by_slices(BltValue *set, int64_t word, BltEntry *entry);
+extern size_t blt_find_entry_by_slices(BltValue *set, int64_t word, BltDirectoryEntry *entry);
 
 /* The items of a list: each an offset from the segment's first id, and perhaps a length less 1. */
 typedef struct BltItems
@@ -162,7 +162,7 @@ typedef struct BltItems
 } BltItems;
 
 BLT_INLINE BltItems
-blt_items(BltEntry entry, const uint8_t *bytes)
+blt_items(BltDirectoryEntry entry, const uint8_t *bytes)
 {
 	uint8_t width = entry.kind % BLT_WITH_LENGTHS;
 	bool with_lengths = entry.kind & BLT_WITH_LENGTHS;

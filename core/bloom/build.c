@@ -66,13 +66,13 @@ recount(BltBuffer *body)
 }
 
 static BltStatus
-build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_count)
+build(BltBuffer *body, const BltShape *shape, const BltHashRun *runs, size_t run_count)
 {
 	BltStatus status = blt_start_with_shape(body, shape, 1);
 
 	if (status != BLT_OK || run_count == 0)
 		return status;
-	for (const BltRun *run = runs; run < runs + run_count; run++)
+	for (const BltHashRun *run = runs; run < runs + run_count; run++)
 		for (size_t done = 0; done < run->count; done += BLT_BATCH)
 		{
 			blt_yield();

@@ -217,7 +217,7 @@ body_size(const BltShape *shape)
 }
 
 static BltStatus
-build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_count)
+build(BltBuffer *body, const BltShape *shape, const BltHashRun *runs, size_t run_count)
 {
 	BltStatus status = blt_start_with_shape(body, shape, COUNTER_BITS);
 

@@ -61,13 +61,13 @@ sweep_to(Sweep *sweep, const BltTable *table, uint64_t hash)
 
 /* One sequential pass gives each bucket the first four of its keys: over 80% of all keys. */
 BLT_INLINE void
-fill_first_buckets(const BltTable *table, uint8_t *body, const BltRun *runs, size_t run_count)
+fill_first_buckets(const BltTable *table, uint8_t *body, const BltHashRun *runs, size_t run_count)
 {
 	Sweep sweep = {UINT32_MAX, 0};
 	uint64_t window = 0; /* the eight bytes at "at", so that no load waits for the last store */
 	uint64_t at = 0;
 
-	for (const BltRun *run = runs; run < runs + run_count; run++)
+	for (const BltHashRun *run = runs; run < runs + run_count; run++)
 	{
 		blt_yield();
 		for (size_t i = 0; i < run->count; i++)
@@ -175,7 +175,7 @@ send_walking(const BltTable *table, uint8_t *body, Walkers *walkers, const uint6
 
 /* Places the keys that fill_first_buckets left out. If it fails, the table is of no use. */
 BLT_INLINE bool
-place_the_rest(const BltTable *table, uint8_t *body, const BltRun *runs, size_t run_count)
+place_the_rest(const BltTable *table, uint8_t *body, const BltHashRun *runs, size_t run_count)
 {
 	Sweep sweep = {UINT32_MAX, 0};
 	uint64_t waiting[BLT_BATCH];
@@ -183,7 +183,7 @@ place_the_rest(const BltTable *table, uint8_t *body, const BltRun *runs, size_t 
 	Walkers walkers;
 
 	walkers.count = 0;
-	for (const BltRun *run = runs; run < runs + run_count; run++)
+	for (const BltHashRun *run = runs; run < runs + run_count; run++)
 		for (size_t i = 0; i < run->count; i++)
 		{
 			sweep_to(&sweep, table, run->hashes[i]);
@@ -214,7 +214,7 @@ place_the_rest(const BltTable *table, uint8_t *body, const BltRun *runs, size_t 
 
 /* The table is a copy, which the compiler knows that no store to the body can change. */
 static bool
-fill_table(uint8_t *body, const BltRun *runs, size_t run_count)
+fill_table(uint8_t *body, const BltHashRun *runs, size_t run_count)
 {
 	const BltTable table = blt_first_table(&(BltValue){.meta = body});
 
@@ -223,9 +223,9 @@ fill_table(uint8_t *body, const BltRun *runs, size_t run_count)
 }
 
 static BltStatus
-count_repeats(const BltTable *table, BltBuffer *body, const BltRun *runs, size_t run_count)
+count_repeats(const BltTable *table, BltBuffer *body, const BltHashRun *runs, size_t run_count)
 {
-	for (const BltRun *run = runs; run < runs + run_count; run++)
+	for (const BltHashRun *run = runs; run < runs + run_count; run++)
 	{
 		blt_yield();
 		for (size_t i = 0; i < run->count; i++)
@@ -248,11 +248,11 @@ count_repeats(const BltTable *table, BltBuffer *body, const BltRun *runs, size_t
  * those that look alike as repeats, and grows for the others. Only chosen keys get this far.
  */
 static BltStatus
-add_one_by_one(BltBuffer *body, const BltRun *runs, size_t run_count)
+add_one_by_one(BltBuffer *body, const BltHashRun *runs, size_t run_count)
 {
 	BltStatus status = BLT_OK;
 
-	for (const BltRun *run = runs; run < runs + run_count; run++)
+	for (const BltHashRun *run = runs; run < runs + run_count; run++)
 		for (size_t i = 0; i < run->count && status == BLT_OK; i++)
 		{
 			blt_yield();
@@ -288,7 +288,7 @@ start_table(BltBuffer *body, BltTable *table, uint64_t buckets, const BltShape *
 #define MOST_RETRIES 8
 
 static BltStatus
-build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_count)
+build(BltBuffer *body, const BltShape *shape, const BltHashRun *runs, size_t run_count)
 {
 	BltShape enough = *shape;
 	uint64_t keys = 0;

@@ -62,7 +62,7 @@ prefetch_slots(Graph graph, BltFuseSlots slots)
 
 /* Returns false if a slot has more keys than it can count. Adds the seeded hashes to *sum. */
 static bool
-add_run(Graph graph, BltFuse fuse, BltRun run, uint64_t *sum)
+add_run(Graph graph, BltFuse fuse, BltHashRun run, uint64_t *sum)
 {
 	uint64_t total = *sum;
 	bool wrapped = false;
@@ -204,7 +204,7 @@ write_meta(uint8_t *meta, const BltFuse *fuse, double fpr, uint64_t keys)
  * attempt the same good chance, whatever the keys are.
  */
 static void
-fill_array(uint8_t *array, void *scratch, BltFuse *fuse, const BltRun *runs, size_t run_count,
+fill_array(uint8_t *array, void *scratch, BltFuse *fuse, const BltHashRun *runs, size_t run_count,
 		   size_t keys)
 {
 	for (uint64_t attempt = 1;; attempt++)
@@ -230,7 +230,7 @@ fill_array(uint8_t *array, void *scratch, BltFuse *fuse, const BltRun *runs, siz
 
 /* The shape's capacity, which sized the scratch memory, is the number of keys if there are any. */
 static BltStatus
-build(BltBuffer *body, const BltShape *shape, const BltRun *runs, size_t run_count)
+build(BltBuffer *body, const BltShape *shape, const BltHashRun *runs, size_t run_count)
 {
 	uint64_t keys = 0;
 	BltFuse fuse;

@@ -41,7 +41,7 @@ try_building(const uint8_t *bytes, size_t size)
 
 	body = build_from_run(&blt_binary_fuse_type,
 						  SELF_SIZED(ldexp(1, -1 - (int) (size % 29)), distinct),
-						  (BltRun){hashes, NULL, distinct});
+						  (BltHashRun){hashes, NULL, distinct});
 	value = checked_view(&blt_binary_fuse_reader, &body);
 	blt_fuse_probe_batch(&value, hashes, distinct, found);
 	CHECK(memchr(found, false, distinct) == NULL);

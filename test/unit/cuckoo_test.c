@@ -95,7 +95,7 @@ keys_that_look_alike_are_both_kept(void)
 		uint64_t other = next_look_alike(&table, one, &seed);
 		uint64_t pair[] = {one < other ? one : other, one < other ? other : one};
 		BltBuffer built =
-			build_from_run(cuckoo, FIXED(0.1, 20, 0), (BltRun){pair, (uint32_t[]){1, 1}, 2});
+			build_from_run(cuckoo, FIXED(0.1, 20, 0), (BltHashRun){pair, (uint32_t[]){1, 1}, 2});
 		BltBuffer *bodies[] = {&added, &built};
 
 		CHECK(add_hashes(cuckoo, &added, pair, 2) == BLT_OK);
@@ -312,7 +312,7 @@ keys_that_jam_every_table_are_kept(void)
 		copies[i] = i % 100 == 0 ? 4000000 : 1;
 	}
 	body = build_from_run(cuckoo, SELF_SIZED(0.1, LENGTH(hashes)),
-						  (BltRun){hashes, copies, LENGTH(hashes)});
+						  (BltHashRun){hashes, copies, LENGTH(hashes)});
 	remove_hashes(cuckoo, &body, hashes + 1000, 2000);
 	value = checked_view(cuckoo->reader, &body);
 	CHECK(table_of(&body, 0).occupied < 1000);

@@ -39,11 +39,11 @@ sorted_hashes(Keys keys)
 }
 
 BltBuffer
-build_from_run(const BltFilterType *type, BltShape shape, BltRun run)
+build_from_run(const BltFilterType *type, BltShape shape, BltHashRun run)
 {
 	BltBuffer body = new_buffer();
 	size_t cut = run.count / 3;
-	BltRun runs[] = {
+	BltHashRun runs[] = {
 		{run.hashes, run.copies, cut},
 		{NULL, NULL, 0},
 		{run.hashes + cut, run.copies != NULL ? run.copies + cut : NULL, run.count - cut}};
@@ -65,7 +65,7 @@ build_with_copies(const BltFilterType *type, BltShape shape, Keys keys, uint32_t
 
 	for (size_t i = 0; i < keys.count; i++)
 		each[i] = copies;
-	body = build_from_run(type, shape, (BltRun){hashes, each, keys.count});
+	body = build_from_run(type, shape, (BltHashRun){hashes, each, keys.count});
 	free(each);
 	free(hashes);
 	return body;

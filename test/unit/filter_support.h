@@ -28,7 +28,7 @@ typedef struct Keys
 extern uint64_t *sorted_hashes(Keys keys);
 
 /* Builds from one run that it cuts in three, the second empty. */
-extern BltBuffer build_from_run(const BltFilterType *type, BltShape shape, BltRun run);
+extern BltBuffer build_from_run(const BltFilterType *type, BltShape shape, BltHashRun run);
 extern BltBuffer build_with_copies(const BltFilterType *type, BltShape shape, Keys keys,
 								   uint32_t copies);
 extern BltBuffer build_filter(const BltFilterType *type, BltShape shape, Keys keys);

@@ -45,7 +45,7 @@ check_example(const BltFilterType *type, const char *fence)
 {
 	uint64_t *hashes = sorted_hashes(KEYS(1, 3));
 	BltBuffer body =
-		build_from_run(type, SELF_SIZED(0.01, 3), (BltRun){hashes, (uint32_t[]){2, 1, 1}, 3});
+		build_from_run(type, SELF_SIZED(0.01, 3), (BltHashRun){hashes, (uint32_t[]){2, 1, 1}, 3});
 	BltBuffer form = outside_form(type->reader, &numbers, &body);
 	BltBuffer listing = listing_at(fence);
 

@@ -157,7 +157,7 @@ chosen_hashes(void)
 
 		for (size_t key = 0; key < count; key++)
 			hashes[key] = key * steps[i / LENGTH(counts)];
-		body = build_from_run(type, SELF_SIZED(1e-9, count), (BltRun){hashes, NULL, count});
+		body = build_from_run(type, SELF_SIZED(1e-9, count), (BltHashRun){hashes, NULL, count});
 		value = checked_view(type->reader, &body);
 		CHECK(was_reseeded(&body));
 		for (size_t key = 0; key < count; key++)
@@ -173,7 +173,7 @@ too_big_takes_no_memory(void)
 	BltBuffer body = new_buffer();
 
 	body.limit = 1000;
-	CHECK(type->build(&body, &SELF_SIZED(0.01, 1000), &(BltRun){hashes, NULL, 1000}, 1) ==
+	CHECK(type->build(&body, &SELF_SIZED(0.01, 1000), &(BltHashRun){hashes, NULL, 1000}, 1) ==
 		  BLT_TOO_BIG);
 	CHECK(body.room == 0 && body.refused > 1000);
 	free(hashes);

@@ -2,8 +2,8 @@
  * The distinct hashes of a build, and if wanted how often each came. It takes about 16 bytes for
  * each, 20 with copies, and gives them in an order that does not depend on how they came.
  */
-#ifndef BLT_FILTER_HASH_SET_H
-#define BLT_FILTER_HASH_SET_H
+#ifndef BLT_FILTER_DISTINCT_HASHES_H
+#define BLT_FILTER_DISTINCT_HASHES_H
 
 #include "core/filter.h"
 
@@ -20,22 +20,23 @@ typedef struct BltHashPart
 	uint32 room;
 } BltHashPart;
 
-typedef struct BltHashSet
+typedef struct BltDistinctHashes
 {
 	BltHashPart whole;	/* while the set is small */
 	BltHashPart *parts; /* after that */
-	uint64 distinct;	/* so far sorted: exact only after blt_hash_set_runs */
+	uint64 distinct;	/* so far sorted: exact only after blt_distinct_hashes_runs */
 	bool counts_copies;
 	MemoryContext context;
-} BltHashSet;
+} BltDistinctHashes;
 
-extern void blt_hash_set_init(BltHashSet *set, bool counts_copies, MemoryContext context);
-extern void blt_hash_set_add(BltHashSet *set, const uint64 *hashes, size_t count);
-extern void blt_hash_set_add_run(BltHashSet *set, const BltRun *run);
+extern void blt_distinct_hashes_init(BltDistinctHashes *set, bool counts_copies,
+									 MemoryContext context);
+extern void blt_distinct_hashes_add(BltDistinctHashes *set, const uint64 *hashes, size_t count);
+extern void blt_distinct_hashes_add_run(BltDistinctHashes *set, const BltHashRun *run);
 
 /* Writes at most BLT_PARTS runs, which are good until the set next changes. Returns how many. */
-extern size_t blt_hash_set_runs(BltHashSet *set, BltRun *runs);
+extern size_t blt_distinct_hashes_runs(BltDistinctHashes *set, BltHashRun *runs);
 
-extern void blt_hash_set_free(BltHashSet *set);
+extern void blt_distinct_hashes_free(BltDistinctHashes *set);
 
 #endif

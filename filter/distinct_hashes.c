@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "filter/hash_set.h"
+#include "filter/distinct_hashes.h"
 
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
@@ -108,13 +108,13 @@ drop_repeats(uint64 *hashes, uint32 *copies, size_t count)
 }
 
 static void *
-resized(const BltHashSet *set, void *memory, size_t size)
+resized(const BltDistinctHashes *set, void *memory, size_t size)
 {
 	return memory != NULL ? repalloc(memory, size) : MemoryContextAlloc(set->context, size);
 }
 
 static void
-reserve(const BltHashSet *set, BltHashPart *part, size_t room)
+reserve(const BltDistinctHashes *set, BltHashPart *part, size_t room)
 {
 	if (room <= part->room)
 		return;
@@ -124,11 +124,11 @@ reserve(const BltHashSet *set, BltHashPart *part, size_t room)
 
 /* From the top down, in place and with no branch on the data. Returns the first slot written. */
 static pg_attribute_always_inline size_t
-merge_downward(BltHashPart *part, const BltRun *run, size_t *untouched, bool with_copies)
+merge_downward(BltHashPart *part, const BltHashRun *run, size_t *untouched, bool with_copies)
 {
 	uint64 *hashes = part->hashes;
 	uint32 *copies = part->copies;
-	const BltRun from = *run;
+	const BltHashRun from = *run;
 	size_t ours = part->sorted;
 	size_t theirs = from.count;
 	size_t out = ours + theirs;
@@ -154,7 +154,7 @@ merge_downward(BltHashPart *part, const BltRun *run, size_t *untouched, bool wit
 
 /* The part's unsorted hashes are overwritten. */
 static void
-merge_run(BltHashSet *set, BltHashPart *part, const BltRun *run)
+merge_run(BltDistinctHashes *set, BltHashPart *part, const BltHashRun *run)
 {
 	bool with_copies = set->counts_copies;
 	size_t end = part->sorted + run->count;
@@ -186,7 +186,7 @@ merge_run(BltHashSet *set, BltHashPart *part, const BltRun *run)
 }
 
 static void
-settle(BltHashSet *set, BltHashPart *part)
+settle(BltDistinctHashes *set, BltHashPart *part)
 {
 	size_t count = part->count - part->sorted;
 	uint64 *hashes;
@@ -197,13 +197,13 @@ settle(BltHashSet *set, BltHashPart *part)
 	hashes = palloc(count * (sizeof(uint64) + (set->counts_copies ? sizeof(uint32) : 0)));
 	sort_into(hashes, part->hashes + part->sorted, count, part == &set->whole ? 0 : BLT_PART_BITS);
 	copies = set->counts_copies ? (uint32 *) (hashes + count) : NULL;
-	merge_run(set, part, &(BltRun){hashes, copies, drop_repeats(hashes, copies, count)});
+	merge_run(set, part, &(BltHashRun){hashes, copies, drop_repeats(hashes, copies, count)});
 	pfree(hashes);
 }
 
 /* A tail in proportion to the part keeps the cost of merging constant for each hash. */
 static pg_noinline void
-make_room(BltHashSet *set, BltHashPart *part)
+make_room(BltDistinctHashes *set, BltHashPart *part)
 {
 	size_t tail;
 
@@ -223,14 +223,14 @@ free_part(BltHashPart *part)
 	*part = (BltHashPart){0};
 }
 
-static BltRun
+static BltHashRun
 run_of(const BltHashPart *part)
 {
-	return (BltRun){part->hashes, part->copies, part->sorted};
+	return (BltHashRun){part->hashes, part->copies, part->sorted};
 }
 
 static void
-add_run_to_parts(BltHashSet *set, const BltRun *run)
+add_run_to_parts(BltDistinctHashes *set, const BltHashRun *run)
 {
 	for (size_t start = 0, end = 0; start < run->count; start = end)
 	{
@@ -240,15 +240,15 @@ add_run_to_parts(BltHashSet *set, const BltRun *run)
 			end++;
 		settle(set, &set->parts[index]);
 		merge_run(set, &set->parts[index],
-				  &(BltRun){run->hashes + start, set->counts_copies ? run->copies + start : NULL,
-							end - start});
+				  &(BltHashRun){run->hashes + start,
+								set->counts_copies ? run->copies + start : NULL, end - start});
 	}
 }
 
 static void
-split(BltHashSet *set)
+split(BltDistinctHashes *set)
 {
-	BltRun run;
+	BltHashRun run;
 
 	settle(set, &set->whole);
 	run = run_of(&set->whole);
@@ -261,13 +261,13 @@ split(BltHashSet *set)
 }
 
 void
-blt_hash_set_init(BltHashSet *set, bool counts_copies, MemoryContext context)
+blt_distinct_hashes_init(BltDistinctHashes *set, bool counts_copies, MemoryContext context)
 {
-	*set = (BltHashSet){.counts_copies = counts_copies, .context = context};
+	*set = (BltDistinctHashes){.counts_copies = counts_copies, .context = context};
 }
 
 void
-blt_hash_set_add(BltHashSet *set, const uint64 *hashes, size_t count)
+blt_distinct_hashes_add(BltDistinctHashes *set, const uint64 *hashes, size_t count)
 {
 	BltHashPart *parts;
 	size_t part_mask;
@@ -288,7 +288,7 @@ blt_hash_set_add(BltHashSet *set, const uint64 *hashes, size_t count)
 }
 
 void
-blt_hash_set_add_run(BltHashSet *set, const BltRun *run)
+blt_distinct_hashes_add_run(BltDistinctHashes *set, const BltHashRun *run)
 {
 	if (set->parts == NULL && set->distinct + run->count >= SPLIT_AT)
 		split(set);
@@ -302,7 +302,7 @@ blt_hash_set_add_run(BltHashSet *set, const BltRun *run)
 }
 
 size_t
-blt_hash_set_runs(BltHashSet *set, BltRun *runs)
+blt_distinct_hashes_runs(BltDistinctHashes *set, BltHashRun *runs)
 {
 	BltHashPart *parts = set->parts != NULL ? set->parts : &set->whole;
 	size_t count = 0;
@@ -317,7 +317,7 @@ blt_hash_set_runs(BltHashSet *set, BltRun *runs)
 }
 
 void
-blt_hash_set_free(BltHashSet *set)
+blt_distinct_hashes_free(BltDistinctHashes *set)
 {
 	free_part(&set->whole);
 	for (size_t i = 0; set->parts != NULL && i < BLT_PARTS; i++)
