@@ -45,6 +45,9 @@
 #define PRUNE_FACTOR 8
 #define PRUNE_ROWS_PER_PAGE 4
 
+/* So many of a scan's dead rows are tested before all of them are. */
+#define SAMPLE_SIZE 4
+
 typedef struct Kill
 {
 	Relation table;
@@ -252,7 +255,7 @@ kill_if_enough(Relation table, Relation index, const BltCondition *condition, ui
 	Kill kill = {.table = table, .index = index, .tids = tids};
 	bool going;
 
-	kill.count = count >= least ? keep_dead(table, tids, count) : 0;
+	kill.count = keep_dead(table, tids, count);
 	if (kill.count < least)
 		return;
 	blt_walk_begin(&kill.walk, index);
@@ -260,6 +263,25 @@ kill_if_enough(Relation table, Relation index, const BltCondition *condition, ui
 	while (going && blt_walk_next_run(&kill.walk))
 		going = kill_in_run(&kill, condition);
 	blt_walk_end(&kill.walk);
+}
+
+static bool
+is_dead(Relation table, uint64 tid)
+{
+	return keep_dead(table, &tid, 1) == 1;
+}
+
+/*
+ * Dead rows that lie one to a page may stay unpruned until VACUUM, and each scan would read their
+ * pages twice for nothing. If a sample has no dead line pointer, few entries could be removed.
+ */
+static bool
+sample_has_dead(Relation table, const uint64 *tids, size_t count)
+{
+	for (size_t i = 0; i < SAMPLE_SIZE; i++)
+		if (is_dead(table, tids[count * i / SAMPLE_SIZE]))
+			return true;
+	return false;
 }
 
 void
@@ -274,13 +296,8 @@ blt_kill_entries(IndexScanDesc descriptor, const BltCondition *condition, uint64
 	least = worthwhile_count(descriptor->indexRelation, condition);
 	if (count >= PRUNE_FACTOR * least)
 		prune_pages(table, tids, count);
-	kill_if_enough(table, descriptor->indexRelation, condition, tids, count, least);
-}
-
-static bool
-is_dead(Relation table, uint64 tid)
-{
-	return keep_dead(table, &tid, 1) == 1;
+	if (count >= least && sample_has_dead(table, tids, count))
+		kill_if_enough(table, descriptor->indexRelation, condition, tids, count, least);
 }
 
 /*

@@ -115,3 +115,10 @@ BEGIN
 END $$;
 SELECT checked('t_index') < 800 AS few_dead, agreed('t WHERE k = 1');
 DROP TABLE t;
+
+-- One dead row on each page, which nothing prunes. A scan does not read those pages a second time.
+CREATE TEMP TABLE t WITH (fillfactor = 50) AS SELECT i % 200 AS k FROM generate_series(1, 40000) i;
+CREATE INDEX ON t USING bloomtype (k);
+DELETE FROM t WHERE k = 1;
+SELECT pages_read('t WHERE k = 1') < 1.1 * pages_read('t WHERE k = 2') AS read_once;
+DROP TABLE t;
