@@ -2,6 +2,7 @@
 #ifndef BLT_COMPAT_PLANNER_H
 #define BLT_COMPAT_PLANNER_H
 
+#include "access/stratnum.h"
 #include "nodes/extensible.h"
 #include "nodes/plannodes.h"
 
@@ -10,14 +11,25 @@
 #define CUSTOMPATH_SUPPORT_PROJECTION 0
 #endif
 
-/* Might the node stop reading its input once a window function has passed some value? */
+/* Might the node stop reading its input once a window function has passed some value? With
+ * partitions it reads on. */
 static inline bool
 blt_window_may_stop(const WindowAgg *window)
 {
 #if PG_VERSION_NUM >= 150000
-	return window->runCondition != NIL;
+	return window->runCondition != NIL && window->partNumCols == 0;
 #else
 	return false;
+#endif
+}
+
+static inline bool
+blt_merges_in_rising_order(const MergeJoin *join)
+{
+#if PG_VERSION_NUM >= 180000
+	return !join->mergeReversals[0];
+#else
+	return join->mergeStrategies[0] == BTLessStrategyNumber;
 #endif
 }
 

@@ -11,7 +11,6 @@
 
 #include "compat/executor.h"
 #include "executor/expression_filter.h"
-#include "executor/runtime/explain.h"
 #include "executor/runtime/index_access.h"
 #include "executor/runtime/pass_through.h"
 
@@ -332,9 +331,6 @@ explain(CustomScanState *node, List *ancestors, ExplainState *output)
 	explain_conditions((ScanNode *) node, true, ancestors, output);
 	explain_conditions((ScanNode *) node, false, ancestors, output);
 	blt_placements_explain(node, ancestors, output);
-	if (((BltFilterNode *) node)->placement_count > 0)
-		blt_explain_access(((BltFilterNode *) node)->placements,
-						   ((BltFilterNode *) node)->placement_count, output);
 }
 
 static Node *

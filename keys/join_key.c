@@ -3,8 +3,10 @@
 
 #include "keys/join_key.h"
 
+#include "catalog/pg_type.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 bool
 blt_compares_integers(Oid function)
@@ -32,6 +34,14 @@ blt_compares_integers(Oid function)
 		default:
 			return false;
 	}
+}
+
+bool
+blt_is_ordered_as_integer(Oid type, Oid family)
+{
+	return (type == INT2OID || type == INT4OID || type == INT8OID || type == DATEOID ||
+			type == TIMEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID) &&
+		   family == lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
 }
 
 void

@@ -20,6 +20,9 @@ typedef struct BltJoinKey
 /* Is this equality function true just when two integers, of any widths, have the same value? */
 extern bool blt_compares_integers(Oid function);
 
+/* Does this B-tree family order the type as the integers that its values become are ordered? */
+extern bool blt_is_ordered_as_integer(Oid type, Oid family);
+
 /* "hash_function" is InvalidOid for a key that is compared as an integer. */
 extern void blt_join_key_init(BltJoinKey *key, Oid type, Oid hash_function, Oid collation);
 

@@ -178,7 +178,7 @@ blt_is_worth_a_change_of_plan(const RelOptInfo *table)
 bool
 blt_is_worth_an_index(const RelOptInfo *table)
 {
-	return enable_bitmapscan && table->pages >= LEAST_PAGES_FOR_INDEX;
+	return table->pages >= LEAST_PAGES_FOR_INDEX;
 }
 
 /* The columns of one key are seldom independent, so the join's own estimate is a lower bound. */
@@ -330,7 +330,7 @@ blt_cost_row_test(BltPlacement *placement, bool saves_work)
 
 	cost_qual_eval(&key, placement->key.expressions, NULL);
 	return cost_test(placement, &placement->key) || placement->partitions != NIL ||
-		   (saves_work && key.per_tuple <= MOST_KEY_COST);
+		   OidIsValid(placement->index) || (saves_work && key.per_tuple <= MOST_KEY_COST);
 }
 
 /* A key costs a lookup or a search of the bounds, and the keys are of no use if the scans cost

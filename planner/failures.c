@@ -45,6 +45,11 @@ function_may_fail(Oid function, Oid collation, const List *arguments)
 		case F_LTRIM_TEXT:
 		case F_RTRIM_TEXT:
 		case F_TEXT_BPCHAR:
+		case F_DATE_TIMESTAMP:
+		case F_JSONB_OBJECT_FIELD:
+		case F_JSONB_OBJECT_FIELD_TEXT:
+		case F_JSONB_ARRAY_ELEMENT:
+		case F_JSONB_ARRAY_ELEMENT_TEXT:
 			return false;
 		case F_STARTS_WITH:
 			return !get_collation_isdeterministic(collation);

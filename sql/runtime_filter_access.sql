@@ -105,3 +105,51 @@ PREPARE of_shop (integer) AS SELECT count(*) FROM orders o JOIN wanted w ON o.k 
 SELECT shop, outcome(statement, true) = outcome(statement, false) AS same,
        jsonb_path_query_first(plan_of(statement), 'strict $.**.Indexes', silent => true) AS indexes
 FROM unnest('{0, 21}'::integer[]) AS shop, format('EXECUTE of_shop (%s)', shop) AS statement;
+RESET plan_cache_mode;
+
+-- A scan that is kept for its order jumps from key to key, in whichever direction it goes.
+RESET enable_indexscan;
+RESET random_page_cost;
+SET enable_sort = off;
+SET enable_hashagg = off;
+SET enable_bitmapscan = off;
+SET bloomtype.debug_force_runtime_filters = on;
+DROP INDEX by_shop_and_k;
+UPDATE orders SET k = NULL, name = NULL WHERE id % 500 = 0;
+VACUUM ANALYZE orders;
+CREATE FUNCTION in_order(definition text, subquery text, OUT rows text, OUT same boolean, OUT access text,
+                         OUT reads_few boolean) LANGUAGE plpgsql AS $$
+DECLARE
+    query text := format('SELECT s.* FROM (%s) s JOIN wanted w ON w.%s = s.key WHERE (w.n + 1) %% 1000 = 0', subquery,
+                         CASE WHEN definition ~ 'name' THEN 'name' ELSE 'k' END);
+BEGIN
+    EXECUTE 'CREATE INDEX tried ON orders ' || definition;
+    SELECT c.rows, c.same, jsonb_path_query_first(plan, 'strict $.**.Access', silent => true) #>> '{}',
+           node->'Actual Rows' < '400'
+    INTO rows, same, access, reads_few
+    FROM compare(query) c, plan_of(digest(query)) AS plan, nodes(plan) AS node WHERE node->>'Relation Name' = 'orders';
+    DROP INDEX tried;
+END $$;
+SELECT definition, ordered.* FROM (VALUES
+    ('(k, id)', 'SELECT DISTINCT ON (k) k AS key, id, shop FROM orders ORDER BY k, id'),
+    ('(k, id)', 'SELECT DISTINCT ON (k) k AS key, id FROM orders ORDER BY k DESC, id DESC'),
+    ('(k DESC NULLS LAST)', 'SELECT k AS key, count(*) FROM orders WHERE k > 2500 GROUP BY k'),
+    ('(k)', 'SELECT * FROM (SELECT k AS key, row_number() OVER (PARTITION BY k) FROM orders) r WHERE row_number = 1'),
+    ('(name)', 'SELECT name AS key, count(*) FROM orders GROUP BY name'),
+    ('(shop, k, id)', 'SELECT DISTINCT ON (k) k AS key, id FROM orders WHERE shop = 29 AND id > 9 ORDER BY k, id'),
+    ('(shop, k)', 'SELECT DISTINCT shop, k AS key FROM orders')
+) AS cases (definition, subquery), in_order(definition, subquery) AS ordered;
+
+-- It starts from the beginning again when it is rescanned.
+CREATE INDEX by_k ON orders (k);
+SELECT * FROM compare('SELECT (SELECT sum(n) FROM (SELECT k, count(*) FROM orders WHERE k > low GROUP BY k) s
+                               JOIN wanted w USING (k) WHERE (w.n + low) % 1000 = 0)
+                       FROM unnest(ARRAY[5001, 1, 7002]) low');
+
+-- A merge join's filter reaches such a scan too, and stops it past the last key, where the join would.
+SET enable_hashjoin = off;
+SET enable_mergejoin = on;
+RESET enable_sort;
+\set merged 'SELECT s.* FROM wanted w LEFT JOIN (SELECT k, sum(id / (k - 9000)) FROM orders GROUP BY k) s USING (k) WHERE w.n IN (7, 4007, 8007)'
+SELECT compared.*, node->'Actual Rows' < '200' AS reads_few
+FROM compare(:'merged') AS compared, nodes(plan_of(digest(:'merged'))) AS node WHERE node->>'Relation Name' = 'orders';

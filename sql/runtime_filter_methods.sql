@@ -26,6 +26,8 @@ CREATE VIEW compared AS SELECT * FROM compare_each(
 SET enable_mergejoin = on;
 SELECT label, rows, same FROM compared;
 SELECT * FROM compare('SELECT f.id FROM dim d LEFT JOIN fact f ON d.k = f.k');
+SELECT * FROM compare('SELECT f.id FROM dim d LEFT JOIN (SELECT DISTINCT ON (k) * FROM fact ORDER BY k, id) f ON d.k = f.k
+                       ORDER BY f.id');
 SET enable_mergejoin = off;
 
 SET enable_nestloop = on;

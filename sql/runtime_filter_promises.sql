@@ -92,7 +92,7 @@ SELECT label, filtered, nodes_with_more FROM (VALUES
 CREATE INDEX ON kept (k);
 VACUUM ANALYZE kept;
 \set ranked 'SELECT s.* FROM (SELECT k, rank() OVER (PARTITION BY k), 1 / k FROM kept) s JOIN pick p ON p.k = s.k AND p.g = 0'
-SELECT compared.*, probe->'Abandoned' AS abandoned, probe->'Rows Removed' > '59000' AS removed_most
+SELECT compared.*, probe->'Abandoned' AS abandoned, probe->'Rows Removed' > '0' AS removed
 FROM compare(:'ranked') AS compared, probes(plan_of(:'ranked')) AS probe;
 
 -- A caller that asks for one row stops the window at the next group, and so must the filter.

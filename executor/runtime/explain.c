@@ -94,9 +94,10 @@ blt_explain_filters(CustomScanState *node, const BltRuntimeFilterState *filters,
 void
 blt_explain_access(const BltPlacementState *placements, int count, ExplainState *explain)
 {
-	static const char *const names[BLT_ACCESSES] = {"none", "bitmap", "pages"};
+	static const char *const names[BLT_ACCESSES] = {"none", "index", "bitmap", "pages"};
 	const uint64 *scans = placements->counts.scans;
-	const uint64 all = scans[BLT_ACCESS_NONE] + scans[BLT_ACCESS_BITMAP] + scans[BLT_ACCESS_PAGES];
+	const uint64 all = scans[BLT_ACCESS_NONE] + scans[BLT_ACCESS_INDEX] + scans[BLT_ACCESS_BITMAP] +
+					   scans[BLT_ACCESS_PAGES];
 	StringInfo access = makeStringInfo();
 	List *indexes = NIL;
 

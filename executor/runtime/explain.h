@@ -7,7 +7,7 @@
 
 extern void blt_explain_filters(CustomScanState *node, const BltRuntimeFilterState *filters,
 								int count, List *ancestors, ExplainState *explain);
-/* Shows how a scan node has read its table, and the indexes that it has used. */
+/* Shows how a node has read its table, and the indexes that it has used. */
 extern void blt_explain_access(const BltPlacementState *placements, int count,
 							   ExplainState *explain);
 extern void blt_explain_placements(CustomScanState *node, const BltPlacementState *placements,

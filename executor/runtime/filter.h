@@ -92,7 +92,8 @@ typedef struct BltPlacement
 	/*
 	 * If an index can look the keys up, these are its conditions in the order of its columns. For
 	 * each, index_parts has the column of the key whose values it takes, or -1 if it is one of the
-	 * scan's own.
+	 * scan's own. Above a scan of that index there are no conditions, and index_parts has only the
+	 * index's column that is the key.
 	 */
 	List *index_conditions;
 	List *index_parts;
@@ -100,6 +101,8 @@ typedef struct BltPlacement
 	int filter_id;
 	int guard_id; /* from 1, if it is a guard itself */
 	BltGuardKind guard_kind;
+	bool ends_past_keys; /* its rows are in rising order of key, and it reads none past the last key
+						  */
 	bool awaits_full_run; /* it removes no row if the executor is asked for only so many */
 
 	/* If a Gather lies between it and the builder, so many entries of each list are above that. */

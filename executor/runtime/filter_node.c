@@ -54,10 +54,22 @@ improve_order(BltFilterNode *node)
 	}
 }
 
+/* Returns false if no later row of the child can pass. */
+static pg_noinline bool
+seek_past(BltFilterNode *node, TupleTableSlot *row)
+{
+	const bool is_first = node->seek.bound == NULL;
+	const bool has_more = blt_seek_next_key(&node->seek, node->seeker, outerPlanState(node), row);
+
+	node->placements->counts.scans[BLT_ACCESS_INDEX] += is_first && node->seek.bound != NULL;
+	return has_more;
+}
+
 static TupleTableSlot *
 execute(PlanState *state)
 {
 	BltFilterNode *node = (BltFilterNode *) state;
+	int removed_by_seeker = 0;
 
 	if (blt_skips_partition(node))
 		return NULL;
@@ -75,6 +87,11 @@ execute(PlanState *state)
 			passed++;
 		if (passed == node->placement_count)
 			return row;
+		if (node->order[passed]->is_past_keys)
+			return NULL;
+		if (node->order[passed] == node->seeker &&
+			++removed_by_seeker % node->rows_before_seek == 0 && !seek_past(node, row))
+			return NULL;
 		CHECK_FOR_INTERRUPTS();
 	}
 }
@@ -114,14 +131,24 @@ blt_placements_rescan(BltFilterNode *node)
 static void
 begin(CustomScanState *state, EState *executor, int flags)
 {
+	BltFilterNode *node = (BltFilterNode *) state;
+
 	blt_pass_through_begin(state, flags, execute);
-	blt_placements_begin((BltFilterNode *) state);
+	blt_placements_begin(node);
+	for (int i = 0; i < node->placement_count && node->seeker == NULL; i++)
+		if (OidIsValid(node->placements[i].plan.index))
+			node->seeker = &node->placements[i];
+
+	/* Tests have few rows. */
+	node->rows_before_seek =
+		blt_runtime_filter_seed != 0 ? 1 + blt_runtime_filter_seed % 3 : BLT_ROWS_BEFORE_SEEK;
 }
 
 static void
 rescan(CustomScanState *state)
 {
 	blt_placements_rescan((BltFilterNode *) state);
+	blt_index_seek_rescan(&((BltFilterNode *) state)->seek, outerPlanState(state));
 	blt_pass_through_rescan(state);
 }
 
@@ -163,8 +190,10 @@ blt_placements_explain(CustomScanState *state, List *ancestors, ExplainState *ex
 {
 	BltFilterNode *node = (BltFilterNode *) state;
 
-	if (node->placement_count > 0)
-		blt_explain_placements(state, node->placements, node->placement_count, ancestors, explain);
+	if (node->placement_count == 0)
+		return;
+	blt_explain_placements(state, node->placements, node->placement_count, ancestors, explain);
+	blt_explain_access(node->placements, node->placement_count, explain);
 }
 
 Node *

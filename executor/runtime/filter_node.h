@@ -8,7 +8,7 @@
 #ifndef BLT_RUNTIME_FILTER_NODE_H
 #define BLT_RUNTIME_FILTER_NODE_H
 
-#include "executor/runtime/placement_state.h"
+#include "executor/runtime/index_seek.h"
 
 typedef struct BltFilterNode
 {
@@ -17,6 +17,12 @@ typedef struct BltFilterNode
 	int placement_count;
 	BltPlacementState **order; /* in which rows are tested: the best comes first */
 	uint32 rows_read;
+
+	/* If the child is an index scan in the order of one placement's key, these are for that
+	 * placement. */
+	BltPlacementState *seeker;
+	int rows_before_seek;
+	BltIndexSeek seek;
 
 	/* The placements that have yet to compare their keys with the partition's bounds. */
 	Bitmapset *unchecked_bounds;

@@ -14,7 +14,6 @@
 #include "access/parallel.h"
 #include "access/table.h"
 #include "access/xact.h"
-#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "partitioning/partbounds.h"
@@ -25,7 +24,6 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
-#include "utils/typcache.h"
 
 /* The partitions of one table that the keys rule out, in order of OID. */
 typedef struct PrunedTable
@@ -70,18 +68,6 @@ matching_partitions(Pruning *pruning, StrategyNumber strategy, Datum value)
 	return get_matching_partitions(&pruning->context, pruning->steps);
 }
 
-/* Is the partition key ordered as the integers that a filter makes of its values are? */
-static bool
-is_ordered_as_integer(PartitionKey key)
-{
-	const Oid type = key->partopcintype[0];
-
-	return key->strategy != PARTITION_STRATEGY_HASH &&
-		   (type == INT2OID || type == INT4OID || type == INT8OID || type == DATEOID ||
-			type == TIMEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID) &&
-		   key->partopfamily[0] == lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-}
-
 /* Returns the indexes of the partitions that may have a key. */
 static Bitmapset *
 find_needed(const BltKeyFilter *keys, BltKeyPart part, PartitionKey key, PartitionDesc members)
@@ -97,7 +83,8 @@ find_needed(const BltKeyFilter *keys, BltKeyPart part, PartitionKey key, Partiti
 	if (!keys->has_values)
 	{
 		needed = bms_add_range(NULL, 0, members->nparts - 1);
-		if (part.key.hash != NULL || !is_ordered_as_integer(key))
+		if (part.key.hash != NULL || key->strategy == PARTITION_STRATEGY_HASH ||
+			!blt_is_ordered_as_integer(key->partopcintype[0], key->partopfamily[0]))
 			return needed;
 		if (blt_integer_datum(keys->least, part.key.length, &end))
 			needed = bms_int_members(

@@ -135,6 +135,8 @@ blt_placement_tests_row(BltPlacementState *placement, ExprContext *context, Tupl
 	passes = blt_row_key(&placement->key, context, row, &key);
 	if (unlikely(is_sorted) && continues_untested_group(placement, key))
 		return true;
+	placement->is_past_keys =
+		placement->plan.ends_past_keys && (!passes || key > placement->keys->greatest);
 	passes = passes && blt_key_filter_has(placement->keys, key);
 
 	/* The rest of a sorted group may pass untested only if this row has passed. */

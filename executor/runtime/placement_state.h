@@ -13,10 +13,11 @@
 /* The setting with which tests have placements delayed and abandoned at random; 0 is off. */
 extern int blt_runtime_filter_seed;
 
-/* How a scan node has read its table (see index_access.h). */
+/* How a table has been read (see index_access.h and index_seek.h). */
 typedef enum BltAccess
 {
 	BLT_ACCESS_NONE,
+	BLT_ACCESS_INDEX,
 	BLT_ACCESS_BITMAP,
 	BLT_ACCESS_PAGES,
 	BLT_ACCESSES
@@ -30,7 +31,7 @@ typedef struct BltPlacementCounts
 	bool is_abandoned;
 	bool skipped_partition;
 	bool used_index;
-	uint64 scans[BLT_ACCESSES]; /* of a scan node; its first placement counts them */
+	uint64 scans[BLT_ACCESSES]; /* of the node; its first placement counts them */
 } BltPlacementCounts;
 
 /* The part that lies in the shared memory of a Gather above the placement. */
@@ -47,6 +48,7 @@ typedef struct BltPlacementState
 	BltRuntimeFilterState *filter; /* NULL if the builder is not in this process's plan */
 	const BltKeyFilter *keys;	   /* as of the last time that it was about to test rows */
 	BltConditions conditions;
+	bool is_past_keys;	/* the row that it has just removed is, so no more may be read */
 	int64 rows_to_pass; /* untested, before it is tried again */
 	BltPlacementCounts counts;
 

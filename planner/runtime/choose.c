@@ -58,13 +58,14 @@ adapt_to_table(BltPlacement *placement, const BltPosition *position, bool saves_
 		return;
 	if (placement->guard_kind != BLT_GUARDS_SORTED_GROUPS)
 		placement->partitions = blt_partitions_by_key(choice->parents, (Scan *) node, &key);
-	if (!may_hold_placement(node, placement->guard_kind))
+	entry = rt_fetch(table, position->statement->plan->rtable);
+	blt_find_index_order(choice->tables, entry, &key, placement);
+	if (placement->ends_past_keys || !may_hold_placement(node, placement->guard_kind))
 		return;
 	foreach (cell, key.expressions)
 		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno <= 0)
 			return;
 
-	entry = rt_fetch(table, position->statement->plan->rtable);
 	in_pages = *placement;
 	in_pages.key = key;
 	in_pages.tests_pages = true;

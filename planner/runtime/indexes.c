@@ -8,11 +8,13 @@
 
 #include "planner/runtime/indexes.h"
 
+#include "access/stratnum.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_type.h"
 #include "commands/defrem.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
@@ -164,14 +166,21 @@ is_better(const Match *one, const Match *other)
 	return one->index->pages < other->index->pages;
 }
 
+static List *
+indexes_of(HTAB *tables, const RangeTblEntry *entry)
+{
+	const Table *table = tables != NULL ? hash_search(tables, &entry->eref, HASH_FIND, NULL) : NULL;
+
+	return table != NULL ? table->rel->indexlist : NIL;
+}
+
 void
 blt_find_index(HTAB *tables, const RangeTblEntry *entry, BltPlacement *placement)
 {
-	const Table *table = tables != NULL ? hash_search(tables, &entry->eref, HASH_FIND, NULL) : NULL;
 	Match best = {NULL};
 	ListCell *cell;
 
-	foreach (cell, table != NULL ? table->rel->indexlist : NIL)
+	foreach (cell, enable_bitmapscan ? indexes_of(tables, entry) : NIL)
 	{
 		const Match match = match_index(lfirst(cell), &placement->key);
 
@@ -183,4 +192,61 @@ blt_find_index(HTAB *tables, const RangeTblEntry *entry, BltPlacement *placement
 	placement->index = best.index->indexoid;
 	placement->index_conditions = best.conditions;
 	placement->index_parts = best.parts;
+}
+
+/* Do an index scan's conditions allow this column only one value? */
+static bool
+is_fixed(const IndexOptInfo *index, int column, List *conditions)
+{
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		const OpExpr *condition = lfirst(cell);
+
+		if (IsA(condition, OpExpr) &&
+			((Var *) blt_key_without_casts(linitial(condition->args), false))->varattno ==
+				column + 1 &&
+			get_op_opfamily_strategy(condition->opno, index->opfamily[column]) ==
+				BTEqualStrategyNumber)
+			return true;
+	}
+	return false;
+}
+
+void
+blt_find_index_order(HTAB *tables, const RangeTblEntry *entry, const BltKey *key,
+					 BltPlacement *placement)
+{
+	const Plan *scan = *placement->node;
+	const bool is_only = IsA(scan, IndexOnlyScan);
+	const Var *output = linitial(placement->key.expressions);
+	const Var *input = linitial(key->expressions);
+	ListCell *cell;
+
+	if ((!is_only && !IsA(scan, IndexScan)) || scan->parallel_aware ||
+		list_length(key->expressions) != 1 || !IsA(output, Var) || !IsA(input, Var) ||
+		get_typlen(output->vartype) != get_typlen(input->vartype))
+		return;
+	foreach (cell, indexes_of(tables, entry))
+	{
+		const IndexOptInfo *index = lfirst(cell);
+		int column = 0;
+
+		if (index->relam != BTREE_AM_OID ||
+			index->indexoid !=
+				(is_only ? ((IndexOnlyScan *) scan)->indexid : ((IndexScan *) scan)->indexid))
+			continue;
+		while (column < index->nkeycolumns && is_fixed(index, column,
+													   is_only ? ((IndexOnlyScan *) scan)->indexqual
+															   : ((IndexScan *) scan)->indexqual))
+			column++;
+		if (column < index->nkeycolumns && input->varattno > 0 &&
+			input->varattno == (is_only ? column + 1 : index->indexkeys[column]) &&
+			serves(index, column, blt_operator_for_values(key, 0), linitial_oid(key->collations)))
+		{
+			placement->index = index->indexoid;
+			placement->index_parts = list_make1_int(column + 1);
+		}
+	}
 }

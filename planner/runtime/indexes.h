@@ -17,4 +17,11 @@ extern void blt_note_table(HTAB **tables, RelOptInfo *rel, const RangeTblEntry *
 /* Sets the placement's index and its conditions, if there is one. Its key is over the table. */
 extern void blt_find_index(HTAB *tables, const RangeTblEntry *entry, BltPlacement *placement);
 
+/*
+ * If the placement stands above a B-tree scan that is in the order of its key, this lets it move
+ * the scan on from key to key. "key" is over the scan's inputs.
+ */
+extern void blt_find_index_order(HTAB *tables, const RangeTblEntry *entry, const BltKey *key,
+								 BltPlacement *placement);
+
 #endif

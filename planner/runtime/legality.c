@@ -8,10 +8,12 @@
 
 #include "access/table.h"
 #include "access/xact.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
 
+#include "keys/join_key.h"
 #include "planner/effects.h"
 #include "planner/failures.h"
 #include "planner/runtime/key_expr.h"
@@ -182,8 +184,11 @@ allow_for_reading_ahead(BltPosition *position, const BltReading *reading, const 
 {
 	ListCell *cell;
 
-	if (!reading->is_read_to_end || IsA(input, Sort))
+	if (!reading->is_read_to_end || (IsA(input, Sort) && !position->placement.ends_past_keys))
+	{
 		position->may_stop_at_any_row = true;
+		position->placement.ends_past_keys = false;
+	}
 	if (position->may_stop_at_any_row)
 		return;
 	position->placement.awaits_full_run |= reading->needs_full_run;
@@ -479,16 +484,26 @@ below_gather(const BltPosition *parent, Plan *node)
 /*
  * A reader that may stop at any row reads one other row in place of a removed one. That is harmless
  * only if the row lies ready in a blocking node, and nothing on its way up removes it or can fail.
+ * The first row of a group is not removed by Unique or Group.
  */
 static bool
 hands_on_rows_that_lie_ready(Plan *node)
 {
 	const bool is_suitable = IsA(node, Sort) || IsA(node, Material) || IsA(node, Result) ||
-							 IsA(node, SubqueryScan) || IsA(node, Gather) ||
-							 IsA(node, GatherMerge) ||
+							 IsA(node, SubqueryScan) || IsA(node, Unique) || IsA(node, Group) ||
+							 IsA(node, Gather) || IsA(node, GatherMerge) ||
 							 (IsA(node, Agg) && ((Agg *) node)->aggstrategy == AGG_HASHED);
 
 	return is_suitable && node->qual == NIL && !blt_may_fail((Node *) node->targetlist);
+}
+
+/* Does the node give rows as it reads them from its one input, in the same order? */
+static bool
+keeps_order_of_input(const Plan *node)
+{
+	return IsA(node, Material) || IsA(node, Result) || IsA(node, SubqueryScan) ||
+		   IsA(node, Group) || IsA(node, Unique) || IsA(node, WindowAgg) ||
+		   (IsA(node, Agg) && ((const Agg *) node)->aggstrategy == AGG_SORTED);
 }
 
 /* Each kind of node that a filter may pass has its rule here. */
@@ -558,8 +573,13 @@ blt_positions_below(const BltPosition *position)
 	BltPosition parent = *position;
 	List *positions;
 
-	if (!position->may_descend ||
-		(position->may_stop_at_any_row && !hands_on_rows_that_lie_ready(*own->node)))
+	if (own->ends_past_keys && !keeps_order_of_input(*own->node))
+	{
+		parent.placement.ends_past_keys = parent.reading.is_read_to_end = false;
+		parent.may_stop_at_any_row = true;
+	}
+	if (!parent.may_descend ||
+		(parent.may_stop_at_any_row && !hands_on_rows_that_lie_ready(*own->node)))
 		return NIL;
 
 	/* Whatever lies below the guard of some groups depends on it. */
@@ -570,7 +590,7 @@ blt_positions_below(const BltPosition *position)
 	positions = below_node(&parent, *own->node);
 
 	/* Such a guard does its job as well below a sort, and saves more there. */
-	if (guards_groups && positions != NIL && IsA(*own->node, Sort))
+	if (guards_groups && !own->ends_past_keys && positions != NIL && IsA(*own->node, Sort))
 		make_guard(linitial(positions), BLT_GUARDS_GROUPS, own->guard_id);
 	return positions;
 }
@@ -613,6 +633,24 @@ has_effects(Plan *plan, const BltPlanJoin *how, const BltStatement *statement)
 								statement->params_with_effects);
 }
 
+/*
+ * A merge join on one rising integer stops at the first inner row that is past all of its outer
+ * keys. A placement can tell that row and stop there too. It cannot mark and restore a position,
+ * though.
+ */
+static bool
+stops_only_past_keys(const Join *join)
+{
+	const MergeJoin *merge = (const MergeJoin *) join;
+	const OpExpr *clause =
+		list_length(merge->mergeclauses) == 1 ? linitial(merge->mergeclauses) : NULL;
+
+	return clause != NULL && join->joinqual == NIL && blt_compares_integers(clause->opfuncid) &&
+		   blt_merges_in_rising_order(merge) && !merge->mergeNullsFirst[0] &&
+		   blt_is_ordered_as_integer(exprType(linitial(clause->args)), merge->mergeFamilies[0]) &&
+		   (merge->skip_mark_restore || IsA(innerPlan(join), Material));
+}
+
 bool
 blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
 				   BltStatement *statement, BltPosition *position)
@@ -643,7 +681,13 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	position->has_constant_keys =
 		how->reading.runs_once || (is_repeatable && bms_is_empty(build->extParam));
 	position->is_same_in_each_process = is_repeatable || filter->is_shared;
-	position->may_stop_at_any_row = IsA(join, MergeJoin);
+	if (IsA(join, MergeJoin) && stops_only_past_keys(join))
+	{
+		position->placement.ends_past_keys = true;
+		position->reading.is_read_to_end = how->reading.is_read_to_end;
+	}
+	else
+		position->may_stop_at_any_row = IsA(join, MergeJoin);
 	position->is_late =
 		IsA(join, NestLoop) || (blt_may_stop_after_first_row(join) && !filter->is_shared);
 

@@ -60,10 +60,12 @@ extern void blt_add_key_column(BltPosition *position, const BltEquality *equalit
 /* Returns the legal positions at the node's children, any that depends on a guard first. */
 extern List *blt_positions_below(const BltPosition *position);
 
+/* A merge join may mark and restore its position in a Material node, but not in one of ours. */
 static inline bool
 blt_may_place(const BltPosition *position)
 {
-	return !position->may_stop_at_any_row;
+	return !position->may_stop_at_any_row &&
+		   !(position->placement.ends_past_keys && IsA(*position->placement.node, Material));
 }
 
 /* Returns the key over the inputs of the position's node, or NIL if it must not be computed there.

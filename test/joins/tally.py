@@ -12,7 +12,7 @@ PLAN_FEATURES = {
     "Parallel Hash", "index scan", "semi join", "right join", "filter of a merge join",
     "filter of a nested loop", "filter of lookups", "abandoned filter", "skipped partition",
     "filter in a batch scan", "access by bitmap", "access by ANDed bitmaps", "access to nothing",
-    "access that differs among loops", "access by bitmap in parallel",
+    "access that differs among loops", "access by bitmap in parallel", "access by index",
 }
 
 # Each of these must lie in wait in a case that has a filter, and that succeeds without filters.
@@ -25,6 +25,7 @@ TRAPS = {
     "in keys with conflicting collations", "in circle = beside lookups",
     "in a condition beside lookups", "in the side that drives lookups",
     "above rows in no fixed order", "in a parallel scan", "in a hash join that is scanned again",
+    "past groups in an index's order",
 }
 
 # Each comparison must be seen to measure something.
@@ -55,6 +56,8 @@ def features_of(node):
         yield "access by bitmap" + " in parallel" * node["Parallel Aware"]
     if len(node.get("Indexes", [])) > 1:
         yield "access by ANDed bitmaps"
+    if "index" in access:
+        yield "access by index"
     if "none" in access:
         yield "access to nothing"
     if "=" in access:

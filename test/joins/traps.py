@@ -31,6 +31,7 @@ class Traps:
         trap = g.pick(
             (4, self.behind_empty_side), (3, self.above_lost_partners), (3, self.partial_group),
             (1, self.conflicting_collations), (3 * serial, self.past_limit),
+            (3 * serial, self.past_ordered_groups),
             (2 * serial, self.past_merge), (2 * serial, self.after_first_match),
             (1.5 * serial, self.above_reordered_rows), (serial, self.in_rescanned_join),
             (50 * serial * g.overrated, self.beside_lookups),
@@ -143,6 +144,25 @@ class Traps:
                    f" AND {low} BETWEEN 0 AND {g.random.randint(3, 10)})")
         source = self.joined(both, g.one_of(1, 1, 2))
         return f"SELECT {hazard.integers[1]} FROM {source.sql}", ["nestloop"] if cast else MERGE
+
+    def past_ordered_groups(self):
+        """The groups come from an index in the order of the key, so its scan can jump or stop."""
+        g = self.grammar
+        self.kinds.add("past groups in an index's order")
+        self.settings |= {"enable_hashagg": "off", "enable_seqscan": g.one_of("off", "off", "on")}
+        table = g.one_of("indexed", "indexed", "churned")
+        key, order = g.one_of("id", "i4", "i8", "i2"), g.one_of("", "", " DESC")
+        bad = self.failing("id", f"coalesce({key}, 99) < {g.random.randint(12, 30)}")
+        groups = g.derived("(" + g.one_of(
+            f"SELECT {key}, sum({bad})::int, 0 FROM {table} GROUP BY 1 ORDER BY 1{order}",
+            f"SELECT {key}, sum({bad})::int, 0 FROM {table} GROUP BY 1 HAVING count(*) > 1",
+            f"SELECT DISTINCT ON (1) {key}, {bad}, 0 FROM {table} ORDER BY 1{order}, id",
+            f"SELECT {key}, sum({bad}) OVER (PARTITION BY {key})::int, 0 FROM {table}") + ")")
+        other = g.named_table(g.one_of("few", "few", "some_rows"))
+        rows = (f"SELECT {groups.integers[1]} FROM {other.sql} {g.one_of('JOIN', 'LEFT JOIN')}"
+                f" {groups.sql} ON {groups.integers[0]} = {g.one_of(*other.integers[:4])}"
+                f"{g.one_of('', '', '', ' LIMIT 2')}")
+        return f"SELECT count(coalesce(b, 0)) FROM ({rows}) AS first (b)", g.one_of(HASH, MERGE)
 
     def after_first_match(self):
         g = self.grammar
