@@ -18,7 +18,8 @@ upgrades = $(join $(filter-out $(EXTVERSION),$(RELEASES)),$(later_releases:%=--%
 upgrade_scripts = $(upgrades:%=$(EXTENSION)--%.sql)
 DATA_built = $(install_script) $(upgrade_scripts)
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
-REGRESS_OPTS = --launcher=$(here)test/clean-first --encoding=UTF8 --no-locale
+# test/clean-first reports skipped tests on descriptor 9.
+REGRESS_OPTS = --launcher=$(here)test/clean-first --encoding=UTF8 --no-locale 9>&1
 
 # core/ includes no PostgreSQL header, so it must be told that the server has assertions.
 assertions = $(findstring --enable-cassert,$(shell $(PG_CONFIG) --configure))

@@ -2,7 +2,7 @@
 
 Runs the sql blocks of a Markdown page with psql, and compares the answers that the page states.
 docs/development.md has the rules for stating one. SCRIPT receives what psql runs, in which every
-line has the number that it has in the page. The status is 1 if an error stopped psql, and 3 if
+line has the number that it has in the page. The status is 1 if an error stopped psql, or if
 an answer differs or cannot be compared.
 """
 
@@ -208,7 +208,7 @@ def main(page: str, script_path: str, database: str) -> int:
     for line, fault in faults:
         print(f"{page}:{line}: {fault}")
     print(f"Compared {len(script.answers)} answers.")
-    return 3 if faults else 0
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":
