@@ -104,7 +104,7 @@ search_plan(Plan *plan, Search *search)
 	if (IsA(plan, LockRows) || IsA(plan, ModifyTable) ||
 		(IsA(plan, CteScan) && search_subplan(((CteScan *) plan)->ctePlanId, false, search)) ||
 		(search->is_rescanned && blt_depends_on_last_scan(plan)) ||
-		search_expression((Node *) lappend(blt_plan_expressions(plan), plan->initPlan), search))
+		search_expression((Node *) list_concat(blt_plan_expressions(plan), plan->initPlan), search))
 		return true;
 	foreach (cell, blt_plan_children(plan))
 		if (search_child(*(Plan **) lfirst(cell),

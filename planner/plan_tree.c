@@ -109,7 +109,15 @@ particular_expressions(Plan *plan)
 List *
 blt_plan_expressions(Plan *plan)
 {
-	return list_make3(plan->targetlist, plan->qual, particular_expressions(plan));
+	void *particular = particular_expressions(plan);
+	List *expressions =
+		particular != NULL || plan->qual != NIL ? list_make2(plan->qual, particular) : NIL;
+	ListCell *cell;
+
+	foreach (cell, plan->targetlist)
+		if (!IsA(lfirst_node(TargetEntry, cell)->expr, Var))
+			expressions = lappend(expressions, lfirst(cell));
+	return expressions;
 }
 
 Index

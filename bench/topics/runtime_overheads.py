@@ -51,14 +51,14 @@ def measure(db: Database) -> Iterator[Table]:
         planning(db, "1,000 range partitions", "ranged", "RANGE",
                  [f"FROM ({low}) TO ({low + 20})" for low in range(0, 20_000, 20)])], False)
 
-    # Every row of many has a partner, so that these filters save nothing.
+    # The hashed side's keys, and then the compiler, take nearly all of the time.
     db.create("many", f"SELECT i % 100 * 200 AS k, i AS n FROM {numbers(1, 20_000)}")
     db.run("""CREATE FUNCTION dear(k bigint) RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS
-              'BEGIN PERFORM md5(repeat(k::text, 100000)); RETURN k; END'""")
+              'BEGIN PERFORM md5(repeat(k::text, 20000)); RETURN k; END'""")
     conditions = " AND ".join(f"n % {divisor} + k >= 0" for divisor in range(2, 30))
-    yield cost_table("a filter that saves nothing, with", [
+    yield cost_table("a filtered join with", [
         running(db, "a dear key on its hashed side",
-                "SELECT count(*) FROM many JOIN few ON dear(few.k) = many.k WHERE many.n + 0 > 0", {}),
+                "SELECT count(*) FROM many JOIN few ON dear(few.k + 1) = many.k", HASH_JOIN),
         running(db, "conditions that are compiled",
                 f"SELECT count(*) FROM many JOIN few USING (k) WHERE least({conditions})",
                 COMPILED)], published=False)

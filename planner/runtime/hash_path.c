@@ -113,7 +113,8 @@ blt_offer_hash_paths(BltOffers *offers, PlannerInfo *root, RelOptInfo *join, Rel
 	if ((type != JOIN_INNER && type != JOIN_SEMI) || !enable_hashjoin || !enable_seqscan ||
 		outer->reloptkind != RELOPT_BASEREL || !blt_is_worth_a_change_of_plan(outer) ||
 		!bms_is_empty(outer->lateral_relids) || !bms_is_empty(join->lateral_relids) ||
-		inner->cheapest_total_path->param_info != NULL)
+		inner->cheapest_total_path->param_info != NULL ||
+		!blt_may_scan_pages(outer, planner_rt_fetch(outer->relid, root)))
 		return;
 	offer.clauses = find_hash_clauses(outer, inner, extra->restrictlist);
 	if (offer.clauses == NIL ||
@@ -125,7 +126,7 @@ blt_offer_hash_paths(BltOffers *offers, PlannerInfo *root, RelOptInfo *join, Rel
 		offers->root = root;
 		offers->may_change_joins = blt_may_change_joins(root);
 	}
-	if (offers->may_change_joins && blt_may_scan_pages(outer, planner_rt_fetch(outer->relid, root)))
+	if (offers->may_change_joins)
 		add_paths(&offer, inner);
 }
 

@@ -37,15 +37,22 @@ has_security(const RangeTblEntry *entry)
 	return is_protected;
 }
 
-/* A finished plan does not say which conditions are for security, so any such relation counts. */
+/* A finished plan does not say which conditions are for security, so any such relation counts. A
+ * table that is read through its parent has no policies of its own applied. */
 BltStatement
 blt_describe_statement(PlannedStmt *plan, List *initplans)
 {
 	BltStatement statement = {plan, blt_params_with_effects(initplans, plan->subplans)};
+	Bitmapset *children = NULL;
 	ListCell *cell;
 
+	foreach (cell, plan->appendRelations)
+		if (OidIsValid(lfirst_node(AppendRelInfo, cell)->parent_reloid))
+			children =
+				bms_add_member(children, (int) lfirst_node(AppendRelInfo, cell)->child_relid);
 	foreach (cell, plan->rtable)
-		statement.has_security |= has_security(lfirst(cell));
+		if (!bms_is_member(foreach_current_index(cell) + 1, children))
+			statement.has_security |= has_security(lfirst(cell));
 	return statement;
 }
 

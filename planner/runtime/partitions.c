@@ -36,6 +36,19 @@ is_partitioned_by(Oid table, AttrNumber column, Oid equality, Oid collation)
 	return is_usable;
 }
 
+static bool
+is_partitioned_by_key(BltPartitionParents *parents, Oid table, AttrNumber column, const BltKey *key)
+{
+	const Oid asked[] = {table, (Oid) column, linitial_oid(key->operators),
+						 linitial_oid(key->hash_functions), linitial_oid(key->collations)};
+
+	if (memcmp(asked, parents->asked, sizeof(asked)) != 0)
+		parents->answer = is_partitioned_by(table, column, blt_operator_for_values(key, 0),
+											linitial_oid(key->collations));
+	memcpy(parents->asked, asked, sizeof(asked));
+	return parents->answer;
+}
+
 static AppendRelInfo **
 find_links(const PlannedStmt *statement)
 {
@@ -75,9 +88,7 @@ blt_partitions_by_key(BltPartitionParents *parents, const Scan *scan, const BltK
 		levels =
 			lappend_oid(levels, rt_fetch(link->child_relid, parents->statement->rtable)->relid);
 		levels = lappend_oid(levels, InvalidOid);
-		if (column > 0 &&
-			is_partitioned_by(link->parent_reloid, column, blt_operator_for_values(key, 0),
-							  linitial_oid(key->collations)))
+		if (column > 0 && is_partitioned_by_key(parents, link->parent_reloid, column, key))
 		{
 			llast_oid(levels) = link->parent_reloid;
 			usable = list_length(levels);

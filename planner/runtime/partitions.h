@@ -11,6 +11,10 @@ typedef struct BltPartitionParents
 {
 	PlannedStmt *statement;
 	AppendRelInfo **links;
+
+	/* The last question that was asked of a parent, which its next partition will ask again. */
+	Oid asked[5];
+	bool answer;
 } BltPartitionParents;
 
 /* Returns what BltPlacement.partitions should be, for a key that is over the scan's inputs. */
