@@ -1,4 +1,4 @@
-/* What differs between PostgreSQL 14 and 18 for bitmap scans of indexes, and their TIDBitmaps. */
+/* What differs between PostgreSQL 14 and 18 for scans of indexes, and for TIDBitmaps. */
 #ifndef BLT_COMPAT_BITMAP_H
 #define BLT_COMPAT_BITMAP_H
 
@@ -10,12 +10,16 @@
 #define BltBitmapIterator TBMPrivateIterator
 #define blt_begin_bitmap_iterator tbm_begin_private_iterate
 #define blt_end_bitmap_iterator tbm_end_private_iterate
+#define blt_begin_index_scan(table, index, snapshot, keys)                                         \
+	index_beginscan(table, index, snapshot, NULL, keys, 0)
 #define blt_begin_index_bitmap_scan(index, snapshot, keys)                                         \
 	index_beginscan_bitmap(index, snapshot, NULL, keys)
 #else
 #define BltBitmapIterator TBMIterator
 #define blt_begin_bitmap_iterator tbm_begin_iterate
 #define blt_end_bitmap_iterator tbm_end_iterate
+#define blt_begin_index_scan(table, index, snapshot, keys)                                         \
+	index_beginscan(table, index, snapshot, keys, 0)
 #define blt_begin_index_bitmap_scan index_beginscan_bitmap
 #endif
 

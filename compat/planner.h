@@ -11,8 +11,10 @@
 #define CUSTOMPATH_SUPPORT_PROJECTION 0
 #endif
 
-/* Might the node stop reading its input once a window function has passed some value? With
- * partitions it reads on. */
+/*
+ * Might the node stop reading its input once a window function has passed some value? With
+ * partitions it reads on.
+ */
 static inline bool
 blt_window_may_stop(const WindowAgg *window)
 {

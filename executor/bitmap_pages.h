@@ -24,7 +24,8 @@ typedef struct BltPage
 	int count;
 } BltPage;
 
-/* The blocks that a sequential scan has left: all but "done" of them, counting round from "start".
+/*
+ * The blocks that a sequential scan has left: all but "done" of them, counting round from "start".
  */
 typedef struct BltRestOfScan
 {
@@ -49,8 +50,10 @@ typedef struct BltBitmapPages
 	BltRestOfScan rest;
 	BltSharedRest *shared; /* NULL unless the scan is partial */
 
-	/* This process is to read the bitmap's blocks from the first of these to just before the
-	 * second. */
+	/*
+	 * This process is to read the bitmap's blocks from the first of these to just before the
+	 * second.
+	 */
 	BlockNumber next_block;
 	BlockNumber stripe_end;
 

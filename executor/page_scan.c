@@ -117,8 +117,10 @@ filter_page(BltPageScan *scan, int first)
 	return has_pending;
 }
 
-/* Has the heap's scan go on to its next page with a visible row, as if it had given all of this
- * one's. */
+/*
+ * Has the heap's scan go on to its next page with a visible row, as if it had given all of this
+ * one's.
+ */
 static bool
 next_sequential_page(BltPageScan *scan, ScanDirection direction)
 {
@@ -164,7 +166,8 @@ next_page(BltPageScan *scan, ScanDirection direction)
 	}
 	scan->row = ScanDirectionIsForward(direction) ? -1 : scan->page.count;
 
-	/* A join takes one row before it builds its filter, which can then test the rest of the page.
+	/*
+	 * A join takes one row before it builds its filter, which can then test the rest of the page.
 	 */
 	scan->is_to_be_filtered = filter_page(scan, 0) && scan->pages_read == 1;
 	return true;

@@ -1,6 +1,6 @@
 /*
- * The scan node: a sequential scan of a heap that tests all the visible rows of a page at once.
- * Its filters come from probes among the query's conditions, from joins, or from both.
+ * The scan node: a sequential scan of a heap that tests all the visible rows of a page at once. Its
+ * filters come from probes among the query's conditions, from joins, or from both.
  *
  * The plan has no qual. custom_exprs holds every condition, in the order in which a plain scan
  * would test them. custom_private holds what blt_describe_scan gives, and then the placements of

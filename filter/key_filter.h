@@ -45,8 +45,10 @@ blt_key_filter_bits(const BltKeyFilter *filter)
 	return (uint8 *) filter + filter->bits_start;
 }
 
-/* Puts a filter of that shape into "memory". Its bits and values are copied from "bits", unless
- * that is NULL. */
+/*
+ * Puts a filter of that shape into "memory". Its bits and values are copied from "bits", unless
+ * that is NULL.
+ */
 extern void blt_key_filter_place(void *memory, const BltKeyFilter *shape, const uint8 *bits);
 
 /* The caller keeps the count of the keys, and the least and greatest. */

@@ -72,7 +72,8 @@ blt_key_build_value_limit(const BltKeyFilterBuild *build)
 	return Min(build->limit / 16, MaxAllocSize / 4);
 }
 
-/* Each process calls this after its last key, with the values of its keys, or NULL if it has none.
+/*
+ * Each process calls this after its last key, with the values of its keys, or NULL if it has none.
  */
 extern void blt_key_build_end_input(BltKeyFilterBuild *build, const char *values, size_t bytes);
 
@@ -88,8 +89,10 @@ blt_key_build_add(BltKeyFilterBuild *build, int64 key)
 	buffer->keys[buffer->count++] = key;
 }
 
-/* Any process may call it, once all have ended their input. The filter lasts until the build is
- * reset. */
+/*
+ * Any process may call it, once all have ended their input. The filter lasts until the build is
+ * reset.
+ */
 extern const BltKeyFilter *blt_key_build_finish(BltKeyFilterBuild *build);
 
 /* Forgets every key. No other process may be using the state. */

@@ -2,9 +2,9 @@
  * The cost model. Costs are in the planner's units, as multiples of cpu_tuple_cost (what a
  * sequential scan spends on a row) or cpu_operator_cost, so that they follow those settings.
  *
- * Each constant says where it comes from. "Measured" means on the tables of bench/workload.py, in
- * shared buffers. "Tuned" means chosen as the value at which bench/tpc and bench/run did best. "A
- * margin" is a judgement of how far estimates can be trusted.
+ * Each constant says where it comes from. One that is measured was timed in shared buffers, on
+ * tables of 1.5 million rows, where a scanned row took 35 ns. A judgement has no measurement of its
+ * own, and is only checked as part of the whole, by bench/run, bench/tpc and bench/app.
  */
 #include "postgres.h"
 
@@ -24,71 +24,76 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-/* Measured: a page's test of one row takes 0.4 times as long as a plain scan's "k = -1". */
+/* A judgement: a join's key is tested in a tight loop, for less than any operator's call. */
 #define JOIN_PROBE_COST (0.4 * cpu_operator_cost)
 
-/* A margin: the key of a probe from SQL may be text, and its filter may be stored or in layers. */
+/* A judgement: a probe from SQL may have a text key, and a filter that is stored or in layers. */
 #define SQL_PROBE_COST cpu_operator_cost
 
-/* Tuned: a smaller table gains too little to be worth the risk of a change of plan. */
+/* A judgement: a smaller table gains too little to be worth the risk of a change of plan. */
 #define LEAST_ROWS_FOR_CHANGE 100000
 
-/* A margin: for a change of plan, the filter must be expected to remove most rows. */
+/* A judgement: estimates are rough, so for a change of plan the filter must remove most rows. */
 #define MOST_PASSING_SHARE 0.25
 
-/* Tuned: lookups of this many rows for each page read much of the table too. */
+/* A judgement: lookups of this many rows for each page read much of the table too. */
 #define MANY_LOOKUPS_PER_PAGE 0.25
 
-/* Tuned: a filter's nodes must be set up, which a side of under about 5,000 rows cannot repay. */
+/* A judgement: a side of under about 5,000 rows cannot repay the setting up of a filter's nodes. */
 #define LEAST_FILTERED_COST (10000 * cpu_tuple_cost)
 
-/* A margin: adding a key takes less than a row's scan, and the side must cost twice that for each.
- */
+/* A judgement: adding a key takes less than scanning a row, and should be repaid twice over. */
 #define LEAST_COST_PER_KEY (2 * cpu_tuple_cost)
 
-/* Tuned: a loop gets a scan of its own set up if it costs this much, and this share of the scan. */
+/* A judgement: a loop is given a scan of its own if it costs this much, and this share of that. */
 #define LEAST_LOOP_COST (100000 * cpu_tuple_cost)
 #define LEAST_LOOP_SHARE 0.05
 
 /*
- * Tuned, as multiples of a scanned row: a page of a sequential scan, a lookup, and each buffer that
- * a lookup reads. The loop counts real buffers as it runs, which random_page_cost would overprice.
+ * Judgements, as multiples of a scanned row: a page of a loop's scan, a lookup, and each buffer
+ * that a lookup finds or must read in. The executor counts real buffers, most of which are in
+ * memory, so random_page_cost would overprice them.
  */
 #define ROWS_PER_PAGE 10
 #define ROWS_PER_LOOKUP 3
 #define ROWS_PER_BUFFER 7
-
-/* Likewise: the test of a row on a page, a TID put in a bitmap, and a buffer that must be read in.
- */
-#define ROWS_PER_TEST 0.25
-#define ROWS_PER_TID 0.6F
 #define ROWS_PER_READ 60
 
-/* A margin: lookups cost about 25 rows each, and may take a tenth of what a plain scan would. */
+/*
+ * Measured, as multiples of a scanned row: a page that the scan node tests, and each of its rows; a
+ * page of a bitmap, and each of its TIDs.
+ */
+#define ROWS_PER_TESTED_PAGE 28
+#define ROWS_PER_TEST 0.3
+#define ROWS_PER_BITMAP_PAGE 40
+#define ROWS_PER_TID 1.9F
+
+/* From the above: a lookup costs about 25 rows, and all may cost a tenth of a plain scan. */
 #define SCAN_COST_PER_VALUE (250 * cpu_tuple_cost)
 
-/* A margin: a smaller table is scanned in about the time that it takes to open an index. */
+/* A judgement: a smaller table is scanned in about the time that it takes to open an index. */
 #define LEAST_PAGES_FOR_INDEX 16
 
 /*
- * A hash table that outgrows a CPU's nearer caches is slower to probe than a key is to hash again.
- * Each of its rows has a HashJoinTuple, a MinimalTuple header and a bucket besides its data.
+ * A judgement: a hash table that outgrows a CPU's nearer caches is slower to search than a key is
+ * to hash again. Each of its rows has a HashJoinTuple, a MinimalTuple header and a bucket besides
+ * its data.
  */
 #define CACHED_HASH_TABLE_BYTES (4 << 20)
 #define HASH_TABLE_BYTES_PER_ROW 48
 
-/* A margin: a row that passes has its key computed again by the join, so the key must be cheap. */
+/* A judgement: the join computes the key of a row that passes once more, so it must be cheap. */
 #define MOST_KEY_COST (10 * cpu_operator_cost)
 
-/* Tuned: a scan whose conditions leave less than this share applies them before it hashes a key. */
+/* A judgement: a scan whose conditions leave less than this share applies them before it hashes. */
 #define SELECTIVE_SCAN 0.1
 
-/* Tuned: the share of its rows that a placement must remove, by what it takes to get at a key. */
+/* Judgements: the share of its rows that a placement must remove, by how dear its key is. */
 #define LEAST_SHARE_OF_INTEGERS_IN_PAGE 0.1F
 #define LEAST_SHARE_OF_INTEGERS 0.25F
 #define LEAST_SHARE_OF_HASHES 0.5F
 
-/* Tuned, as multiples of reading an integer and testing its bit. They only order a node's tests. */
+/* Judgements, as multiples of testing an integer in a bitmap. They only order a node's tests. */
 #define HASHED_COLUMN_TESTS 4.0F
 #define BLOOM_FILTER_TESTS 0.7F
 
@@ -297,8 +302,10 @@ is_dear_to_hash(const BltKey *key)
 	return false;
 }
 
-/* A page is tested ahead of the scan's conditions, so a key may be hashed for a row that they
- * remove. */
+/*
+ * A page is tested ahead of the scan's conditions, so a key may be hashed for a row that they
+ * remove.
+ */
 bool
 blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work)
 {
@@ -306,12 +313,12 @@ blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work)
 	const BltKey *key = &placement->key;
 	const double rows = Max(table->rd_rel->reltuples, 0);
 	const float page =
-		(float) (ROWS_PER_PAGE + ROWS_PER_TEST * rows / Max(table->rd_rel->relpages, 1));
+		(float) (ROWS_PER_TESTED_PAGE + ROWS_PER_TEST * rows / Max(table->rd_rel->relpages, 1));
 	bool is_at_fixed_offset = list_length(key->expressions) == 1;
 
 	placement->access_costs =
 		(BltAccessCosts){ROWS_PER_LOOKUP / page, ROWS_PER_BUFFER / page, ROWS_PER_READ / page,
-						 ROWS_PER_TID / page, ROWS_PER_PAGE / page};
+						 ROWS_PER_TID / page, ROWS_PER_BITMAP_PAGE / page};
 	if (!cost_test(placement, key))
 		return is_dear_to_hash(key)
 				   ? scan->qual == NIL && (saves_work || OidIsValid(placement->index))
@@ -333,8 +340,10 @@ blt_cost_row_test(BltPlacement *placement, bool saves_work)
 		   OidIsValid(placement->index) || (saves_work && key.per_tuple <= MOST_KEY_COST);
 }
 
-/* A key costs a lookup or a search of the bounds, and the keys are of no use if the scans cost
- * less. */
+/*
+ * A key costs a lookup or a search of the bounds, and the keys are of no use if the scans cost
+ * less.
+ */
 int
 blt_most_values(const BltRuntimeFilter *filter, bool is_forced)
 {

@@ -35,7 +35,8 @@ extern bool blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join
 
 /* Finished plans */
 
-/* Returns false if no setting but the forcing one would give a plan with only this join a filter.
+/*
+ * Returns false if no setting but the forcing one would give a plan with only this join a filter.
  */
 extern bool blt_join_is_worth_weighing(const Join *join);
 

@@ -152,7 +152,8 @@ blt_params_with_effects(List *initplans, List *subplans)
 	return params;
 }
 
-/* Nodes of other kinds may pick among rows that tie, or give what depends on their input's order. A
+/*
+ * Nodes of other kinds may pick among rows that tie, or give what depends on their input's order. A
  * stable function such as current_setting can be changed by a volatile one elsewhere in the query.
  */
 static bool

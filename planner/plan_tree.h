@@ -10,7 +10,8 @@ extern List *blt_plan_children(Plan *plan);
 /* Is the test true of this node, or of any below it? */
 extern bool blt_plan_contains(Plan *plan, bool (*test)(Plan *node));
 
-/* Returns every expression that the node itself evaluates, less the outputs that are plain columns.
+/*
+ * Returns every expression that the node itself evaluates, less the outputs that are plain columns.
  */
 extern List *blt_plan_expressions(Plan *plan);
 

@@ -29,7 +29,8 @@ typedef struct Changes
 	HTAB *tables;
 } Changes;
 
-/* This is NULL too if the library was loaded in the midst of planning, so on_plan will see no plan.
+/*
+ * This is NULL too if the library was loaded in the midst of planning, so on_plan will see no plan.
  */
 static Changes *changes;
 

@@ -1,4 +1,5 @@
-/* Finds the probes that a scan can batch, makes the scan node's paths, and turns them into plans.
+/*
+ * Finds the probes that a scan can batch, makes the scan node's paths, and turns them into plans.
  */
 #include "postgres.h"
 

@@ -54,6 +54,14 @@ SELECT condition, access.* FROM unnest(ARRAY['o.k = w.k', 'o.skewed = w.k']) AS 
      access(joined(40, condition || ' AND w.n % 2 = 0'));
 DROP INDEX by_skewed;
 
+-- So may a single key.
+CREATE TABLE flags AS SELECT i AS id, (i % 10 = 0)::integer AS flag FROM generate_series(1, 60000) i;
+CREATE INDEX ON flags (flag);
+ANALYZE flags;
+SELECT flag, jsonb_path_query_first(plan_of(query), 'strict $.**.Access', silent => true) AS access
+FROM unnest('{0, 1}'::integer[]) AS flag,
+     format('SELECT sum(id) FROM flags f JOIN wanted w ON w.k = f.flag WHERE w.n + 0 = %s', flag) AS query;
+
 -- The user's settings are obeyed.
 SET enable_bitmapscan = off;
 SELECT * FROM access(joined(3));

@@ -18,8 +18,10 @@ typedef struct BltKey
 	List *hash_functions; /* InvalidOid for a column that is compared as an integer */
 	List *collations;
 
-	/* The equality that a hashed column has with the filter's values, or InvalidOid if none is
-	 * known. */
+	/*
+	 * The equality that a hashed column has with the filter's values, or InvalidOid if none is
+	 * known.
+	 */
 	List *operators;
 } BltKey;
 
@@ -60,8 +62,10 @@ typedef enum BltGuardKind
 	BLT_GUARDS_SORTED_GROUPS /* the same, where a group's rows come one after another */
 } BltGuardKind;
 
-/* What a scan weighs when it chooses between an index and its pages, as multiples of testing a
- * page. */
+/*
+ * What a scan weighs when it chooses between an index and its pages, as multiples of testing a
+ * page.
+ */
 typedef struct BltAccessCosts
 {
 	float lookup;

@@ -18,8 +18,10 @@ typedef struct BltFilterNode
 	BltPlacementState **order; /* in which rows are tested: the best comes first */
 	uint32 rows_read;
 
-	/* If the child is an index scan in the order of one placement's key, these are for that
-	 * placement. */
+	/*
+	 * If the child is an index scan in the order of one placement's key, these are for that
+	 * placement.
+	 */
 	BltPlacementState *seeker;
 	int rows_before_seek;
 	BltIndexSeek seek;

@@ -2,8 +2,8 @@
  * A runtime filter while its plan runs: when its keys may be used, and how workers come by them.
  * The builder node owns this state.
  *
- * A filter is ready only while it has every key of the rows that its join will match against.
- * Until then it is pending.
+ * A filter is ready only while it has every key of the rows that its join will match against. Until
+ * then it is pending.
  */
 #ifndef BLT_RUNTIME_FILTER_STATE_H
 #define BLT_RUNTIME_FILTER_STATE_H

@@ -11,17 +11,21 @@
 
 #include <float.h>
 
+#include "access/amapi.h"
 #include "access/relscan.h"
 #include "access/xact.h"
 #include "executor/nodeIndexscan.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "utils/rel.h"
 
 /* The rest of the cost of the pages is left for visiting those of the bitmap. */
-#define BUDGET_SHARE 0.4
+#define BUDGET_SHARE 0.5
 
 /* The first lookups are spread over all the keys, whose rows are often skewed along their order. */
 #define SAMPLE_KEYS 16
+
+#define TIDS_AT_ONCE 256
 
 /*
  * A reader that stops early may need only the next few pages. So the budget is then no more than
@@ -57,6 +61,7 @@ has_its_params(const OpExpr *condition, const ExprContext *context)
 static bool
 open_index(BltIndexLookup *lookup, const BltPlacement *plan, PlanState *node)
 {
+	Snapshot snapshot = node->state->es_snapshot;
 	Relation index;
 
 	if (!ConditionalLockRelationOid(plan->index, AccessShareLock))
@@ -65,14 +70,24 @@ open_index(BltIndexLookup *lookup, const BltPlacement *plan, PlanState *node)
 	ExecIndexBuildScanKeys(node, index, plan->index_conditions, false, &lookup->scan_keys,
 						   &lookup->scan_key_count, &lookup->own_keys, &lookup->own_key_count, NULL,
 						   NULL);
-	lookup->scan =
-		blt_begin_index_bitmap_scan(index, node->state->es_snapshot, lookup->scan_key_count);
+	lookup->scan = index->rd_indam->amgettuple != NULL
+					   ? blt_begin_index_scan(((ScanState *) node)->ss_currentRelation, index,
+											  snapshot, lookup->scan_key_count)
+					   : blt_begin_index_bitmap_scan(index, snapshot, lookup->scan_key_count);
 	return true;
 }
 
+/*
+ * Adds one key's TIDs to the bitmap and returns their number, or -1 if there are more than so many.
+ * One key may have most of the table's rows, so they are read one by one wherever the index allows.
+ */
 static int64
-look_up(BltIndexLookup *lookup, const BltPlacement *plan, const Datum *key, TIDBitmap *bitmap)
+look_up(BltIndexLookup *lookup, const BltPlacement *plan, const Datum *key, double most_tids,
+		TIDBitmap *bitmap)
 {
+	ItemPointerData tids[TIDS_AT_ONCE];
+	int64 count = 0;
+
 	for (int i = 0; i < lookup->scan_key_count; i++)
 		if (list_nth_int(plan->index_parts, i) >= 0)
 		{
@@ -81,7 +96,20 @@ look_up(BltIndexLookup *lookup, const BltPlacement *plan, const Datum *key, TIDB
 		}
 	CHECK_FOR_INTERRUPTS();
 	index_rescan(lookup->scan, lookup->scan_keys, lookup->scan_key_count, NULL, 0);
-	return index_getbitmap(lookup->scan, bitmap);
+	if (lookup->scan->indexRelation->rd_indam->amgettuple == NULL)
+		return index_getbitmap(lookup->scan, bitmap);
+	while (index_getnext_tid(lookup->scan, ForwardScanDirection) != NULL)
+	{
+		tids[count++ % TIDS_AT_ONCE] = lookup->scan->xs_heaptid;
+		if (count % TIDS_AT_ONCE != 0)
+			continue;
+		if ((double) count > most_tids)
+			return -1;
+		tbm_add_tuples(bitmap, tids, TIDS_AT_ONCE, false);
+		CHECK_FOR_INTERRUPTS();
+	}
+	tbm_add_tuples(bitmap, tids, (int) (count % TIDS_AT_ONCE), false);
+	return count;
 }
 
 static double
@@ -106,11 +134,16 @@ look_up_all(BltIndexLookup *lookup, const BltPlacementState *placement, const Da
 		for (int i = 0; i < count; i++)
 		{
 			double spent;
+			int64 found;
 
 			if ((i % stride == stride / 2) != is_sample)
 				continue;
-			tids += look_up(lookup, &placement->plan,
-							values + (size_t) i * placement->key.part_count, bitmap);
+			found =
+				look_up(lookup, &placement->plan, values + (size_t) i * placement->key.part_count,
+						budget / costs->tid, bitmap);
+			if (found < 0)
+				return -1;
+			tids += found;
 			spent = costs->lookup * (double) ++done + costs->tid * (double) tids +
 					cost_of_buffers(costs) - before;
 
@@ -186,8 +219,10 @@ weigh_index(BltIndexAccess *access, BltFilterNode *node, int which, BltPageScan 
 	const double pages = blt_blocks_left(&scan->bitmap, scan->node, scan->pages_read);
 	const double limit = SHARE_OF_PAGES_READ * (scan->pages_read + PAGES_READ_AT_FIRST);
 
-	/* Each process of a parallel scan makes all the lookups, but would test only its share of
-	 * pages. */
+	/*
+	 * Each process of a parallel scan makes all the lookups, but would test only its share of
+	 * pages.
+	 */
 	double budget =
 		BUDGET_SHARE * Min(pages, access->bitmap_cost) / (shared != NULL ? shared->processes : 1);
 

@@ -72,7 +72,8 @@ compare_values(const void *a, const void *b, void *context)
 										   *(const Datum *) (order->is_descending ? a : b)));
 }
 
-/* Returns the scan's keys with the bound among them, which a B-tree wants in the order of columns.
+/*
+ * Returns the scan's keys with the bound among them, which a B-tree wants in the order of columns.
  */
 static ScanKey
 add_bound(BltIndexSeek *seek, Relation index, AttrNumber column, const Order *order)

@@ -8,7 +8,8 @@
 
 #include "utils/datum.h"
 
-/* A key is compared only with the last one in its slot, which finds the repeats of a few hundred.
+/*
+ * A key is compared only with the last one in its slot, which finds the repeats of a few hundred.
  */
 #define SLOT_BITS 9
 

@@ -81,8 +81,10 @@ rows_to_come(LoopNode *node)
 	return (scan->rs_nblocks - done) / done;
 }
 
-/* Forecasts the work that later lookups will waste. Under Memoize, the first lookups read pages and
- * most later ones do not. */
+/*
+ * Forecasts the work that later lookups will waste. Under Memoize, the first lookups read pages and
+ * most later ones do not.
+ */
 static double
 work_to_come(LoopNode *node)
 {

@@ -126,7 +126,8 @@ bounds_hold_for(Oid partition, Snapshot snapshot)
 													   : !XidInMVCCSnapshot(writer, snapshot);
 }
 
-/* A default partition's bounds are those of all the others, and it may have had their keys before.
+/*
+ * A default partition's bounds are those of all the others, and it may have had their keys before.
  */
 static PrunedTable *
 prune(Relation table, const BltKeyFilter *keys, const BltKeyPart *part, const EState *executor)

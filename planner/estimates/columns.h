@@ -13,14 +13,16 @@ extern List *blt_key_fields(Expr *key);
  */
 extern Var *blt_in_top_parent(PlannerInfo *root, Var *column);
 
-/* Returns the equivalence class of a column, or of its parent's column, or NULL if there is none.
+/*
+ * Returns the equivalence class of a column, or of its parent's column, or NULL if there is none.
  */
 extern EquivalenceClass *blt_class_of(PlannerInfo *root, Expr *expression);
 
 /* Returns the members of a class that lie within these relations. The class may be NULL. */
 extern List *blt_class_members(const EquivalenceClass *class, Relids relations);
 
-/* Returns the expression behind an output column of a planned subquery, or NULL if there is none.
+/*
+ * Returns the expression behind an output column of a planned subquery, or NULL if there is none.
  */
 extern Expr *blt_subquery_output(const PlannerInfo *subquery, AttrNumber column);
 

@@ -194,7 +194,8 @@ blt_share_in_member(PlannerInfo *root, Expr *key, double distinct)
 		list_member(table->partexprs[0], in_table))
 		return 1 / members;
 
-	/* With no evidence to the contrary, every member has every value: that errs on the high side.
+	/*
+	 * With no evidence to the contrary, every member has every value: that errs on the high side.
 	 */
 	examine_variable(root, (Node *) in_table, 0, &variable);
 	if (HeapTupleIsValid(variable.statsTuple))

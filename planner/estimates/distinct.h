@@ -11,14 +11,14 @@ extern double blt_distinct_in_table(PlannerInfo *root, Expr *key);
 extern double blt_distinct_among(PlannerInfo *root, List *fields, double rows);
 
 /*
- * Returns a key over a partitioned table, an inheritance tree or a UNION ALL as the member with
- * the most rows has it. Any other key is returned as it is.
+ * Returns a key over a partitioned table, an inheritance tree or a UNION ALL as the member with the
+ * most rows has it. Any other key is returned as it is.
  */
 extern Expr *blt_key_in_largest_member(PlannerInfo *root, Expr *key);
 
 /*
- * Returns the share of a table's values that occur in one of its partitions or children, given
- * that member's column and its number of distinct values. The share is 1 for any other key.
+ * Returns the share of a table's values that occur in one of its partitions or children, given that
+ * member's column and its number of distinct values. The share is 1 for any other key.
  */
 extern double blt_share_in_member(PlannerInfo *root, Expr *key, double distinct);
 

@@ -40,8 +40,10 @@ may_hold_placement(const Plan *node, BltGuardKind guard_kind)
 		   (IsA(node, SeqScan) || (IsA(node, CustomScan) && blt_counts_on_filter(node)));
 }
 
-/* If the position's node scans a table, the placement may test its pages, use an index, and skip a
- * partition. */
+/*
+ * If the position's node scans a table, the placement may test its pages, use an index, and skip a
+ * partition.
+ */
 static void
 adapt_to_table(BltPlacement *placement, const BltPosition *position, bool saves_work,
 			   const Choice *choice)
@@ -137,7 +139,8 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 	return true;
 }
 
-/* Makes the filter whose key has a column for each of these equalities. It may have no placement.
+/*
+ * Makes the filter whose key has a column for each of these equalities. It may have no placement.
  */
 static BltRuntimeFilter *
 make_filter(List *equalities, const Choice *choice)
@@ -236,7 +239,8 @@ find_equalities(const BltPlanJoin *join, Choice *choice, List *range_table)
 			   : NIL;
 }
 
-/* Half of the memory is shared evenly, since estimates may be far out, and half by estimated keys.
+/*
+ * Half of the memory is shared evenly, since estimates may be far out, and half by estimated keys.
  */
 static List *
 share_out_memory(List *filters)

@@ -150,7 +150,8 @@ blt_append_key_column(BltKey *key, const BltEquality *equality, BltSide side)
 	key->operators = lappend_oid(key->operators, equality->operator_id);
 }
 
-/* An integer is given the column's own type, so that type's equality serves if it is the plain one.
+/*
+ * An integer is given the column's own type, so that type's equality serves if it is the plain one.
  */
 Oid
 blt_operator_for_values(const BltKey *key, int column)

@@ -30,7 +30,8 @@ typedef struct Offer
 	Selectivity passing_share;
 } Offer;
 
-/* Returns the clauses that the join can hash, or NIL unless each compares two columns as integers.
+/*
+ * Returns the clauses that the join can hash, or NIL unless each compares two columns as integers.
  */
 static List *
 find_hash_clauses(const RelOptInfo *outer, const RelOptInfo *inner, List *restrictions)

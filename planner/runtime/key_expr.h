@@ -11,8 +11,8 @@
 extern Node *blt_replace_vars(Node *expression, int varno, List *target_list);
 
 /*
- * Returns a key in terms of the output of the input that "varno" stands for, or NULL unless
- * it is computed from that input's columns, and from nothing else that may change.
+ * Returns a key in terms of the output of the input that "varno" stands for, or NULL unless it is
+ * computed from that input's columns, and from nothing else that may change.
  */
 extern Expr *blt_key_of_input(Expr *key, int varno);
 

@@ -37,8 +37,10 @@ has_security(const RangeTblEntry *entry)
 	return is_protected;
 }
 
-/* A finished plan does not say which conditions are for security, so any such relation counts. A
- * table that is read through its parent has no policies of its own applied. */
+/*
+ * A finished plan does not say which conditions are for security, so any such relation counts. A
+ * table that is read through its parent has no policies of its own applied.
+ */
 BltStatement
 blt_describe_statement(PlannedStmt *plan, List *initplans)
 {
@@ -84,7 +86,8 @@ depends_on_stopping_early(PlannerInfo *root)
 	if (first_key == NULL || joins_may_give_order(root, first_key))
 		return true;
 
-	/* Groups that are sorted are computed only up to the LIMIT, and those that are hashed are not.
+	/*
+	 * Groups that are sorted are computed only up to the LIMIT, and those that are hashed are not.
 	 */
 	return (query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs) &&
 		   !contain_agg_clause(
@@ -275,7 +278,8 @@ use_equal_column(BltPosition *position, int column, const Expr *others, List *eq
 	return false;
 }
 
-/* Moves the key to one side. A column must come from a side that the join never fills with NULLs.
+/*
+ * Moves the key to one side. A column must come from a side that the join never fills with NULLs.
  */
 static bool
 move_key_to_side(BltPosition *position, List *columns, const Join *join, List *equalities,
@@ -302,7 +306,8 @@ move_key_to_side(BltPosition *position, List *columns, const Join *join, List *e
 	return true;
 }
 
-/* Returns the position at one side of a join as a list, or NIL if the way it is read forbids one.
+/*
+ * Returns the position at one side of a join as a list, or NIL if the way it is read forbids one.
  */
 static List *
 step_to_side(const BltPosition *parent, Join *join, BltSide side)
@@ -356,7 +361,8 @@ below_join(const BltPosition *parent, Join *join)
 			sides[side] = NIL;
 	}
 
-	/* An outer or anti join gives a kept row that has lost its partners, so a guard must remove it.
+	/*
+	 * An outer or anti join gives a kept row that has lost its partners, so a guard must remove it.
 	 */
 	for (BltSide kept = BLT_OUTER; kept <= BLT_INNER; kept++)
 	{
@@ -702,7 +708,8 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	position->is_late =
 		IsA(join, NestLoop) || (blt_may_stop_after_first_row(join) && !filter->is_shared);
 
-	/* Which side it starts with depends on whether it had an outer row before, so it must have one.
+	/*
+	 * Which side it starts with depends on whether it had an outer row before, so it must have one.
 	 */
 	if (!how->reading.runs_once && blt_depends_on_last_scan(top))
 		await_join(position, join);

@@ -68,7 +68,8 @@ blt_may_place(const BltPosition *position)
 		   !(position->placement.ends_past_keys && IsA(*position->placement.node, Material));
 }
 
-/* Returns the key over the inputs of the position's node, or NIL if it must not be computed there.
+/*
+ * Returns the key over the inputs of the position's node, or NIL if it must not be computed there.
  */
 extern List *blt_key_within_node(const BltPosition *position);
 

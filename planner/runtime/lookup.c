@@ -60,7 +60,8 @@ outer_column_for(const Join *join, Expr *argument)
 	return NULL;
 }
 
-/* If the argument is a column, this returns its place among the outputs, to which it may be added.
+/*
+ * If the argument is a column, this returns its place among the outputs, to which it may be added.
  */
 static Expr *
 output_column_for(List **outputs, Expr *argument, bool may_add)

@@ -42,7 +42,8 @@ refer_to_outputs(List *outputs, int varno)
 	return references;
 }
 
-/* Returns the node with these methods that stands above the place's own, inserting it if need be.
+/*
+ * Returns the node with these methods that stands above the place's own, inserting it if need be.
  */
 static CustomScan *
 insert_above(Plan **place, const CustomScanMethods *methods, int *last_plan_node_id)

@@ -17,8 +17,7 @@ typedef struct BltReading
 	List *stopping_joins;
 	bool needs_full_run;
 
-	/* If its rows came in another order, a node above that stops early would meet other rows.
-	 */
+	/* If its rows came in another order, a node above that stops early would meet other rows. */
 	bool order_matters;
 
 	bool is_below_gather;
