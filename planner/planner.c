@@ -26,7 +26,7 @@ static set_join_pathlist_hook_type next_join_hook;
 typedef struct Changes
 {
 	BltOffers offers;
-	HTAB *tables;
+	BltTables tables;
 } Changes;
 
 /*
@@ -60,7 +60,7 @@ on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo
 }
 
 static void
-add_runtime_filters(PlannedStmt *statement, HTAB *tables)
+add_runtime_filters(PlannedStmt *statement, BltTables *tables)
 {
 	const BltPlanJoins found = blt_find_joins(statement);
 	bool depends_on_settings = blt_force_runtime_filters;
@@ -100,7 +100,7 @@ on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parame
 	}
 	PG_END_TRY();
 	if (list_length(statement->rtable) > 1)
-		add_runtime_filters(statement, own_changes.tables);
+		add_runtime_filters(statement, &own_changes.tables);
 	return statement;
 }
 

@@ -26,7 +26,7 @@ typedef struct Choice
 	BltSide build_side;
 	BltPosition first;
 	BltPartitionParents *parents;
-	HTAB *tables;
+	BltTables *tables;
 } Choice;
 
 /* Could a scan node take the place of this one, or is it one already? */
@@ -267,7 +267,7 @@ share_out_memory(List *filters)
 }
 
 List *
-blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, HTAB *tables)
+blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tables)
 {
 	BltStatement statement = {NULL};
 	BltPartitionParents parents = {plan};

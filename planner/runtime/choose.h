@@ -5,10 +5,7 @@
 #include "planner/runtime/indexes.h"
 #include "planner/runtime/reading.h"
 
-/*
- * Returns a list of BltRuntimeFilter, each with a placement or more. It changes nothing. "tables"
- * is as indexes.h has noted them.
- */
-extern List *blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, HTAB *tables);
+/* Returns a list of BltRuntimeFilter, each with a placement or more. It changes nothing. */
+extern List *blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tables);
 
 #endif

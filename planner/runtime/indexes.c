@@ -24,13 +24,6 @@
 #include "planner/runtime/equalities.h"
 #include "planner/runtime/key_expr.h"
 
-/* The plan's range table has copies of the entries, but each copy has the same "eref". */
-typedef struct Table
-{
-	const Alias *eref;
-	RelOptInfo *rel;
-} Table;
-
 /* The conditions that one index would have. */
 typedef struct Match
 {
@@ -40,15 +33,12 @@ typedef struct Match
 	int key_columns;
 } Match;
 
+/* The plan's range table has copies of the entries, but each copy has the same "eref". */
 void
-blt_note_table(HTAB **tables, RelOptInfo *rel, const RangeTblEntry *entry)
+blt_note_table(BltTables *tables, RelOptInfo *rel, const RangeTblEntry *entry)
 {
-	HASHCTL shape = {
-		.keysize = sizeof(Alias *), .entrysize = sizeof(Table), .hcxt = CurrentMemoryContext};
-
-	if (*tables == NULL)
-		*tables = hash_create("bloomtype tables", 8, &shape, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	((Table *) hash_search(*tables, &entry->eref, HASH_ENTER, NULL))->rel = rel;
+	tables->erefs = lappend(tables->erefs, entry->eref);
+	tables->rels = lappend(tables->rels, rel);
 }
 
 static bool
@@ -166,16 +156,26 @@ is_better(const Match *one, const Match *other)
 	return one->index->pages < other->index->pages;
 }
 
+/*
+ * Partitions are asked for in the order in which they were noted, so the search goes on from the
+ * last.
+ */
 static List *
-indexes_of(HTAB *tables, const RangeTblEntry *entry)
+indexes_of(BltTables *tables, const RangeTblEntry *entry)
 {
-	const Table *table = tables != NULL ? hash_search(tables, &entry->eref, HASH_FIND, NULL) : NULL;
+	const int count = list_length(tables->erefs);
 
-	return table != NULL ? table->rel->indexlist : NIL;
+	for (int i = 0; i < count; i++)
+		if (list_nth(tables->erefs, (tables->last + i) % count) == entry->eref)
+		{
+			tables->last = (tables->last + i) % count;
+			return list_nth_node(RelOptInfo, tables->rels, tables->last)->indexlist;
+		}
+	return NIL;
 }
 
 void
-blt_find_index(HTAB *tables, const RangeTblEntry *entry, BltPlacement *placement)
+blt_find_index(BltTables *tables, const RangeTblEntry *entry, BltPlacement *placement)
 {
 	Match best = {NULL};
 	ListCell *cell;
@@ -215,7 +215,7 @@ is_fixed(const IndexOptInfo *index, int column, List *conditions)
 }
 
 void
-blt_find_index_order(HTAB *tables, const RangeTblEntry *entry, const BltKey *key,
+blt_find_index_order(BltTables *tables, const RangeTblEntry *entry, const BltKey *key,
 					 BltPlacement *placement)
 {
 	const Plan *scan = *placement->node;
