@@ -186,6 +186,28 @@ blt_is_worth_an_index(const RelOptInfo *table)
 	return table->pages >= LEAST_PAGES_FOR_INDEX;
 }
 
+bool
+blt_prefers_serial_lookups(const RelOptInfo *table, const RelOptInfo *keys)
+{
+	Cost with_workers = DBL_MAX;
+	ListCell *cell;
+
+	if (table->partial_pathlist != NIL)
+		with_workers =
+			parallel_setup_cost + ((Path *) linitial(table->partial_pathlist))->total_cost;
+	foreach (cell, table->pathlist)
+	{
+		const Path *lookup = lfirst(cell);
+		const Cost lookups = keys->rows * lookup->total_cost;
+
+		if (lookup->param_info != NULL && bms_is_subset(PATH_REQ_OUTER(lookup), keys->relids) &&
+			lookups < with_workers &&
+			(keys->partial_pathlist == NIL || lookups < parallel_setup_cost))
+			return true;
+	}
+	return false;
+}
+
 /* The columns of one key are seldom independent, so the join's own estimate is a lower bound. */
 bool
 blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join, const RelOptInfo *outer,

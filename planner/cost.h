@@ -27,6 +27,9 @@ extern void blt_cost_filtered_join(HashPath *path, PlannerInfo *root, Selectivit
 extern bool blt_is_worth_a_change_of_plan(const RelOptInfo *table);
 extern bool blt_is_worth_an_index(const RelOptInfo *table);
 
+/* Would PostgreSQL, for the sake of this join alone, rather look rows up than start workers? */
+extern bool blt_prefers_serial_lookups(const RelOptInfo *table, const RelOptInfo *keys);
+
 /* Estimates the share of outer rows that a filter passes. Returns whether that is few enough. */
 extern bool blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join,
 									   const RelOptInfo *outer, const RelOptInfo *inner,

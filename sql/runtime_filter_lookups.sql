@@ -89,6 +89,14 @@ SELECT filters, outcome($$
     FROM orders o JOIN chosen c ON c.k = o.k AND dear(o.id, c.k) JOIN days d ON d.id = o.id$$, filters)
 FROM set_config('test.calls', '0', false), unnest(ARRAY[false, true]) AS filters;
 
+-- Serial lookups give way only to a serial join, since workers take long to start.
+SET max_parallel_workers_per_gather = 2;
+SET min_parallel_table_scan_size = '1MB';
+SET parallel_setup_cost = 100;
+SELECT filters, join_method(query, filters),
+       outcome('EXPLAIN (FORMAT JSON) ' || query, filters) ~ 'Gather' AS is_parallel
+FROM unnest(ARRAY[false, true]) AS filters, concat('SELECT count(id) FROM orders JOIN chosen USING (k)') AS query;
+
 -- A join that would have workers keeps them.
 SET max_parallel_workers_per_gather = 2;
 SET min_parallel_table_scan_size = 0;

@@ -87,7 +87,10 @@ add_join_path(const Offer *offer, int workers, Path *inner, bool is_parallel_has
 		add_path(offer->join, join);
 }
 
-/* A serial path is not offered beside partial ones, as it would seem too cheap to need workers. */
+/*
+ * A serial path is not offered beside partial ones, as it would seem too cheap to need workers. But
+ * workers take milliseconds to start, so the path that would displace serial lookups is serial too.
+ */
 static void
 add_paths(const Offer *offer, RelOptInfo *inner)
 {
@@ -95,7 +98,8 @@ add_paths(const Offer *offer, RelOptInfo *inner)
 												max_parallel_workers_per_gather);
 	Path *whole_inner = get_cheapest_parallel_safe_total_inner(inner->pathlist);
 
-	if (!offer->join->consider_parallel || workers <= 0 || whole_inner == NULL)
+	if (!offer->join->consider_parallel || workers <= 0 || whole_inner == NULL ||
+		blt_prefers_serial_lookups(offer->outer, inner))
 	{
 		add_join_path(offer, 0, inner->cheapest_total_path, false);
 		return;
