@@ -40,7 +40,9 @@ SELECT definition, tried.* FROM (VALUES
     ('(name)', 'o.name = w.name'), ('(token)', 'o.token = w.token'), ('(amount)', 'o.amount = w.amount'),
     ('(k, id)', 'o.k = w.k'), ('(shop, k)', 'o.k = w.k AND o.shop = w.shop'),
     ('(shop, k)', 'o.k = w.k'),
-    ('(k) WHERE id > 30000', 'o.k = w.k'),
+    ('(k) WHERE id > 30000', 'o.k = w.k'), ('(k) WHERE k IS NOT NULL', 'o.k = w.k'),
+    ('(k) WHERE id > 30000', 'o.k = w.k AND o.id > 40000'),
+    ('(k) WHERE shop IS NOT NULL', 'o.k = w.k JOIN mid m ON m.k = o.shop'),
     ('(name COLLATE "POSIX")', 'o.name = w.name'),
     ('(k)', 'o.k = w.far')
 ) AS cases (definition, condition), with_index(definition, condition) AS tried;
@@ -86,6 +88,18 @@ SET work_mem = '64kB';
 SELECT * FROM access(joined(3000));
 RESET work_mem;
 
+-- Lookups in a BRIN index leave no memory behind.
+CREATE INDEX by_range ON orders USING brin (id);
+CREATE FUNCTION workspaces(after bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'brin dtuple');
+END $$;
+SELECT max(workspaces) - min(workspaces) AS growth
+FROM (SELECT workspaces(rows)
+      FROM (SELECT (SELECT count(*) FROM orders o JOIN mid m ON m.k = o.id WHERE m.j = n) AS rows
+            FROM generate_series(1, 5) n OFFSET 0) AS rounds) AS counted;
+DROP INDEX by_range;
+
 -- The bitmaps of two filters are ANDed.
 CREATE INDEX by_shop ON orders (shop);
 SELECT * FROM access('SELECT o.id FROM orders o JOIN wanted w ON o.k = w.k AND w.n + 0 < 300
@@ -121,6 +135,7 @@ RESET random_page_cost;
 SET enable_sort = off;
 SET enable_hashagg = off;
 SET enable_bitmapscan = off;
+SET enable_seqscan = off;
 SET bloomtype.debug_force_runtime_filters = on;
 DROP INDEX by_shop_and_k;
 UPDATE orders SET k = NULL, name = NULL WHERE id % 500 = 0;
@@ -145,7 +160,9 @@ SELECT definition, ordered.* FROM (VALUES
     ('(k)', 'SELECT * FROM (SELECT k AS key, row_number() OVER (PARTITION BY k) FROM orders) r WHERE row_number = 1'),
     ('(name)', 'SELECT name AS key, count(*) FROM orders GROUP BY name'),
     ('(shop, k, id)', 'SELECT DISTINCT ON (k) k AS key, id FROM orders WHERE shop = 29 AND id > 9 ORDER BY k, id'),
-    ('(shop, k)', 'SELECT DISTINCT shop, k AS key FROM orders')
+    ('(shop, k)', 'SELECT DISTINCT shop, k AS key FROM orders'),
+    ('(k, shop)', 'SELECT k AS key, shop FROM orders WHERE shop = ANY (ARRAY(SELECT generate_series(0, 60)))'),
+    ('(k, id)', 'SELECT DISTINCT ON (k) k AS key, id FROM orders WHERE (k, id) > (3, 0) ORDER BY k, id')
 ) AS cases (definition, subquery), in_order(definition, subquery) AS ordered;
 
 -- It starts from the beginning again when it is rescanned.

@@ -77,6 +77,20 @@ open_index(BltIndexLookup *lookup, const BltPlacement *plan, PlanState *node)
 	return true;
 }
 
+/* BRIN leaves its workspace behind, as it expects to be called once in a scan. */
+static int64
+get_whole_bitmap(IndexScanDesc scan, TIDBitmap *bitmap)
+{
+	MemoryContext workspace =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomtype lookup", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(workspace);
+	const int64 count = index_getbitmap(scan, bitmap);
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(workspace);
+	return count;
+}
+
 /*
  * Adds one key's TIDs to the bitmap and returns their number, or -1 if there are more than so many.
  * One key may have most of the table's rows, so they are read one by one wherever the index allows.
@@ -97,7 +111,7 @@ look_up(BltIndexLookup *lookup, const BltPlacement *plan, const Datum *key, doub
 	CHECK_FOR_INTERRUPTS();
 	index_rescan(lookup->scan, lookup->scan_keys, lookup->scan_key_count, NULL, 0);
 	if (lookup->scan->indexRelation->rd_indam->amgettuple == NULL)
-		return index_getbitmap(lookup->scan, bitmap);
+		return get_whole_bitmap(lookup->scan, bitmap);
 	while (index_getnext_tid(lookup->scan, ForwardScanDirection) != NULL)
 	{
 		tids[count++ % TIDS_AT_ONCE] = lookup->scan->xs_heaptid;

@@ -126,13 +126,36 @@ match_own_conditions(Match *match, int column)
 	return has_equality;
 }
 
+/*
+ * The planner's predOK will not do, as it may rest on a later join's clause. The rows that such an
+ * index lacks are not unmatched, and some node may have been about to stop at one.
+ */
+static bool
+has_every_row(const IndexOptInfo *index, const BltKey *key)
+{
+	List *known = list_copy(index->rel->baserestrictinfo);
+	ListCell *cell;
+
+	foreach (cell, index->indpred != NIL ? key->expressions : NIL)
+	{
+		const Var *var = lfirst(cell);
+		NullTest *test = makeNode(NullTest);
+
+		test->arg = (Expr *) makeVar((int) index->rel->relid, var->varattno, var->vartype,
+									 var->vartypmod, var->varcollid, 0);
+		test->nulltesttype = IS_NOT_NULL;
+		known = lappend(known, test);
+	}
+	return predicate_implied_by(index->indpred, known, false);
+}
+
 /* A B-tree finds a key quickly only if each of its earlier columns is fixed. */
 static Match
 match_index(IndexOptInfo *index, const BltKey *key)
 {
 	Match match = {index};
 
-	if ((index->indpred != NIL && !index->predOK) || index->hypothetical ||
+	if (!has_every_row(index, key) || index->hypothetical ||
 		(index->relam != BTREE_AM_OID && index->relam != HASH_AM_OID &&
 		 index->relam != BRIN_AM_OID && index->relam != get_index_am_oid("bloomtype", true)))
 		return match;
@@ -222,12 +245,22 @@ blt_find_index_order(BltTables *tables, const RangeTblEntry *entry, const BltKey
 	const bool is_only = IsA(scan, IndexOnlyScan);
 	const Var *output = linitial(placement->key.expressions);
 	const Var *input = linitial(key->expressions);
+	List *conditions;
 	ListCell *cell;
 
 	if ((!is_only && !IsA(scan, IndexScan)) || scan->parallel_aware ||
 		list_length(key->expressions) != 1 || !IsA(output, Var) || !IsA(input, Var) ||
 		get_typlen(output->vartype) != get_typlen(input->vartype))
 		return;
+
+	/*
+	 * With an array, the scan may make a pass for each element, and would sort them again for each
+	 * seek. With a row comparison, it would start from that, and not from the new bound.
+	 */
+	conditions = is_only ? ((IndexOnlyScan *) scan)->indexqual : ((IndexScan *) scan)->indexqual;
+	foreach (cell, conditions)
+		if (!IsA(lfirst(cell), OpExpr) && !IsA(lfirst(cell), NullTest))
+			return;
 	foreach (cell, indexes_of(tables, entry))
 	{
 		const IndexOptInfo *index = lfirst(cell);
@@ -237,9 +270,7 @@ blt_find_index_order(BltTables *tables, const RangeTblEntry *entry, const BltKey
 			index->indexoid !=
 				(is_only ? ((IndexOnlyScan *) scan)->indexid : ((IndexScan *) scan)->indexid))
 			continue;
-		while (column < index->nkeycolumns && is_fixed(index, column,
-													   is_only ? ((IndexOnlyScan *) scan)->indexqual
-															   : ((IndexScan *) scan)->indexqual))
+		while (column < index->nkeycolumns && is_fixed(index, column, conditions))
 			column++;
 		if (column < index->nkeycolumns && input->varattno > 0 &&
 			input->varattno == (is_only ? column + 1 : index->indexkeys[column]) &&

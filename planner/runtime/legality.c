@@ -699,9 +699,8 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 		position->placement.ends_past_keys = true;
 		position->reading.is_read_to_end = how->reading.is_read_to_end;
 
-		/* It reads ahead to learn that an outer row has no partner. */
-		if (blt_join_keeps_unmatched(join->jointype, BLT_OUTER))
-			allow_for_reading_ahead(position, &how->reading, top);
+		/* It reads ahead to learn that an outer row has no more partners. */
+		allow_for_reading_ahead(position, &how->reading, top);
 	}
 	else
 		position->may_stop_at_any_row = IsA(join, MergeJoin);

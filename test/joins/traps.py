@@ -156,6 +156,7 @@ class Traps:
         groups = g.derived("(" + g.one_of(
             f"SELECT {key}, sum({bad})::int, 0 FROM {table} GROUP BY 1 ORDER BY 1{order}",
             f"SELECT {key}, sum({bad})::int, 0 FROM {table} GROUP BY 1 HAVING count(*) > 1",
+            f"SELECT {key}, {bad}, 0 FROM {table} WHERE i8 IN (2, 3, 5, 8, 13)",
             f"SELECT DISTINCT ON (1) {key}, {bad}, 0 FROM {table} ORDER BY 1{order}, id",
             f"SELECT {key}, sum({bad}) OVER (PARTITION BY {key})::int, 0 FROM {table}") + ")")
         other = g.named_table(g.one_of("few", "few", "some_rows"))
