@@ -161,11 +161,16 @@ SELECT definition, ordered.* FROM (VALUES
     ('(name)', 'SELECT name AS key, count(*) FROM orders GROUP BY name'),
     ('(shop, k, id)', 'SELECT DISTINCT ON (k) k AS key, id FROM orders WHERE shop = 29 AND id > 9 ORDER BY k, id'),
     ('(shop, k)', 'SELECT DISTINCT shop, k AS key FROM orders'),
-    ('(k, shop)', 'SELECT k AS key, shop FROM orders WHERE shop = ANY (ARRAY(SELECT generate_series(0, 60)))'),
     ('(k, id)', 'SELECT DISTINCT ON (k) k AS key, id FROM orders WHERE (k, id) > (3, 0) ORDER BY k, id')
 ) AS cases (definition, subquery), in_order(definition, subquery) AS ordered;
 
--- It starts from the beginning again when it is rescanned.
+-- A list of values for a later column has the index start again for each of them.
+CREATE TABLE lines AS SELECT i / 20 AS k, i % 20 AS line, repeat('x', 200) AS pad FROM generate_series(0, 59999) i;
+CREATE INDEX ON lines (k, line);
+VACUUM ANALYZE lines;
+SELECT rows, same FROM compare('SELECT k, line FROM lines JOIN wanted w USING (k) WHERE line IN (1, 2) AND w.n % 1000 = 100');
+
+-- A scan that jumps starts from the beginning again when it is rescanned.
 CREATE INDEX by_k ON orders (k);
 SELECT * FROM compare('SELECT (SELECT sum(n) FROM (SELECT k, count(*) FROM orders WHERE k > low GROUP BY k) s
                                JOIN wanted w USING (k) WHERE (w.n + low) % 1000 = 0)

@@ -23,6 +23,11 @@ CREATE TABLE pick AS SELECT i AS k, i % 100 AS g FROM generate_series(1, 2000) i
 CREATE TABLE tiny AS SELECT 29990 + i AS k FROM generate_series(1, 5) i;
 ANALYZE big, pick, tiny;
 
+-- A batch scan's probe keeps the first of tiny's keys from a condition that would fail for it.
+CREATE FUNCTION inverse(integer) RETURNS boolean LANGUAGE plpgsql IMMUTABLE COST 0.01 AS 'BEGIN RETURN 1 / ($1 - 29991) < 2; END';
+SELECT rows, same FROM compare('SELECT big.k FROM big RIGHT JOIN tiny ON tiny.k = big.k AND inverse(big.k)
+                                AND (SELECT bitset_agg(i) FROM generate_series(1, 29990) i) @> big.k');
+
 -- pick gives no row, so the lower join stops after one row of its outer side.
 \set joins 'JOIN pick ON pick.k = w.v AND pick.g > (SELECT 100) JOIN tiny ON tiny.k = w.k'
 SELECT * FROM work('SELECT count(*) FROM big w ' || :'joins');

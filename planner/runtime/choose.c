@@ -12,6 +12,7 @@
 
 #include "executor/scan_node.h"
 #include "planner/cost.h"
+#include "planner/failures.h"
 #include "planner/runtime/hash_path.h"
 #include "planner/runtime/legality.h"
 #include "planner/runtime/lookup.h"
@@ -29,13 +30,30 @@ typedef struct Choice
 	BltTables *tables;
 } Choice;
 
+/*
+ * A batch scan tests its conditions in order until a row has reached the probes, and then thins its
+ * pages out first. A filter that removes that row leaves the next one to meet those conditions.
+ */
+static bool
+unbatched_conditions_may_fail(const CustomScan *scan)
+{
+	ListCell *condition;
+	ListCell *probe;
+
+	forboth (condition, scan->custom_exprs, probe, linitial(linitial(scan->custom_private)))
+		if (lfirst(probe) == NIL && blt_may_fail(lfirst(condition)))
+			return true;
+	return false;
+}
+
 /* Could a scan node take the place of this one, or is it one already? */
 static bool
 may_hold_placement(const Plan *node, BltGuardKind guard_kind)
 {
 	/* A page that a probe from SQL has thinned out has rows that later filters never see. */
 	if (IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_batch_scan_methods)
-		return guard_kind == BLT_NO_GUARD;
+		return guard_kind == BLT_NO_GUARD &&
+			   !unbatched_conditions_may_fail((const CustomScan *) node);
 	return guard_kind != BLT_GUARDS_SORTED_GROUPS &&
 		   (IsA(node, SeqScan) || (IsA(node, CustomScan) && blt_counts_on_filter(node)));
 }
