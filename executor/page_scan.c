@@ -67,28 +67,53 @@ list_rows(BltPageScan *scan, int first)
 	scan->last_buffer = page->buffer;
 }
 
+/* Lists only the rows that the filters have left so far. */
+static void
+list_rows_again(BltPageScan *scan, int first)
+{
+	BltPageRows *rows = &scan->rows;
+
+	list_rows(scan, first);
+	rows->count = 0;
+	for (int i = first; i < scan->page.count; i++)
+		if (scan->passes_all || (scan->passed[i] && !rows->untested[i]))
+			rows->left[rows->count++] = (uint16) i;
+}
+
 /*
- * Gives the page's rows from this one on to each filter that is ready. One that does better than
- * the last moves ahead. Returns whether any is pending.
+ * Gives the page's rows from this one on to each filter that is ready and has not tested them. One
+ * that does better than the last moves ahead. Returns whether any is pending.
  */
 static pg_noinline bool
-filter_page(BltPageScan *scan, int first)
+filter_page(BltPageScan *scan, int first, bool is_new_page)
 {
 	ExprContext *memory = scan->node->ps.ps_ExprContext;
 	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
 	List *filters = scan->filters;
 	BltPageRows *rows = &scan->rows;
 	const size_t visible = scan->page.count;
-	bool is_listed = false;
+	bool is_listed = !is_new_page;
 	bool has_pending = false;
 
-	rows->count = visible - first;
-	memset(rows->untested, false, visible);
+	if (is_new_page)
+	{
+		rows->count = visible - first;
+		memset(rows->untested, false, visible);
+		for (int i = 0; i < list_length(filters); i++)
+			((BltScanFilter *) list_nth(filters, i))->has_tested_page = false;
+	}
+	else
+		list_rows_again(scan, first);
+
 	for (int i = 0; i < list_length(filters) && rows->count > 0; i++)
 	{
 		BltScanFilter *filter = list_nth(filters, i);
 		const size_t given = rows->count;
-		const BltFilterState state = filter->state(filter, given);
+		BltFilterState state;
+
+		if (filter->has_tested_page)
+			continue;
+		state = filter->state(filter, given);
 
 		has_pending |= state == BLT_FILTER_PENDING;
 		if (state != BLT_FILTER_READY)
@@ -97,6 +122,7 @@ filter_page(BltPageScan *scan, int first)
 			list_rows(scan, first);
 		is_listed = true;
 		filter->probe_page(filter, rows);
+		filter->has_tested_page = true;
 		filter->pass_rate +=
 			PAGE_WEIGHT * ((float) rows->count / (float) given - filter->pass_rate);
 		if (i > 0 && blt_filter_goes_first(filter, list_nth(filters, i - 1)))
@@ -169,7 +195,7 @@ next_page(BltPageScan *scan, ScanDirection direction)
 	/*
 	 * A join takes one row before it builds its filter, which can then test the rest of the page.
 	 */
-	scan->is_to_be_filtered = filter_page(scan, 0) && scan->pages_read == 1;
+	scan->is_to_be_filtered = filter_page(scan, 0, true) && scan->pages_read == 1;
 	return true;
 }
 
@@ -206,7 +232,7 @@ blt_page_scan_next(BltPageScan *scan)
 	if (unlikely(scan->is_to_be_filtered))
 	{
 		scan->is_to_be_filtered = false;
-		filter_page(scan, scan->may_go_back ? 0 : scan->row + 1);
+		filter_page(scan, scan->may_go_back ? 0 : scan->row + 1, false);
 	}
 	while (unlikely(!next_row_of_page(scan, direction)))
 		if (!next_page(scan, direction))

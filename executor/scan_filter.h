@@ -25,6 +25,8 @@ typedef struct BltScanFilter
 
 	/* The share of its rows that it has passed lately, which the scan keeps. */
 	float pass_rate;
+	/* It has tested the current page, which the scan keeps too. */
+	bool has_tested_page;
 	/* What it takes to test a row, where a bit of a small bitmap takes 1. */
 	float cost;
 } BltScanFilter;

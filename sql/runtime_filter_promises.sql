@@ -28,6 +28,16 @@ CREATE FUNCTION inverse(integer) RETURNS boolean LANGUAGE plpgsql IMMUTABLE COST
 SELECT rows, same FROM compare('SELECT big.k FROM big RIGHT JOIN tiny ON tiny.k = big.k AND inverse(big.k)
                                 AND (SELECT bitset_agg(i) FROM generate_series(1, 29990) i) @> big.k');
 
+-- When the upper join's filter becomes ready, the lower join's does not test the page again. Of
+-- its 100 rows, dim has 5. The first of those has left by then, and mid has two of the other 4.
+CREATE TABLE one_page AS SELECT i AS k FROM generate_series(1, 100) i;
+ANALYZE one_page;
+SELECT (probe->'Rows Tested')::integer AS tested, (probe->'Rows Removed')::integer AS removed
+FROM nodes(plan_of('SELECT FROM (TABLE tiny UNION ALL TABLE one_page) p JOIN dim USING (k)
+                    JOIN (SELECT k FROM mid WHERE k + 0 < 200 AND k + 0 >= 0 AND j + 0 < 11) m USING (k)')) AS node,
+     jsonb_array_elements(node->'Runtime Filters') AS probe
+WHERE node->>'Relation Name' = 'one_page' ORDER BY 1 DESC;
+
 -- pick gives no row, so the lower join stops after one row of its outer side.
 \set joins 'JOIN pick ON pick.k = w.v AND pick.g > (SELECT 100) JOIN tiny ON tiny.k = w.k'
 SELECT * FROM work('SELECT count(*) FROM big w ' || :'joins');
