@@ -42,7 +42,8 @@ sub filters_ok
 filters_ok($node, $on, $join, 'without CREATE EXTENSION');
 filters_ok($node, "$on $parallel", $join, 'workers load the library');
 
-# debug_print_plan shows every field of a plan.
+# debug_print_plan shows every field of a plan. The one difference that is allowed is an invalidation
+# item, by which a cached join is planned again when filters are turned on.
 sub plan_trees
 {
 	my ($settings) = @_;
@@ -56,7 +57,7 @@ sub plan_trees
 		EXPLAIN UPDATE fact SET id = 0 FROM dim WHERE dim.k = fact.k;
 		$parallel
 		EXPLAIN $join;}, on_error_die => 1);
-	return $trees;
+	return $trees =~ s/:invalItems \(\s*\{PLANINVALITEM[^}]*\}\s*\)/:invalItems <> /gr;
 }
 
 my $plain = plan_trees('');
