@@ -3,6 +3,8 @@
 SET bloomtype.debug_force_runtime_filters = off;
 SET join_collapse_limit = 1;
 RESET cpu_tuple_cost;
+-- ANALYZE reads every row, so that no plan depends on a random sample.
+SET default_statistics_target = 300;
 
 -- Each k has six orders, and half of the orders share 20 values of "skewed".
 CREATE TABLE orders AS
@@ -136,6 +138,7 @@ SET enable_sort = off;
 SET enable_hashagg = off;
 SET enable_bitmapscan = off;
 SET enable_seqscan = off;
+SET cpu_tuple_cost = 10;
 SET bloomtype.debug_force_runtime_filters = on;
 DROP INDEX by_shop_and_k;
 UPDATE orders SET k = NULL, name = NULL WHERE id % 500 = 0;
