@@ -6,7 +6,7 @@ EXTVERSION = $(lastword $(RELEASES))
 here := $(dir $(firstword $(MAKEFILE_LIST)))
 sources = $(sort $(patsubst $(here)%,%,$(wildcard $(addprefix $(here),$(1)))))
 
-FOLDERS = functions planner planner/* executor executor/* index filter storage keys compat core core/*
+FOLDERS = functions planner planner/* executor executor/* sliced index filter storage keys compat core core/*
 code = $(call sources,*.$(1) $(FOLDERS:%=%/*.$(1)))
 
 MODULE_big = bloomtype
