@@ -16,7 +16,7 @@
 #include "executor/scan_node.h"
 #include "keys/join_key.h"
 #include "planner/cost.h"
-#include "planner/runtime/legality.h"
+#include "planner/runtime/statement.h"
 #include "planner/scan_path.h"
 
 typedef struct Offer

@@ -9,20 +9,10 @@
 #ifndef BLT_RUNTIME_LEGALITY_H
 #define BLT_RUNTIME_LEGALITY_H
 
-#include "nodes/pathnodes.h"
-
 #include "executor/runtime/filter.h"
 #include "planner/runtime/equalities.h"
 #include "planner/runtime/reading.h"
-
-/* What the rules need to know of the whole statement. */
-typedef struct BltStatement
-{
-	PlannedStmt *plan;
-	Bitmapset *params_with_effects; /* see effects.h */
-	bool has_security;				/* row security, or a view that is a security barrier */
-	int last_guard_id;
-} BltStatement;
+#include "planner/runtime/statement.h"
 
 /* The output of one node on the filtered side of a join. */
 typedef struct BltPosition
@@ -42,13 +32,17 @@ typedef struct BltPosition
 	bool is_needed_early; /* a placement here removes nothing if the filter is late */
 } BltPosition;
 
-extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
-
 /*
  * Says whether a join of this method and type can build a filter from one side for the other. It
  * sets the side, and the filter's join, input and way of building. It reads no catalog.
  */
 extern bool blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *side);
+
+/*
+ * May this hash join build its table before it reads an outer row? That is a change of plan, which
+ * blt_build_first makes. It must come before the join's first position is asked for.
+ */
+extern bool blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement);
 
 /* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
 extern bool blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
@@ -72,8 +66,5 @@ blt_may_place(const BltPosition *position)
  * Returns the key over the inputs of the position's node, or NIL if it must not be computed there.
  */
 extern List *blt_key_within_node(const BltPosition *position);
-
-/* May the planner be offered other ways to join this query's tables? */
-extern bool blt_may_change_joins(PlannerInfo *root);
 
 #endif

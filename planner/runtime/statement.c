@@ -1,0 +1,112 @@
+/* The rules of legality that concern a whole statement or query, and not one node of its plan. */
+#include "postgres.h"
+
+#include "planner/runtime/statement.h"
+
+#include "access/table.h"
+#include "access/xact.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "utils/rel.h"
+
+#include "planner/effects.h"
+#include "planner/failures.h"
+#include "planner/runtime/settings.h"
+
+static bool
+has_security(const RangeTblEntry *entry)
+{
+	Relation relation;
+	bool is_protected;
+
+	if (entry->security_barrier || !OidIsValid(entry->relid) ||
+		entry->rtekind == RTE_NAMEDTUPLESTORE)
+		return entry->security_barrier;
+	relation = table_open(entry->relid, NoLock);
+	is_protected = relation->rd_rel->relrowsecurity ||
+				   (relation->rd_rel->relkind == RELKIND_VIEW && RelationIsSecurityView(relation));
+	table_close(relation, NoLock);
+	return is_protected;
+}
+
+/*
+ * A finished plan does not say which conditions are for security, so any such relation counts. A
+ * table that is read through its parent has no policies of its own applied.
+ */
+BltStatement
+blt_describe_statement(PlannedStmt *plan, List *initplans)
+{
+	BltStatement statement = {plan, blt_params_with_effects(initplans, plan->subplans)};
+	Bitmapset *children = NULL;
+	ListCell *cell;
+
+	foreach (cell, plan->appendRelations)
+		if (OidIsValid(lfirst_node(AppendRelInfo, cell)->parent_reloid))
+			children =
+				bms_add_member(children, (int) lfirst_node(AppendRelInfo, cell)->child_relid);
+	foreach (cell, plan->rtable)
+		if (!bms_is_member(foreach_current_index(cell) + 1, children))
+			statement.has_security |= has_security(lfirst(cell));
+	return statement;
+}
+
+/* Could the joins give their rows in this order, with no sort above them? */
+static bool
+joins_may_give_order(PlannerInfo *root, PathKey *key)
+{
+	ListCell *cell;
+
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+		foreach (cell,
+				 root->simple_rel_array[i] != NULL ? root->simple_rel_array[i]->pathlist : NIL)
+			if (list_member_ptr(((Path *) lfirst(cell))->pathkeys, key))
+				return true;
+
+	/* A merge join gives the order of the columns that it makes equal. */
+	return list_length(key->pk_eclass->ec_members) > 1;
+}
+
+/* Might some plan meet the query's LIMIT without doing work that another plan does, or fails in? */
+static bool
+depends_on_stopping_early(PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	PathKey *first_key = root->sort_pathkeys != NIL ? linitial(root->sort_pathkeys) : NULL;
+
+	if (root->tuple_fraction <= 0 || (query->hasAggs && query->groupClause == NIL))
+		return false;
+	if (first_key == NULL || joins_may_give_order(root, first_key))
+		return true;
+
+	/*
+	 * Groups that are sorted are computed only up to the LIMIT, and those that are hashed are not.
+	 */
+	return (query->groupClause != NIL || query->distinctClause != NIL || query->hasWindowFuncs) &&
+		   !contain_agg_clause(
+			   (Node *) linitial_node(EquivalenceMember, first_key->pk_eclass->ec_members)
+				   ->em_expr) &&
+		   blt_may_fail((Node *) list_make2(query->targetList, query->havingQual));
+}
+
+/*
+ * Another join order brings other rows to every condition, and may start a subquery that never ran.
+ * Lookups stop early where a hash join reads all of its inner side. Under SERIALIZABLE they lock a
+ * few rows where a scan would lock a whole table.
+ */
+bool
+blt_may_change_joins(PlannerInfo *root)
+{
+	return !IsolationIsSerializable() && !depends_on_stopping_early(root) &&
+		   !blt_query_may_fail(root, false) && !contain_volatile_functions((Node *) root->parse);
+}
+
+/* A hash join builds first if its outer side is no quicker to start than its Hash is to finish. */
+void
+blt_build_first(BltStatement *statement, Join *join)
+{
+	Plan *outer = outerPlan(join);
+
+	outer->startup_cost = Max(outer->startup_cost, innerPlan(join)->total_cost);
+	outer->total_cost = Max(outer->total_cost, outer->startup_cost);
+	blt_depend_on_isolation(statement->plan);
+}

@@ -1,0 +1,25 @@
+/* Tells what a whole statement or query allows runtime filters to do. legality.h has the rest. */
+#ifndef BLT_RUNTIME_STATEMENT_H
+#define BLT_RUNTIME_STATEMENT_H
+
+#include "nodes/pathnodes.h"
+#include "nodes/plannodes.h"
+
+/* What the rules need to know of the whole statement. */
+typedef struct BltStatement
+{
+	PlannedStmt *plan;
+	Bitmapset *params_with_effects; /* see effects.h */
+	bool has_security;				/* row security, or a view that is a security barrier */
+	int last_guard_id;
+} BltStatement;
+
+extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
+
+/* May the planner be offered other ways to join this query's tables? */
+extern bool blt_may_change_joins(PlannerInfo *root);
+
+/* Has a hash join of the plan build its table before it reads an outer row. */
+extern void blt_build_first(BltStatement *statement, Join *join);
+
+#endif
