@@ -15,6 +15,7 @@
 
 #include "compat/index_api.h"
 #include "index/am.h"
+#include "index/bitmap.h"
 #include "index/conditions.h"
 #include "index/deferred.h"
 #include "index/kill.h"
@@ -228,9 +229,9 @@ keep_matches(ScanOpaque *scan, const BltCondition *condition)
 	window->count = kept;
 }
 
-/* Passes on the TID of every entry, some more than once. */
+/* Adds the TID of every entry to the window, some more than once. */
 static void
-read_all(Relation index, void (*callback)(uint64 tid, void *state), void *state)
+read_all(Relation index, BltTidWindow *window)
 {
 	BltIndexWalk walk;
 
@@ -238,15 +239,9 @@ read_all(Relation index, void (*callback)(uint64 tid, void *state), void *state)
 	do
 	{
 		for (int i = 0; i < walk.count; i++)
-			callback(walk.entries[i].tid, state);
+			blt_window_add(window, &walk.entries[i].tid, 1);
 	} while (blt_walk_next(&walk));
 	blt_walk_end(&walk);
-}
-
-static void
-add_to_window(uint64 tid, void *window)
-{
-	blt_window_add(window, &tid, 1);
 }
 
 /*
@@ -288,7 +283,7 @@ next_window(ScanOpaque *scan, bool wants_all)
 
 	if (conditions->count == 0)
 	{
-		read_all(scan->reader.view.index, add_to_window, window);
+		read_all(scan->reader.view.index, window);
 		window->count = blt_sort_distinct(window->tids, window->count);
 		return true;
 	}
@@ -355,53 +350,25 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 	return true;
 }
 
-/* TIDs on their way into a bitmap. */
-typedef struct BitmapFill
-{
-	TIDBitmap *bitmap;
-	int64 total;
-	int count;
-	ItemPointerData tids[256]; /* tbm_add_tuples finds a page once for all its TIDs in a call */
-} BitmapFill;
-
-static void
-flush_to_bitmap(BitmapFill *fill)
-{
-	tbm_add_tuples(fill->bitmap, fill->tids, fill->count, true);
-	fill->total += fill->count;
-	fill->count = 0;
-}
-
-static void
-add_to_bitmap(uint64 tid, void *state)
-{
-	BitmapFill *fill = state;
-
-	blt_tid_to_pointer(tid, &fill->tids[fill->count++]);
-	if (fill->count == lengthof(fill->tids))
-		flush_to_bitmap(fill);
-}
-
 int64
 blt_index_get_bitmap(IndexScanDesc descriptor, TIDBitmap *bitmap)
 {
 	ScanOpaque *scan = descriptor->opaque;
-	BitmapFill fill = {.bitmap = bitmap};
+	int64 total = 0;
 
 	start(descriptor);
-
-	/* A bitmap takes TIDs in any order, so one pass over the whole index is enough. */
-	if (scan->conditions.count == 0 && scan->window.end != BLT_ENTRY_END)
-		read_all(descriptor->indexRelation, add_to_bitmap, &fill);
-	else
+	if (scan->window.end == BLT_ENTRY_END || scan->conditions.count > 1)
 		while (next_window(scan, true))
 		{
-			for (size_t i = 0; i < scan->window.count; i++)
-				add_to_bitmap(scan->window.tids[i], &fill);
+			total += blt_bitmap_add_tids(bitmap, scan->window.tids, scan->window.count);
 			blt_kill_if_mostly_dead(descriptor, leading_condition(scan), scan->window.tids,
 									scan->window.count);
 		}
-	flush_to_bitmap(&fill);
+	else if (scan->conditions.count == 1)
+		total =
+			blt_bitmap_add_condition(bitmap, descriptor, &scan->reader, leading_condition(scan));
+	else
+		total = blt_bitmap_add_all(bitmap, descriptor->indexRelation);
 	test_for_old_snapshot(descriptor);
-	return fill.total;
+	return total;
 }
