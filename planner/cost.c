@@ -24,6 +24,8 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "planner/runtime/refusals.h"
+
 /* A judgement: a join's key is tested in a tight loop, for less than any operator's call. */
 #define JOIN_PROBE_COST (0.4 * cpu_operator_cost)
 
@@ -245,7 +247,9 @@ blt_filter_may_pay(const BltRuntimeFilter *filter)
 bool
 blt_loop_is_worth_weighing(const Join *loop)
 {
-	return enable_seqscan && loop->plan.total_cost >= LEAST_LOOP_COST;
+	if (!enable_seqscan)
+		return blt_refuse_join(loop, BLT_SEQSCAN_IS_OFF);
+	return loop->plan.total_cost >= LEAST_LOOP_COST || blt_refuse_join(loop, BLT_LOOKUPS_ARE_FEW);
 }
 
 bool
@@ -268,8 +272,10 @@ blt_cost_loop_filter(BltRuntimeFilter *filter, List *equalities, List *range_tab
 	filter->buffer_cost = filter->lookup_cost * ROWS_PER_BUFFER / ROWS_PER_LOOKUP;
 
 	/* A lookup by one column alone most often follows a foreign key, and finds its row. */
-	return (scan->qual != NIL || list_length(equalities) > 1 || found_share < 0.5) &&
-		   loop->total_cost >= LEAST_LOOP_SHARE * scan->total_cost;
+	if (scan->qual == NIL && list_length(equalities) <= 1 && found_share >= 0.5)
+		return blt_refuse_join(filter->join, BLT_LOOKUPS_FIND_ROWS);
+	return loop->total_cost >= LEAST_LOOP_SHARE * scan->total_cost ||
+		   blt_refuse_join(filter->join, BLT_LOOKUPS_ARE_FEW);
 }
 
 bool

@@ -14,7 +14,9 @@
 #include "planner/runtime/choose.h"
 #include "planner/runtime/hash_path.h"
 #include "planner/runtime/nodes.h"
+#include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
+#include "planner/runtime/trace.h"
 #include "planner/scan_path.h"
 
 static bool enable_batch_scan = true;
@@ -64,28 +66,31 @@ add_runtime_filters(PlannedStmt *statement, BltTables *tables)
 {
 	const BltPlanJoins found = blt_find_joins(statement);
 	bool depends_on_settings = blt_force_runtime_filters;
+	List *filters = NIL;
 	ListCell *cell;
 
 	foreach (cell, found.joins)
 	{
 		const Join *join = ((BltPlanJoin *) lfirst(cell))->join;
 
-		depends_on_settings |= blt_join_is_worth_weighing(join);
+		depends_on_settings |= blt_force_runtime_filters || blt_join_is_worth_weighing(join) ||
+							   blt_refuse_join(join, BLT_JOIN_IS_CHEAP);
 		if (blt_counts_on_filter(outerPlan(join)))
 			blt_depend_on_isolation(statement);
 	}
-	if (!depends_on_settings)
-		return;
-	blt_depend_on_settings(statement);
-	if (blt_enable_runtime_filters)
-		blt_add_filter_nodes(statement, blt_choose_filters(statement, &found, tables),
-							 found.last_plan_node_id);
+	if (depends_on_settings)
+		blt_depend_on_settings(statement);
+	if (depends_on_settings && blt_enable_runtime_filters)
+		filters = blt_choose_filters(statement, &found, tables);
+	blt_trace_joins(statement, &found, filters);
+	blt_add_filter_nodes(statement, filters, found.last_plan_node_id);
 }
 
 static PlannedStmt *
 on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parameters)
 {
 	Changes *const outer_changes = changes;
+	BltRefusals *const outer_refusals = blt_begin_refusals();
 	Changes own_changes = {{NULL}};
 	PlannedStmt *statement;
 
@@ -93,14 +98,15 @@ on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parame
 	PG_TRY();
 	{
 		statement = next_planner(query, text, cursor_options, parameters);
+		if (list_length(statement->rtable) > 1)
+			add_runtime_filters(statement, &own_changes.tables);
 	}
 	PG_FINALLY();
 	{
 		changes = outer_changes;
+		blt_refusals = outer_refusals;
 	}
 	PG_END_TRY();
-	if (list_length(statement->rtable) > 1)
-		add_runtime_filters(statement, &own_changes.tables);
 	return statement;
 }
 
@@ -111,6 +117,7 @@ blt_planner_init(const BltProbeFunctions *const *types)
 							 "Enables scans that probe a page of rows at a time.", NULL,
 							 &enable_batch_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	blt_define_runtime_settings();
+	blt_define_trace_setting();
 	blt_register_probes(types);
 	for (const BltProbeFunctions *const *type = types; *type != NULL; type++)
 		blt_register_batched_type((*type)->reader);

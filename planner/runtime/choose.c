@@ -17,6 +17,7 @@
 #include "planner/runtime/legality.h"
 #include "planner/runtime/lookup.h"
 #include "planner/runtime/partitions.h"
+#include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
 #include "planner/scan_path.h"
 
@@ -128,7 +129,7 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 
 	check_stack_depth();
 	if (is_guard && !blt_may_place(position))
-		return false;
+		return blt_refuse_position(choice->filter.join, node, BLT_JOIN_STOPS_EARLY);
 	foreach (cell, below)
 	{
 		const BltPosition *child = lfirst(cell);
@@ -137,12 +138,14 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 			covering +=
 				place(child, saves_work || blt_does_much_for_each_row(node), choice, placed) &&
 				child->covers_parent;
+		else
+			blt_refuse_descent(node, BLT_FILTER_COMES_LATE);
 	}
 	if (!is_guard && covering > 0 &&
 		(covering == list_length(below) || !(IsA(node, Append) || IsA(node, MergeAppend))))
 		return true;
 	if (!blt_may_place(position))
-		return false;
+		return blt_refuse_position(choice->filter.join, node, BLT_JOIN_STOPS_EARLY);
 
 	placement = palloc(sizeof(BltPlacement));
 	*placement = position->placement;
@@ -150,7 +153,7 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 	adapt_to_table(placement, position, saves_work, choice);
 	if (!placement->tests_pages && !blt_cost_row_test(placement, saves_work) && !is_guard &&
 		!blt_force_runtime_filters)
-		return false;
+		return blt_refuse_position(choice->filter.join, node, BLT_TEST_IS_DEAR);
 	if (blt_force_runtime_filters)
 		placement->least_share = 0;
 	*placed = lappend(*placed, placement);
@@ -243,10 +246,13 @@ find_equalities(const BltPlanJoin *join, Choice *choice, List *range_table)
 	if (!blt_find_build_side(join, filter, &choice->build_side))
 		return NIL;
 	if (filter->input != NULL)
-		return is_wanted || blt_filter_may_pay(filter) ? blt_join_equalities(join->join) : NIL;
+		return is_wanted || blt_filter_may_pay(filter) ||
+					   blt_refuse_join(join->join, BLT_SIDE_IS_CHEAP)
+				   ? blt_join_equalities(join->join)
+				   : NIL;
 
 	/* To scan the inner table of a loop of lookups is a change of plan. */
-	if (!blt_enable_plan_changes ||
+	if (!(blt_enable_plan_changes || blt_refuse_join(join->join, BLT_PLAN_CHANGES_ARE_OFF)) ||
 		!(blt_force_runtime_filters || blt_loop_is_worth_weighing(join->join)))
 		return NIL;
 	filter->input = palloc(sizeof(Plan *));
@@ -266,6 +272,9 @@ share_out_memory(List *filters)
 	double all_keys = 0;
 	ListCell *cell;
 
+	/* The trace gives this reason for those that are dropped here. */
+	foreach (cell, filters)
+		blt_refuse_after_all(((BltRuntimeFilter *) lfirst(cell))->join, BLT_MEMORY_IS_SHORT);
 	for (int i = list_length(filters) - 1; i >= 0 && list_length(filters) > blt_most_filters(); i--)
 		if (!blt_counts_on_filter(outerPlan(((BltRuntimeFilter *) list_nth(filters, i))->join)))
 			filters = list_delete_nth_cell(filters, i);
@@ -299,6 +308,9 @@ blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tabl
 		List *equalities = find_equalities(join, &choice, plan->rtable);
 		List *own = NIL;
 
+		blt_note_join(join->join);
+		if (equalities == NIL)
+			blt_refuse_join(join->join, BLT_HAS_NO_EQUALITY);
 		if (equalities != NIL && statement.plan == NULL)
 			statement = blt_describe_statement(plan, found->initplans);
 		if (equalities != NIL &&

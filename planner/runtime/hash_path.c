@@ -16,6 +16,7 @@
 #include "executor/scan_node.h"
 #include "keys/join_key.h"
 #include "planner/cost.h"
+#include "planner/runtime/refusals.h"
 #include "planner/runtime/statement.h"
 #include "planner/scan_path.h"
 
@@ -125,14 +126,20 @@ blt_offer_hash_paths(BltOffers *offers, PlannerInfo *root, RelOptInfo *join, Rel
 	if (offer.clauses == NIL ||
 		!blt_estimate_passing_share(root, join, outer, inner, type, extra->sjinfo, offer.clauses,
 									&offer.passing_share))
+	{
+		blt_refuse_offer(root, outer,
+						 offer.clauses == NIL ? BLT_KEY_HAS_OTHER_TYPE : BLT_MANY_ROWS_MATCH);
 		return;
+	}
 	if (offers->root != root)
 	{
 		offers->root = root;
 		offers->may_change_joins = blt_may_change_joins(root);
 	}
-	if (offers->may_change_joins)
-		add_paths(&offer, inner);
+	if (!offers->may_change_joins)
+		return;
+	add_paths(&offer, inner);
+	blt_refuse_offer(root, outer, BLT_OFFER_WAS_DEARER);
 }
 
 /* A Result above the scan tests any of its conditions that name no column. */

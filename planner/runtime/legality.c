@@ -15,6 +15,7 @@
 #include "planner/failures.h"
 #include "planner/runtime/key_expr.h"
 #include "planner/runtime/lookup.h"
+#include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
 
 /* Steps that many kinds of node have in common */
@@ -23,7 +24,10 @@
 static bool
 may_compute_early(Node *key, const BltStatement *statement)
 {
-	return !blt_may_fail(key) && !(statement->has_security && contain_leaked_vars(key));
+	if (blt_may_fail(key))
+		return blt_refuse_descent(NULL, BLT_KEY_MAY_FAIL);
+	return !(statement->has_security && contain_leaked_vars(key)) ||
+		   blt_refuse_descent(NULL, BLT_KEY_MAY_LEAK);
 }
 
 /* Returns the position at a child, with the parent's key. */
@@ -75,7 +79,8 @@ may_keep_rows(const BltPosition *position)
 {
 	return position->reading.runs_once ||
 		   (position->has_constant_keys && position->placement.awaited_joins == NIL &&
-			position->placement.guards == NIL);
+			position->placement.guards == NIL) ||
+		   blt_refuse_descent(*position->placement.node, BLT_ROWS_ARE_KEPT);
 }
 
 /*
@@ -87,10 +92,13 @@ below_blocking_node(const BltPosition *parent, BltPosition *position)
 {
 	position->may_stop_at_any_row = false;
 	position->is_needed_early = true;
-	return may_keep_rows(parent) && !position->reading.order_matters &&
-				   !blt_order_matters_within(*parent->placement.node, &parent->reading)
-			   ? list_make1(position)
-			   : NIL;
+	if (position->reading.order_matters ||
+		blt_order_matters_within(*parent->placement.node, &parent->reading))
+	{
+		blt_refuse_descent(*parent->placement.node, BLT_ORDER_MATTERS);
+		return NIL;
+	}
+	return may_keep_rows(parent) ? list_make1(position) : NIL;
 }
 
 /*
@@ -153,9 +161,11 @@ step_to_input(const BltPosition *parent, Plan **input, int varno)
 static bool
 may_hash_early(const BltEquality *equality, BltSide side, const BltStatement *statement)
 {
-	return !equality->may_fail[side] &&
-		   (equality->hashing.is_leakproof || !statement->has_security) &&
-		   may_compute_early((Node *) equality->keys[side], statement);
+	if (equality->may_fail[side])
+		return blt_refuse_descent(NULL, BLT_KEY_MAY_FAIL);
+	if (!equality->hashing.is_leakproof && statement->has_security)
+		return blt_refuse_descent(NULL, BLT_KEY_MAY_LEAK);
+	return may_compute_early((Node *) equality->keys[side], statement);
 }
 
 /* Replaces one column of the key, which is on the join's other side, by one that equals it. */
@@ -340,7 +350,10 @@ below_groups(const BltPosition *parent, Plan *node, Grouping grouping)
 		return NIL;
 	for (int i = 0; i < list_length(position->placement.key.expressions); i++)
 		if (!is_grouped_by(&grouping, &position->placement.key, i))
+		{
+			blt_refuse_descent(node, BLT_KEY_IS_NOT_GROUPED);
 			return NIL;
+		}
 	if (aggregate == NULL || !DO_AGGSPLIT_SKIPFINAL(aggregate->aggsplit) || !is_hashed ||
 		blt_may_fail((Node *) node->targetlist))
 		make_guard(position, is_hashed ? BLT_GUARDS_GROUPS : BLT_GUARDS_SORTED_GROUPS,
@@ -534,14 +547,14 @@ blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *s
 	*filter = (BltRuntimeFilter){.join = join, .is_below_gather = how->reading.is_below_gather};
 	*side = IsA(join, MergeJoin) ? BLT_OUTER : BLT_INNER;
 	if (blt_join_keeps_unmatched(join->jointype, blt_other_side(*side)))
-		return false;
+		return blt_refuse_join(join, BLT_KEEPS_UNMATCHED_ROWS);
 	if (IsA(join, MergeJoin))
 	{
 		filter->input = &outerPlan(outer);
-		return IsA(outer, Sort);
+		return IsA(outer, Sort) || blt_refuse_join(join, BLT_MERGES_WITHOUT_SORT);
 	}
 	if (blt_passes_parameters(join))
-		return blt_lookup_scan(join) != NULL;
+		return blt_lookup_scan(join) != NULL || blt_refuse_join(join, BLT_LOOP_IS_NO_LOOKUP);
 	filter->input = IsA(inner, Hash) || IsA(inner, Material) ? &outerPlan(inner) : &innerPlan(join);
 	filter->is_shared = IsA(inner, Hash) && inner->parallel_aware;
 	filter->is_kept = filter->input == &innerPlan(join);
@@ -600,20 +613,21 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	if (IsA(join, HashJoin) ? blt_expression_has_effects((Node *) ((HashJoin *) join)->hashclauses,
 														 statement->plan->subplans)
 							: has_effects(top, how, statement))
-		return false;
+		return blt_refuse_join(join, BLT_JOIN_HAS_EFFECTS);
 
 	/* A loop with nothing to keep its inner rows must find the same ones in each pass. */
 	if (filter->is_kept && !is_repeatable)
-		return false;
+		return blt_refuse_join(join, BLT_KEYS_MAY_CHANGE);
 
 	/* A loop's own scan leaves out conditions, so EXPLAIN might count rows that a policy hides. */
 	if (blt_lookup_scan(join) != NULL && statement->has_security)
-		return false;
+		return blt_refuse_join(join, BLT_SCAN_MAY_LEAK);
 
 	*position = *step_to(
 		&(BltPosition){.placement.node = &top, .reading = how->reading, .statement = statement},
 		build_side == BLT_INNER ? &outerPlan(join) : &innerPlan(join));
-	position->may_descend = !IsA(join, HashJoin) || !has_effects(outerPlan(join), how, statement);
+	position->may_descend = !IsA(join, HashJoin) || !has_effects(outerPlan(join), how, statement) ||
+							blt_refuse_descent(NULL, BLT_SIDE_HAS_EFFECTS);
 	position->has_constant_keys =
 		how->reading.runs_once || (is_repeatable && bms_is_empty(build->extParam));
 	position->is_same_in_each_process = is_repeatable || filter->is_shared;

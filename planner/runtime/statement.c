@@ -11,6 +11,7 @@
 
 #include "planner/effects.h"
 #include "planner/failures.h"
+#include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
 
 static bool
@@ -96,8 +97,13 @@ depends_on_stopping_early(PlannerInfo *root)
 bool
 blt_may_change_joins(PlannerInfo *root)
 {
-	return !IsolationIsSerializable() && !depends_on_stopping_early(root) &&
-		   !blt_query_may_fail(root, false) && !contain_volatile_functions((Node *) root->parse);
+	if (IsolationIsSerializable())
+		return blt_refuse_offer(root, NULL, BLT_IS_SERIALIZABLE);
+	if (depends_on_stopping_early(root))
+		return blt_refuse_offer(root, NULL, BLT_QUERY_STOPS_EARLY);
+	if (contain_volatile_functions((Node *) root->parse))
+		return blt_refuse_offer(root, NULL, BLT_QUERY_IS_VOLATILE);
+	return !blt_query_may_fail(root, false) || blt_refuse_offer(root, NULL, BLT_QUERY_MAY_FAIL);
 }
 
 /* A hash join builds first if its outer side is no quicker to start than its Hash is to finish. */
