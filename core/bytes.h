@@ -104,10 +104,18 @@ blt_round_up(uint64_t number, uint64_t unit)
 	return (number + unit - 1) / unit * unit;
 }
 
+/* Most callers check a little padding, for which memcmp would load bytes that are not in cache. */
 static inline bool
 blt_all_zero(const uint8_t *bytes, size_t size)
 {
-	return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+	uint64_t any = 0;
+	size_t done = 0;
+
+	for (; size - done >= sizeof(any); done += sizeof(any))
+		any |= blt_load64(bytes + done);
+	for (; done < size; done++)
+		any |= bytes[done];
+	return any == 0;
 }
 
 #endif

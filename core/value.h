@@ -85,6 +85,9 @@ typedef struct BltReader
 
 	bool (*probe)(BltValue *value, uint64_t hash);
 
+	/* If present, the offset at which that probe reads first, so that a scan can prefetch it. */
+	size_t (*first_read)(const BltValue *value, uint64_t hash);
+
 	/* For a value in memory, and at most BLT_BATCH keys. */
 	void (*probe_batch)(BltValue *value, const uint64_t *hashes, size_t count, bool *found);
 

@@ -33,6 +33,9 @@
 /* So that a scan of many values, each probed once, keeps only a few megabytes of metadata. */
 #define MOST_ENTRIES 32768
 
+/* Reading a small value into the cache takes about as long as this many probes that bypass it. */
+#define VISITS_WORTH_CACHING 6
+
 typedef struct BltCacheEntry
 {
 	/*
@@ -50,6 +53,7 @@ typedef struct BltCacheEntry
 
 	dlist_node by_use;
 	uint64 last_used;
+	uint32 visits;	   /* counted by blt_cache_note_visit */
 	size_t slice_cost; /* what its slices have cost, in bytes */
 	uint64 cost_since; /* the clock when that sum began */
 } BltCacheEntry;
@@ -358,6 +362,19 @@ blt_cache_open(const BltReader *reader, struct varlena *stored, size_t probes, B
 	if (entry->whole == NULL)
 		read_enough(entry, probes, scan);
 	return &entry->value;
+}
+
+bool
+blt_cache_note_visit(const BltReader *reader, struct varlena *stored)
+{
+	BltCacheEntry *entry = find_or_add(reader, stored);
+
+	entry->last_used = ++cache->clock;
+	dlist_move_head(&cache->by_use, &entry->by_use);
+	if (entry->whole != NULL || entry->visits == VISITS_WORTH_CACHING)
+		return true;
+	entry->visits++;
+	return false;
 }
 
 void

@@ -32,6 +32,12 @@ extern BltValue *blt_cache_open(const BltReader *reader, struct varlena *stored,
 
 extern void blt_cache_end_scan(BltChunkScan *scan);
 
+/*
+ * Notes that a caller who can bypass the cache has met this value, and reads nothing. Returns true
+ * if the value is in memory, or has been met often enough that it should be.
+ */
+extern bool blt_cache_note_visit(const BltReader *reader, struct varlena *stored);
+
 /* Defines bloomtype.cache_size. Call it once, when the library is loaded. */
 extern void blt_cache_init(void);
 

@@ -48,6 +48,16 @@ probe(BltValue *value, uint64_t hash)
 	return blt_bloom_probe_from(value, 0, hash);
 }
 
+static size_t
+first_read(const BltValue *value, uint64_t hash)
+{
+	BltLayer layer = blt_layer(value, blt_layer_count(value) - 1);
+
+	return layer.offset + (layer.layout == BLT_LAYOUT_CLASSIC
+							   ? blt_classic_cell(&layer, hash) / 8
+							   : blt_block_of(hash, layer.blocks) * BLT_BLOCK_BYTES);
+}
+
 /*
  * One probe at a time, over the keys that are still possible. Each round drops about half of the
  * absent keys, with no branch to mispredict and with its cache misses overlapping.
@@ -138,6 +148,7 @@ const BltReader blt_bloom_reader = {
 	.check_meta = check_meta,
 	.check_body = check_body,
 	.probe = probe,
+	.first_read = first_read,
 	.probe_batch = probe_batch,
 	.stats = blt_layers_stats,
 };
