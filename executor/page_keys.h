@@ -10,10 +10,11 @@ typedef struct BltKeyColumn
 	AttrNumber number;
 	int16 length;
 	bool by_value;
-	char alignment;
+	struct BltColumnStep *steps; /* for each column up to this one */
 
-	/* Where it starts in a row with no NULL before it; negative if that varies from row to row. */
-	int offset;
+	/* So many columns before it have a fixed length, and end there in a row that has them all. */
+	int fixed_columns;
+	int fixed_bytes;
 
 	/* Reading a key that is compressed or out of line may take any time. */
 	bool skips_toasted;
@@ -31,6 +32,13 @@ typedef struct BltPageRows
 } BltPageRows;
 
 extern BltKeyColumn blt_key_column_of(TupleDesc table, AttrNumber number);
+
+/* Returns how many columns must be stepped over in each row in order to find this one. */
+static inline int
+blt_columns_to_walk(const BltKeyColumn *column)
+{
+	return column->number - 1 - column->fixed_columns;
+}
 
 /*
  * Writes the keys of the rows that are left, and drops the rows whose key is NULL. A row whose key

@@ -42,7 +42,7 @@ void
 blt_page_scan_add_filter(BltPageScan *scan, BltScanFilter *filter)
 {
 	filter->pass_rate = 0.5F;
-	filter->cost = 1;
+	filter->cost = Max(filter->cost, 1);
 	scan->filters = lappend(scan->filters, filter);
 }
 

@@ -1,6 +1,6 @@
 /*
- * How a scan gets a filter. There are two sources: a SQL expression (expression_filter.h) and a
- * join (runtime/placement_state.h).
+ * How a scan gets a filter. There are three sources: a SQL expression (expression_filter.h), a join
+ * (runtime/placement_state.h), and one of the scan's own conditions (condition_filter.h).
  */
 #ifndef BLT_SCAN_FILTER_H
 #define BLT_SCAN_FILTER_H

@@ -10,6 +10,7 @@
 #include "utils/ruleutils.h"
 
 #include "compat/executor.h"
+#include "executor/condition_filter.h"
 #include "executor/expression_filter.h"
 #include "executor/runtime/index_access.h"
 #include "executor/runtime/pass_through.h"
@@ -27,18 +28,21 @@ typedef struct Condition
 {
 	ExprState *expression;
 	BltExpressionFilter *filter; /* NULL unless it is a probe that may be batched */
+	BltScanFilter *page_test;	 /* NULL unless it is tested a page at a time, and is no probe */
 } Condition;
 
 typedef struct ScanNode
 {
 	BltFilterNode base;
 	List *probes;
+	List *page_tests;
 	bool is_partial;
 
-	/* With a probe among them, the conditions are tested one by one. Otherwise they are a qual. */
+	/* If any is batched, the conditions are tested one by one. Otherwise they are a qual. */
 	Condition *conditions;
 	int condition_count;
 	MemoryContext filter_memory;
+	bool has_met_conditions; /* some row has, in this scan */
 
 	BltIndexAccess access;
 	BltPageScan pages;
@@ -74,7 +78,7 @@ blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *filte
 						  (int) key_type);
 }
 
-/* Tests the conditions in order, less the probes that the page scan has made already. */
+/* Tests the conditions in order, less those that the page scan has tested already. */
 static inline bool
 meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 {
@@ -85,10 +89,12 @@ meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 	for (int i = 0; i < scan->condition_count; i++)
 	{
 		BltExpressionFilter *filter = scan->conditions[i].filter;
+		const BltScanFilter *page_test = scan->conditions[i].page_test;
 		bool is_null;
 		Datum result;
 
-		if (is_tested && filter != NULL && filter->state == BLT_FILTER_READY)
+		if (is_tested && (page_test != NULL ? page_test->has_tested_page
+											: filter != NULL && filter->state == BLT_FILTER_READY))
 			continue;
 		result = ExecEvalExprSwitchContext(scan->conditions[i].expression, row, &is_null);
 		if (filter != NULL && filter->state == BLT_FILTER_PENDING)
@@ -103,6 +109,7 @@ meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 			return false;
 		}
 	}
+	scan->has_met_conditions = true;
 	return true;
 }
 
@@ -152,6 +159,22 @@ execute_bare(PlanState *node)
 	return next_row((ScanState *) node);
 }
 
+/* Few rows come to the expression of such a condition, so JIT would not repay its compiling. */
+static void
+begin_page_test(ScanNode *scan, Condition *condition, Expr *clause, BltPageTest test)
+{
+	ScanState *node = &scan->base.node.ss;
+	const int jit_flags = node->ps.state->es_jit_flags;
+
+	node->ps.state->es_jit_flags = 0;
+	condition->expression = ExecInitExpr(clause, &node->ps);
+	condition->page_test =
+		blt_create_condition_filter(node, clause, test == BLT_TEST_PAGES_ONCE_MET,
+									&scan->has_met_conditions, scan->filter_memory);
+	node->ps.state->es_jit_flags = jit_flags;
+	blt_page_scan_add_filter(&scan->pages, condition->page_test);
+}
+
 static void
 begin_conditions(ScanNode *scan, List *clauses)
 {
@@ -165,9 +188,12 @@ begin_conditions(ScanNode *scan, List *clauses)
 	{
 		Condition *condition = &scan->conditions[i];
 		Expr *clause = list_nth(clauses, i);
-		List *probe = list_nth(scan->probes, i);
+		List *probe = scan->probes != NIL ? list_nth(scan->probes, i) : NIL;
 
-		condition->expression = ExecInitExpr(clause, &node->ps);
+		if (scan->page_tests != NIL && list_nth_int(scan->page_tests, i) != BLT_TEST_EACH_ROW)
+			begin_page_test(scan, condition, clause, list_nth_int(scan->page_tests, i));
+		else
+			condition->expression = ExecInitExpr(clause, &node->ps);
 		if (probe == NIL)
 			continue;
 		condition->filter = palloc(sizeof(BltExpressionFilter));
@@ -200,7 +226,7 @@ begin(CustomScanState *node, EState *state, int flags)
 	 * EvalPlanQual brings a newer version of one row, and may scan it many times. The conditions
 	 * must then be an ordinary qual, because a recheck that fails clears that row for good.
 	 */
-	if (scan->probes == NIL || state->es_epq_active != NULL)
+	if ((scan->probes == NIL && scan->page_tests == NIL) || state->es_epq_active != NULL)
 		self->qual = ExecInitQual(plan->custom_exprs, self);
 	else
 		begin_conditions(scan, plan->custom_exprs);
@@ -219,7 +245,7 @@ end(CustomScanState *node)
 	blt_page_scan_end(&scan->pages);
 }
 
-/* The filters that come from SQL may have changed, so each is pending again. */
+/* The filters that come from SQL and the values in conditions may have changed. */
 static void
 rescan(CustomScanState *node)
 {
@@ -228,6 +254,9 @@ rescan(CustomScanState *node)
 	for (int i = 0; i < scan->condition_count; i++)
 		if (scan->conditions[i].filter != NULL)
 			blt_expression_filter_reset(scan->conditions[i].filter);
+		else if (scan->conditions[i].page_test != NULL)
+			blt_condition_filter_reset(scan->conditions[i].page_test);
+	scan->has_met_conditions = false;
 	if (scan->filter_memory != NULL)
 		MemoryContextReset(scan->filter_memory);
 	blt_placements_rescan(&scan->base);
@@ -356,6 +385,7 @@ create_state(CustomScan *plan)
 	scan = (ScanNode *) blt_create_custom_state(sizeof(ScanNode), &methods);
 	scan->probes = linitial(description);
 	scan->is_partial = intVal(lsecond(description));
+	scan->page_tests = lthird(description);
 	blt_ask_for_heap_slot(&scan->base.node);
 	return (Node *) scan;
 }

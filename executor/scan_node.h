@@ -15,11 +15,20 @@
 #include "filter/prober.h"
 
 /*
- * EXPLAIN calls the node BloomtypeBatchScan if it has a probe from SQL, and else BloomtypeProbe.
- * The second name also stands for the filter node, which is told apart by having a child.
+ * EXPLAIN calls the node BloomtypeProbe if its only probes are placements, and else
+ * BloomtypeBatchScan. The second name also stands for the filter node, which is told apart by
+ * having a child.
  */
 extern const CustomScanMethods blt_batch_scan_methods;
 extern const CustomScanMethods blt_probe_methods;
+
+/* Is it a scan node whose only probes are placements? */
+static inline bool
+blt_is_filtered_scan(const Plan *node)
+{
+	return IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_probe_methods &&
+		   outerPlan(node) == NULL;
+}
 
 /* A plan may go to another process, so it gives a type by its place among those registered. */
 extern void blt_register_batched_type(const BltReader *reader);
@@ -27,6 +36,14 @@ extern void blt_register_batched_type(const BltReader *reader);
 /* The condition is a call of an operator or a function, and the filter is one of its arguments. */
 extern List *blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *filter,
 										AttrNumber column, Oid key_type);
+
+/* How a scan that has no probe from SQL tests one of its conditions. */
+typedef enum BltPageTest
+{
+	BLT_TEST_EACH_ROW,
+	BLT_TEST_PAGES,
+	BLT_TEST_PAGES_ONCE_MET /* its value may fail, so some row must have met it first */
+} BltPageTest;
 
 /*
  * "probes" has the description of a probe or NIL for each condition, or is NIL altogether. A
@@ -36,7 +53,21 @@ extern List *blt_describe_batched_probe(const BltReader *reader, Expr *condition
 static inline List *
 blt_describe_scan(List *probes, bool is_partial)
 {
-	return list_make2(probes, makeInteger(is_partial));
+	return list_make3(probes, makeInteger(is_partial), NIL);
+}
+
+static inline List *
+blt_probes_of_scan(const CustomScan *scan)
+{
+	return linitial(linitial(scan->custom_private));
+}
+
+/* Gives a scan a BltPageTest for each of its conditions. */
+static inline void
+blt_set_page_tests(CustomScan *scan, List *tests)
+{
+	Assert(blt_probes_of_scan(scan) == NIL);
+	lthird(linitial(scan->custom_private)) = tests;
 }
 
 #endif

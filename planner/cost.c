@@ -231,6 +231,12 @@ blt_join_is_worth_weighing(const Join *join)
 	return Max(join->plan.total_cost, innerPlan(join)->total_cost) >= LEAST_FILTERED_COST;
 }
 
+bool
+blt_is_worth_page_tests(const Plan *scan)
+{
+	return scan->total_cost - scan->startup_cost >= LEAST_FILTERED_COST;
+}
+
 /* A nested loop compares each of its outer rows with every key. */
 bool
 blt_filter_may_pay(const BltRuntimeFilter *filter)

@@ -43,6 +43,7 @@ extern bool blt_estimate_passing_share(PlannerInfo *root, const RelOptInfo *join
  */
 extern bool blt_join_is_worth_weighing(const Join *join);
 
+extern bool blt_is_worth_page_tests(const Plan *scan);
 extern bool blt_filter_may_pay(const BltRuntimeFilter *filter);
 
 /* The first is a quick test. The second sets the costs of the filter and of its scan. */

@@ -14,6 +14,7 @@
 #include "planner/runtime/choose.h"
 #include "planner/runtime/hash_path.h"
 #include "planner/runtime/nodes.h"
+#include "planner/runtime/page_tests.h"
 #include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
 #include "planner/runtime/trace.h"
@@ -84,6 +85,8 @@ add_runtime_filters(PlannedStmt *statement, BltTables *tables)
 		filters = blt_choose_filters(statement, &found, tables);
 	blt_trace_joins(statement, &found, filters);
 	blt_add_filter_nodes(statement, filters, found.last_plan_node_id);
+	if (depends_on_settings && blt_enable_runtime_filters && enable_batch_scan)
+		blt_add_page_tests(statement, &found, blt_enable_plan_changes);
 }
 
 static PlannedStmt *

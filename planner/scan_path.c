@@ -126,24 +126,20 @@ batch_path(PlannerInfo *root, RelOptInfo *rel, Relids outer, int workers)
 }
 
 bool
-blt_is_heap(Relation table)
+blt_is_heap(Oid table_id)
 {
-	return table->rd_tableam == GetHeapamTableAmRoutine();
+	Relation table = table_open(table_id, NoLock);
+	const bool is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
+
+	table_close(table, NoLock);
+	return is_heap;
 }
 
 bool
 blt_may_scan_pages(RelOptInfo *rel, const RangeTblEntry *entry)
 {
-	Relation table;
-	bool is_heap;
-
-	if (entry->rtekind != RTE_RELATION || entry->inh || entry->tablesample != NULL ||
-		IS_DUMMY_REL(rel))
-		return false;
-	table = table_open(entry->relid, NoLock);
-	is_heap = blt_is_heap(table);
-	table_close(table, NoLock);
-	return is_heap;
+	return entry->rtekind == RTE_RELATION && !entry->inh && entry->tablesample == NULL &&
+		   !IS_DUMMY_REL(rel) && blt_is_heap(entry->relid);
 }
 
 /* Puts a path in the list, which is in order of cost, although add_path would reject it. */

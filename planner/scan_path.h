@@ -3,7 +3,6 @@
 #define BLT_SCAN_PATH_H
 
 #include "nodes/pathnodes.h"
-#include "utils/relcache.h"
 
 extern void blt_add_batch_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry);
 
@@ -15,7 +14,7 @@ extern Path *blt_create_scan_path(PlannerInfo *root, RelOptInfo *rel, Relids out
 								  List *probes);
 
 /* The scan node reads a page's visible rows from the heap's own scan, so it needs a plain heap. */
-extern bool blt_is_heap(Relation table);
+extern bool blt_is_heap(Oid table_id);
 extern bool blt_may_scan_pages(RelOptInfo *rel, const RangeTblEntry *entry);
 
 #endif

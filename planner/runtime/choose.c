@@ -41,7 +41,7 @@ unbatched_conditions_may_fail(const CustomScan *scan)
 	ListCell *condition;
 	ListCell *probe;
 
-	forboth (condition, scan->custom_exprs, probe, linitial(linitial(scan->custom_private)))
+	forboth (condition, scan->custom_exprs, probe, blt_probes_of_scan(scan))
 		if (lfirst(probe) == NIL && blt_may_fail(lfirst(condition)))
 			return true;
 	return false;
@@ -94,7 +94,7 @@ adapt_to_table(BltPlacement *placement, const BltPosition *position, bool saves_
 	in_pages.is_read_to_end = position->reading.is_read_to_end || in_pages.displaces_lookups;
 	blt_find_index(choice->tables, entry, &in_pages);
 	relation = table_open(entry->relid, NoLock);
-	if (blt_is_heap(relation) && blt_cost_page_test(&in_pages, relation, saves_work))
+	if (blt_is_heap(entry->relid) && blt_cost_page_test(&in_pages, relation, saves_work))
 		*placement = in_pages;
 	table_close(relation, NoLock);
 }

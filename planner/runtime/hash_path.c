@@ -148,5 +148,5 @@ blt_counts_on_filter(const Plan *node)
 {
 	while (IsA(node, Result) && outerPlan(node) != NULL)
 		node = outerPlan(node);
-	return IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_probe_methods;
+	return blt_is_filtered_scan(node);
 }

@@ -68,9 +68,8 @@ insert_above(Plan **place, const CustomScanMethods *methods, int *last_plan_node
 	return node;
 }
 
-/* Returns the scan node in this place, having replaced a sequential scan by one if need be. */
-static CustomScan *
-replace_seq_scan(Plan **place)
+CustomScan *
+blt_replace_seq_scan(Plan **place, const CustomScanMethods *methods)
 {
 	const Scan *scan = (Scan *) *place;
 	CustomScan *node;
@@ -78,7 +77,7 @@ replace_seq_scan(Plan **place)
 
 	if (!IsA(scan, SeqScan))
 		return castNode(CustomScan, *place);
-	node = stand_in(place, &blt_probe_methods);
+	node = stand_in(place, methods);
 	node->scan.scanrelid = scan->scanrelid;
 	node->custom_relids = bms_make_singleton((int) scan->scanrelid);
 	node->custom_exprs = scan->plan.qual;
@@ -109,7 +108,7 @@ add_placements(List *filters, bool of_pages, int *last_plan_node_id)
 
 			if (placement->tests_pages != of_pages)
 				continue;
-			node = of_pages ? replace_seq_scan(placement->node)
+			node = of_pages ? blt_replace_seq_scan(placement->node, &blt_probe_methods)
 							: insert_above(placement->node, &blt_probe_methods, last_plan_node_id);
 			if (node->custom_private == NIL)
 				node->custom_private = list_make1(NIL);

@@ -2,9 +2,12 @@
 #ifndef BLT_RUNTIME_NODES_H
 #define BLT_RUNTIME_NODES_H
 
-#include "nodes/plannodes.h"
+#include "nodes/extensible.h"
 
 /* "filters" is a list of BltRuntimeFilter. New nodes take the ids that follow the last one. */
 extern void blt_add_filter_nodes(PlannedStmt *statement, List *filters, int last_plan_node_id);
+
+/* Returns the scan node in this place, having replaced a sequential scan by one if need be. */
+extern CustomScan *blt_replace_seq_scan(Plan **place, const CustomScanMethods *methods);
 
 #endif

@@ -1,0 +1,42 @@
+/*
+ * Tests one of a scan's own conditions on all the rows of a page at once, as if it were a probe. So
+ * no row that fails it is formed in a slot, and it takes its turn among the scan's filters.
+ *
+ * The condition must be simple: a strict operator between a column and a value, another column or
+ * the elements of an array, or else a boolean column. The planner also sees that it cannot fail.
+ */
+#ifndef BLT_CONDITION_FILTER_H
+#define BLT_CONDITION_FILTER_H
+
+#include "nodes/execnodes.h"
+
+#include "executor/scan_filter.h"
+
+/* The parts of a simple condition. The column is its left argument, unless it is commuted. */
+typedef struct BltSimpleCondition
+{
+	Var *column;
+	Expr *other; /* a column, or what may be the same in each row; for a boolean, a constant */
+	Oid operator_id;
+	Oid collation;
+	bool is_commuted;
+	bool is_any; /* "other" is an array */
+} BltSimpleCondition;
+
+/* Returns false unless the condition has one of those forms. It looks no deeper into "other". */
+extern bool blt_match_simple_condition(Expr *condition, BltSimpleCondition *simple);
+
+typedef struct BltConditionFilter BltConditionFilter;
+
+/*
+ * If the value may fail, it is not computed until the scan has set "has_been_met" to say that some
+ * row has met the condition, so that computing it again adds no error.
+ */
+extern BltScanFilter *blt_create_condition_filter(ScanState *node, Expr *condition,
+												  bool value_may_fail, const bool *has_been_met,
+												  MemoryContext memory);
+
+/* The filter keeps its value in that memory, which the scan may reset once it has called this. */
+extern void blt_condition_filter_reset(BltScanFilter *filter);
+
+#endif
