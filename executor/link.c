@@ -6,6 +6,7 @@
 #include "nodes/nodeFuncs.h"
 
 #include "compat/executor.h"
+#include "executor/foreign/scan.h"
 #include "executor/runtime/builder_node.h"
 #include "executor/runtime/filter_node.h"
 #include "executor/runtime/loop_node.h"
@@ -80,6 +81,28 @@ note_placements(BltFilterNode *node, Found *found)
 	}
 }
 
+/* A join's builder is the child of its Hash, or of a merge join's outer Sort. */
+static void
+note_sent_placements(PlanState *join, Found *found)
+{
+	PlanState *side = IsA(join, MergeJoinState) ? outerPlanState(join) : innerPlanState(join);
+	BltBuilderNode *builder;
+
+	if (has_methods(side, &blt_probe_methods) && outerPlanState(side) != NULL)
+		side = outerPlanState(side);
+	builder = (BltBuilderNode *) outerPlanState(side);
+	if (!(IsA(side, HashState) || IsA(side, SortState)) ||
+		!has_methods(outerPlanState(side), &blt_builder_methods))
+		return;
+	for (int i = 0; i < builder->filter_count; i++)
+	{
+		found->placements = list_concat(found->placements,
+										blt_begin_sent_placements(join, &builder->filters[i].plan));
+		if (builder->filters[i].plan.may_restart)
+			builder->restarted_join = castNode(HashJoinState, join);
+	}
+}
+
 static bool
 find_nodes(PlanState *node, void *found)
 {
@@ -91,6 +114,8 @@ find_nodes(PlanState *node, void *found)
 		note_placements((BltFilterNode *) node, found);
 	if (has_methods(outerPlanState(node), &blt_loop_methods))
 		blt_loop_node_link(outerPlanState(node), castNode(NestLoopState, node));
+	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState))
+		note_sent_placements(node, found);
 	if (IsA(node, HashJoinState))
 		put(&((Found *) found)->hash_joins, node->plan->plan_node_id, node);
 	return planstate_tree_walker(node, find_nodes, found);

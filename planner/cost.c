@@ -99,6 +99,18 @@
 #define HASHED_COLUMN_TESTS 4.0F
 #define BLOOM_FILTER_TESTS 0.7F
 
+/*
+ * Judgements: so many keys go to another server as a list, in the hope of an index there. Where no
+ * Bloom filter can go, longer lists do. A listed key costs about as much as two fetched rows.
+ */
+#define FEW_SENT_KEYS 2000
+#define MOST_SENT_KEYS 100000
+#define LEAST_ROWS_PER_FEW_KEYS 4
+#define LEAST_ROWS_PER_SENT_KEY 20
+
+/* A judgement: so short a list costs less than the round trip that takes it. */
+#define FREE_SENT_KEYS 100
+
 /* Paths */
 
 /*
@@ -374,6 +386,27 @@ blt_cost_row_test(BltPlacement *placement, bool saves_work)
 		   OidIsValid(placement->index) || (saves_work && key.per_tuple <= MOST_KEY_COST);
 }
 
+bool
+blt_building_first_may_pay(const Join *join)
+{
+	return innerPlan(join)->total_cost <= outerPlan(join)->total_cost;
+}
+
+void
+blt_cost_sending(BltPlacement *placement, bool is_forced)
+{
+	BltSending *sending = &placement->sending;
+	const double rows = (*placement->node)->plan_rows;
+
+	sending->is_forced = is_forced;
+	sending->few_keys =
+		(int) Max(Min(rows / LEAST_ROWS_PER_FEW_KEYS, FEW_SENT_KEYS), FREE_SENT_KEYS);
+	sending->most_keys = sending->few_keys;
+	if (!OidIsValid(sending->bloom_output))
+		sending->most_keys =
+			(int) Max(Min(rows / LEAST_ROWS_PER_SENT_KEY, MOST_SENT_KEYS), sending->few_keys);
+}
+
 /*
  * A key costs a lookup or a search of the bounds, and the keys are of no use if the scans cost
  * less.
@@ -383,6 +416,7 @@ blt_most_values(const BltRuntimeFilter *filter, bool is_forced)
 {
 	Cost of_index_scan = 0;
 	Cost of_partitions = 0;
+	int sent = 0;
 	ListCell *cell;
 
 	foreach (cell, filter->placements)
@@ -394,7 +428,11 @@ blt_most_values(const BltRuntimeFilter *filter, bool is_forced)
 			of_index_scan = Max(of_index_scan, scan);
 		if (placement->partitions != NIL)
 			of_partitions += scan;
+
+		/* Some of the values will be repeats. */
+		sent = Max(sent, 4 * placement->sending.most_keys);
 	}
-	return (int) Min(ceil(Max(of_index_scan, of_partitions) / Max(SCAN_COST_PER_VALUE, DBL_MIN)),
+	return (int) Min(ceil(Max(of_index_scan, of_partitions) / Max(SCAN_COST_PER_VALUE, DBL_MIN)) +
+						 sent,
 					 INT_MAX);
 }

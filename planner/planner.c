@@ -11,6 +11,8 @@
 #include "executor/scan_node.h"
 #include "planner/cost.h"
 #include "planner/estimates/join_rows.h"
+#include "planner/foreign/joins.h"
+#include "planner/foreign/servers.h"
 #include "planner/runtime/choose.h"
 #include "planner/runtime/hash_path.h"
 #include "planner/runtime/nodes.h"
@@ -37,6 +39,9 @@ typedef struct Changes
  */
 static Changes *changes;
 
+/* The same for its foreign scans, if filters are enabled at all. */
+static BltForeignScans *foreign_scans;
+
 static void
 on_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *entry)
 {
@@ -46,6 +51,8 @@ on_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEntry *en
 		(blt_force_runtime_filters || blt_is_worth_an_index(rel)) &&
 		(root->parent_root != NULL || root->simple_rel_array_size > 2))
 		blt_note_table(&changes->tables, rel, entry);
+	if (foreign_scans != NULL && rel->fdwroutine != NULL)
+		blt_note_foreign_table(foreign_scans, rel);
 	if (next_scan_hook != NULL)
 		next_scan_hook(root, rel, index, entry);
 }
@@ -63,9 +70,9 @@ on_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo
 }
 
 static void
-add_runtime_filters(PlannedStmt *statement, BltTables *tables)
+add_runtime_filters(PlannedStmt *statement, BltTables *tables, BltForeignScans *scans)
 {
-	const BltPlanJoins found = blt_find_joins(statement);
+	BltPlanJoins found = blt_find_joins(statement);
 	bool depends_on_settings = blt_force_runtime_filters;
 	List *filters = NIL;
 	ListCell *cell;
@@ -82,8 +89,12 @@ add_runtime_filters(PlannedStmt *statement, BltTables *tables)
 	if (depends_on_settings)
 		blt_depend_on_settings(statement);
 	if (depends_on_settings && blt_enable_runtime_filters)
-		filters = blt_choose_filters(statement, &found, tables);
+	{
+		blt_build_before_foreign_scans(statement, &found, scans);
+		filters = blt_choose_filters(statement, &found, tables, scans);
+	}
 	blt_trace_joins(statement, &found, filters);
+	blt_add_sent_conditions(statement, scans, filters);
 	blt_add_filter_nodes(statement, filters, found.last_plan_node_id);
 	if (depends_on_settings && blt_enable_runtime_filters && enable_batch_scan)
 		blt_add_page_tests(statement, &found, blt_enable_plan_changes);
@@ -94,19 +105,23 @@ on_plan(Query *query, const char *text, int cursor_options, ParamListInfo parame
 {
 	Changes *const outer_changes = changes;
 	BltRefusals *const outer_refusals = blt_begin_refusals();
+	BltForeignScans *const outer_scans = foreign_scans;
 	Changes own_changes = {{NULL}};
+	BltForeignScans own_scans = {NULL};
 	PlannedStmt *statement;
 
 	changes = blt_enable_runtime_filters && blt_enable_plan_changes ? &own_changes : NULL;
+	foreign_scans = blt_enable_runtime_filters ? &own_scans : NULL;
 	PG_TRY();
 	{
 		statement = next_planner(query, text, cursor_options, parameters);
 		if (list_length(statement->rtable) > 1)
-			add_runtime_filters(statement, &own_changes.tables);
+			add_runtime_filters(statement, &own_changes.tables, &own_scans);
 	}
 	PG_FINALLY();
 	{
 		changes = outer_changes;
+		foreign_scans = outer_scans;
 		blt_refusals = outer_refusals;
 	}
 	PG_END_TRY();
@@ -121,6 +136,7 @@ blt_planner_init(const BltProbeFunctions *const *types)
 							 &enable_batch_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	blt_define_runtime_settings();
 	blt_define_trace_setting();
+	blt_define_server_setting();
 	blt_register_probes(types);
 	for (const BltProbeFunctions *const *type = types; *type != NULL; type++)
 		blt_register_batched_type((*type)->reader);

@@ -3,7 +3,9 @@
 
 #include "executor/runtime/builder_node.h"
 
+#include "executor/foreign/restart.h"
 #include "executor/runtime/explain.h"
+#include "executor/runtime/filter_node.h"
 #include "executor/runtime/pass_through.h"
 
 /* The values last until the next row, by when the Hash has used them. */
@@ -40,6 +42,8 @@ execute(PlanState *node)
 			blt_filter_add_row(&builder->filters[i], node->ps_ExprContext, row);
 		else
 			blt_filter_end_input(&builder->filters[i]);
+	if (unlikely(!builder->is_building) && builder->restarted_join != NULL)
+		blt_restart_outer_side(builder->restarted_join);
 	return row;
 }
 
@@ -81,6 +85,7 @@ begin(CustomScanState *node, EState *state, int flags)
 		blt_unpack(list_nth(packed, i), &builder->filters[i].plan);
 		begin_key(builder, &builder->filters[i]);
 		blt_filter_begin(&builder->filters[i], &node->ss.ps);
+		blt_placements_begun += list_length(builder->filters[i].plan.sent_placements);
 	}
 	if (builder->params != NIL)
 		builder->param_context = CreateExprContext(state);

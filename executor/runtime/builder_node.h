@@ -12,7 +12,8 @@ typedef struct BltBuilderNode
 	CustomScanState node;
 	BltRuntimeFilterState *filters;
 	int filter_count;
-	bool is_building; /* until its child has given the last row */
+	bool is_building;			   /* until its child has given the last row */
+	HashJoinState *restarted_join; /* see executor/foreign/restart.h; NULL if it may not be */
 
 	/* It computes these keys for the Hash above it too, and sets these parameters to them. */
 	List *computed_keys;

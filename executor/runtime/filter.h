@@ -11,6 +11,8 @@
 
 #include "nodes/extensible.h"
 
+#include "executor/foreign/sending.h"
+
 /* The columns of a key, and how each is turned into 64 bits (see keys/join_key.h). */
 typedef struct BltKey
 {
@@ -32,11 +34,15 @@ typedef struct BltRuntimeFilter
 	/* For each column, the parameter in which the builder hands its value to the Hash, or -1. */
 	List *params;
 
+	/* Its placements in foreign scans, packed. They have no node of their own to hold them. */
+	List *sent_placements;
+
 	int id;				 /* from 1 */
 	double memory_share; /* of bloomtype.runtime_filter_memory */
 	int most_values;	 /* the most keys of which it is worth keeping the values */
 	bool is_shared;		 /* each process sees only some of the keys, as under Parallel Hash */
 	bool is_kept;		 /* no node keeps the builder's rows, so the keys last over its rescans */
+	bool may_restart;	 /* its join's outer side, for the sake of foreign scans there */
 
 	/*
 	 * These are for a loop's filter. The costs of a lookup and of each buffer that it reads are
@@ -123,8 +129,11 @@ typedef struct BltPlacement
 	float bloom_cost;  /* of testing a row, if the keys come to a Bloom filter */
 	float bitmap_cost; /* and if they come to a bitmap */
 
+	BltSending sending; /* if it is in a foreign scan */
+
 	/* Only the planner has the rest. */
 	Plan **node;
+	bool is_sent;	  /* it belongs in that node, which is a foreign scan */
 	bool tests_pages; /* it belongs in that node, which scans a heap, and not above it */
 	bool is_below_gather;
 } BltPlacement;

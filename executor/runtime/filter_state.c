@@ -10,8 +10,14 @@ int blt_runtime_filter_memory = 64 * 1024;
 void
 blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder)
 {
-	const double limit = 1024.0 * blt_runtime_filter_memory * filter->plan.memory_share;
+	double limit = 1024.0 * blt_runtime_filter_memory * filter->plan.memory_share;
 
+	if (filter->plan.sent_placements != NIL)
+	{
+		limit /= 2;
+		filter->sent =
+			blt_sent_keys_begin(&filter->plan, &filter->key, (size_t) limit, builder->state);
+	}
 	filter->builder = builder;
 	filter->holder = builder;
 	blt_key_build_init(&filter->build, (size_t) limit, blt_row_key_is_integer(&filter->key));
@@ -58,6 +64,8 @@ blt_filter_reset(BltRuntimeFilterState *filter)
 	list_free_deep(filter->known.pruned_tables);
 	filter->known.pruned_tables = NIL;
 	blt_key_build_reset(&filter->build);
+	if (filter->sent != NULL)
+		blt_sent_keys_reset(filter->sent);
 	blt_key_values_begin(&filter->values, filter->plan.most_values);
 	MemoryContextSwitchTo(caller);
 }

@@ -8,6 +8,7 @@
 #ifndef BLT_RUNTIME_FILTER_STATE_H
 #define BLT_RUNTIME_FILTER_STATE_H
 
+#include "executor/foreign/sent_keys.h"
 #include "executor/runtime/conditions.h"
 #include "executor/runtime/key_values.h"
 #include "filter/key_filter_build.h"
@@ -60,6 +61,7 @@ typedef struct BltRuntimeFilterState
 	List *served_requests;
 	BltFilterSummary summary;
 	BltKeyValues values;
+	BltSentKeys *sent; /* NULL unless it has placements in foreign scans */
 	BltKeyFilterBuild build;
 } BltRuntimeFilterState;
 
@@ -78,6 +80,8 @@ blt_filter_add_row(BltRuntimeFilterState *filter, ExprContext *context, TupleTab
 	if (!blt_row_key(&filter->key, context, row, &key))
 		return;
 	blt_key_build_add(&filter->build, key);
+	if (unlikely(filter->sent != NULL))
+		blt_sent_keys_add(filter->sent, context, row);
 	if (filter->values.bytes.data != NULL)
 		blt_key_values_add(&filter->values, &filter->key, context, row, key,
 						   blt_key_build_value_limit(&filter->build));

@@ -29,6 +29,7 @@ typedef struct Choice
 	BltPosition first;
 	BltPartitionParents *parents;
 	BltTables *tables;
+	BltForeignScans *foreign_scans;
 } Choice;
 
 /*
@@ -99,6 +100,23 @@ adapt_to_table(BltPlacement *placement, const BltPosition *position, bool saves_
 	table_close(relation, NoLock);
 }
 
+/* A nested loop has started its outer side before its filter is ready, so it sends none. */
+static List *
+place_in_foreign_scan(const BltPosition *position, const Choice *choice)
+{
+	BltPlacement *placement = palloc(sizeof(BltPlacement));
+
+	if (IsA(choice->filter.join, NestLoop) || !blt_may_send(position, placement))
+		return NIL;
+	placement->partitions =
+		blt_partitions_by_key(choice->parents, (Scan *) *placement->node, &placement->key);
+	blt_find_sending(choice->foreign_scans, placement);
+	blt_cost_sending(placement, blt_force_runtime_filters);
+	return OidIsValid(placement->sending.type) || placement->partitions != NIL
+			   ? list_make1(placement)
+			   : NIL;
+}
+
 /* Must the filter be placed at this position, for the sake of placements that depend on it? */
 static bool
 needs_guard(const BltPlacement *placement, List *below, List *placed)
@@ -130,6 +148,8 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 	check_stack_depth();
 	if (is_guard && !blt_may_place(position))
 		return blt_refuse_position(choice->filter.join, node, BLT_JOIN_STOPS_EARLY);
+	if (blt_is_noted_scan(choice->foreign_scans, node))
+		*placed = list_concat(*placed, place_in_foreign_scan(position, choice));
 	foreach (cell, below)
 	{
 		const BltPosition *child = lfirst(cell);
@@ -186,7 +206,7 @@ is_redundant(const BltPlacement *column, List *whole_placements)
 {
 	ListCell *cell;
 
-	foreach (cell, column->partitions == NIL ? whole_placements : NIL)
+	foreach (cell, column->partitions == NIL && !column->is_sent ? whole_placements : NIL)
 	{
 		const BltPlacement *whole = lfirst(cell);
 
@@ -294,7 +314,8 @@ share_out_memory(List *filters)
 }
 
 List *
-blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tables)
+blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tables,
+				   BltForeignScans *scans)
 {
 	BltStatement statement = {NULL};
 	BltPartitionParents parents = {plan};
@@ -304,7 +325,7 @@ blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tabl
 	foreach (cell, found->joins)
 	{
 		const BltPlanJoin *join = lfirst(cell);
-		Choice choice = {.parents = &parents, .tables = tables};
+		Choice choice = {.parents = &parents, .tables = tables, .foreign_scans = scans};
 		List *equalities = find_equalities(join, &choice, plan->rtable);
 		List *own = NIL;
 
@@ -313,6 +334,8 @@ blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tabl
 			blt_refuse_join(join->join, BLT_HAS_NO_EQUALITY);
 		if (equalities != NIL && statement.plan == NULL)
 			statement = blt_describe_statement(plan, found->initplans);
+		choice.filter.may_restart =
+			equalities != NIL && scans->notes != NULL && blt_may_restart(join, &statement);
 		if (equalities != NIL &&
 			blt_first_position(join, &choice.filter, choice.build_side, &statement, &choice.first))
 			own = make_filters(equalities, &choice);

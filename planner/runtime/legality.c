@@ -7,6 +7,7 @@
 #include "planner/runtime/legality.h"
 
 #include "access/xact.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 
@@ -379,8 +380,11 @@ below_append(const BltPosition *parent, Plan *node)
 	{
 		BltPosition *position = step_to(parent, lfirst(cell));
 
-		/* An Append starts each later member only after it has given rows of an earlier one. */
-		if (IsA(node, Append))
+		/*
+		 * An Append starts each later member only after it has given rows of an earlier one, unless
+		 * some are asynchronous.
+		 */
+		if (IsA(node, Append) && ((Append *) node)->nasyncplans == 0)
 			position->is_late &= positions == NIL;
 		else
 			allow_for_reading_ahead(position, &parent->reading, *position->placement.node);
@@ -464,8 +468,6 @@ below_node(const BltPosition *parent, Plan *node)
 		case T_WindowAgg:
 			return below_groups(parent, node, GROUPING((WindowAgg *) node, partNumCols, part));
 		case T_Append:
-			/* It calls an asynchronous member by a way of its own, with no node in between. */
-			return ((Append *) node)->nasyncplans == 0 ? below_append(parent, node) : NIL;
 		case T_MergeAppend:
 			return below_append(parent, node);
 		case T_Gather:
@@ -530,6 +532,36 @@ blt_positions_below(const BltPosition *position)
 	return positions;
 }
 
+/*
+ * The other server fills each batch, so it reads further ahead if it removes rows, and a view there
+ * may fail. It may also take another way to the rows, and so give them in another order. A cursor
+ * that is opened anew would see what the statement has written since.
+ */
+bool
+blt_may_send(const BltPosition *position, BltPlacement *placement)
+{
+	const PlannedStmt *plan = position->statement->plan;
+	const BltReading *reading = &position->reading;
+	List *columns = blt_key_within_node(position);
+	BltPosition within = *position;
+
+	allow_for_reading_ahead(&within, reading, *position->placement.node);
+	if (list_length(columns) != 1 || !IsA(linitial(columns), Var) ||
+		linitial_node(Var, columns)->varattno <= 0 || within.may_stop_at_any_row ||
+		(reading->order_matters && reading->stopping_joins == NIL) ||
+		(!reading->runs_once && (plan->commandType != CMD_SELECT || plan->hasModifyingCTE)))
+		return false;
+
+	/* It removes all the rows of a key or none, so it needs no guard that stands right here. */
+	*placement = within.placement;
+	placement->key.expressions = columns;
+	placement->guards = list_delete_int(list_copy(placement->guards), placement->guard_id);
+	placement->guard_kind = BLT_NO_GUARD;
+	placement->guard_id = 0;
+	placement->is_sent = true;
+	return true;
+}
+
 /* The join that builds the filter */
 
 /*
@@ -580,6 +612,34 @@ blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement)
 	Assert(IsA(how->join, HashJoin));
 	return blt_enable_plan_changes && !IsolationIsSerializable() && !blt_plan_may_fail(hash) &&
 		   !blt_may_fail((Node *) ((Hash *) hash)->hashkeys) && !has_effects(hash, how, statement);
+}
+
+/* Would a rescan start only scans again, and hash joins that keep their tables? */
+static bool
+keeps_only_hash_tables(Plan *node)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(node, HashJoin))
+		return keeps_only_hash_tables(outerPlan(node));
+	if (!IsA(node, Append) && !IsA(node, Result) && !IsA(node, SubqueryScan))
+		return blt_scanned_table(node) != 0;
+	foreach (cell, blt_plan_children(node))
+		if (!keeps_only_hash_tables(*(Plan **) lfirst(cell)))
+			return false;
+	return true;
+}
+
+/* The side then does nothing that it would not have done anyway, though it does some twice. */
+bool
+blt_may_restart(const BltPlanJoin *how, const BltStatement *statement)
+{
+	Plan *join = &how->join->plan;
+
+	return blt_enable_plan_changes && how->reading.runs_once &&
+		   blt_may_stop_after_first_row(how->join) && keeps_only_hash_tables(outerPlan(join)) &&
+		   !has_effects(join, how, statement);
 }
 
 /*

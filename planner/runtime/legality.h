@@ -44,6 +44,12 @@ extern bool blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter
  */
 extern bool blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement);
 
+/*
+ * May this join drop the outer row that it reads before it builds, and start that side again? That
+ * too is a change of plan, which executor/foreign/restart.h makes.
+ */
+extern bool blt_may_restart(const BltPlanJoin *how, const BltStatement *statement);
+
 /* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
 extern bool blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
 							   BltStatement *statement, BltPosition *position);
@@ -54,13 +60,22 @@ extern void blt_add_key_column(BltPosition *position, const BltEquality *equalit
 /* Returns the legal positions at the node's children, any that depends on a guard first. */
 extern List *blt_positions_below(const BltPosition *position);
 
-/* A merge join may mark and restore its position in a Material node, but not in one of ours. */
+/*
+ * A merge join may mark and restore its position in a Material node, but not in one of ours. An
+ * Append calls an asynchronous member by a way of its own, with no node in between.
+ */
 static inline bool
 blt_may_place(const BltPosition *position)
 {
-	return !position->may_stop_at_any_row &&
+	return !position->may_stop_at_any_row && !(*position->placement.node)->async_capable &&
 		   !(position->placement.ends_past_keys && IsA(*position->placement.node, Material));
 }
+
+/*
+ * May the foreign scan at this position have the other server remove rows? If so, this sets the
+ * placement for that, whose key is one column of the table. It never serves as a guard.
+ */
+extern bool blt_may_send(const BltPosition *position, BltPlacement *placement);
 
 /*
  * Returns the key over the inputs of the position's node, or NIL if it must not be computed there.

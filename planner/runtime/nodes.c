@@ -106,7 +106,7 @@ add_placements(List *filters, bool of_pages, int *last_plan_node_id)
 			BltPlacement *placement = lfirst(cell);
 			CustomScan *node;
 
-			if (placement->tests_pages != of_pages)
+			if (placement->tests_pages != of_pages || placement->is_sent)
 				continue;
 			node = of_pages ? blt_replace_seq_scan(placement->node, &blt_probe_methods)
 							: insert_above(placement->node, &blt_probe_methods, last_plan_node_id);

@@ -55,6 +55,12 @@ blt_depend_on_settings(PlannedStmt *statement)
 }
 
 void
+blt_invalidate_for_settings(void)
+{
+	CallSyscacheCallbacks(PROCOID, SETTINGS_HASH_VALUE);
+}
+
+void
 blt_depend_on_isolation(PlannedStmt *statement)
 {
 	add_dependency(statement, ISOLATION_HASH_VALUE);
@@ -103,14 +109,14 @@ assign_enable(bool value, void *extra)
 	if (!has_been_changed)
 		ResetPlanCache();
 	has_been_changed = true;
-	CallSyscacheCallbacks(PROCOID, SETTINGS_HASH_VALUE);
+	blt_invalidate_for_settings();
 }
 
 static void
 assign_plan_changes(bool value, void *extra)
 {
 	if (value != blt_enable_plan_changes)
-		CallSyscacheCallbacks(PROCOID, SETTINGS_HASH_VALUE);
+		blt_invalidate_for_settings();
 }
 
 static void

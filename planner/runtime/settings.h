@@ -18,6 +18,9 @@ extern int blt_most_filters(void);
 /* Has a cached copy of the plan made anew when one of the two "enable" settings changes. */
 extern void blt_depend_on_settings(PlannedStmt *statement);
 
+/* A further setting that decides a plan's filters calls this when it changes. */
+extern void blt_invalidate_for_settings(void);
+
 /* Has a cached copy of the plan made anew before a SERIALIZABLE transaction can use it. */
 extern void blt_depend_on_isolation(PlannedStmt *statement);
 

@@ -1,0 +1,49 @@
+/* Finds the hash joins that would start a foreign scan too early, and asks the rules about each. */
+#include "postgres.h"
+
+#include "planner/foreign/joins.h"
+
+#include "miscadmin.h"
+
+#include "planner/cost.h"
+#include "planner/runtime/legality.h"
+#include "planner/runtime/settings.h"
+
+static bool
+has_noted_scan(Plan *plan, const BltForeignScans *scans)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach (cell, blt_plan_children(plan))
+		if (has_noted_scan(*(Plan **) lfirst(cell), scans))
+			return true;
+	return blt_is_noted_scan(scans, plan);
+}
+
+void
+blt_build_before_foreign_scans(PlannedStmt *plan, BltPlanJoins *found, const BltForeignScans *scans)
+{
+	BltStatement statement;
+	bool has_changed = false;
+	ListCell *cell;
+
+	if (scans->notes == NULL || found->joins == NIL)
+		return;
+	statement = blt_describe_statement(plan, found->initplans);
+	foreach (cell, found->joins)
+	{
+		const BltPlanJoin *how = lfirst(cell);
+
+		if (blt_may_stop_after_first_row(how->join) &&
+			has_noted_scan(outerPlan(how->join), scans) &&
+			(blt_force_runtime_filters || blt_building_first_may_pay(how->join)) &&
+			blt_may_build_first(how, &statement))
+		{
+			blt_build_first(&statement, how->join);
+			has_changed = true;
+		}
+	}
+	if (has_changed)
+		*found = blt_find_joins(plan);
+}
