@@ -6,10 +6,12 @@
 #include "access/parallel.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 #include "utils/ruleutils.h"
 
 #include "compat/executor.h"
+#include "executor/column_probe.h"
 #include "executor/condition_filter.h"
 #include "executor/expression_filter.h"
 #include "executor/runtime/index_access.h"
@@ -19,16 +21,17 @@
 enum
 {
 	PROBE_TYPE,
-	PROBE_FILTER_ARGUMENT,
+	PROBE_FIXED_ARGUMENT,
 	PROBE_COLUMN,
-	PROBE_KEY_TYPE
+	PROBE_KEY_TYPE /* of the column; InvalidOid if that holds the filters */
 };
 
 typedef struct Condition
 {
 	ExprState *expression;
-	BltExpressionFilter *filter; /* NULL unless it is a probe that may be batched */
-	BltScanFilter *page_test;	 /* NULL unless it is tested a page at a time, and is no probe */
+	BltExpressionFilter *filter;  /* NULL unless it is a probe that may be batched */
+	BltScanFilter *page_test;	  /* NULL unless it is tested a page at a time, and is no probe */
+	BltColumnProbe *column_probe; /* NULL unless it probes a column of filters */
 } Condition;
 
 typedef struct ScanNode
@@ -66,15 +69,15 @@ arguments_of(Expr *call)
 }
 
 List *
-blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *filter,
-						   AttrNumber column, Oid key_type)
+blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *fixed, AttrNumber column,
+						   Oid key_type)
 {
 	int type = 0;
 
-	Assert(list_member_ptr(readers, reader) && list_member_ptr(arguments_of(condition), filter));
+	Assert(list_member_ptr(readers, reader) && list_member_ptr(arguments_of(condition), fixed));
 	while (list_nth(readers, type) != reader)
 		type++;
-	return list_make4_int(type, linitial(arguments_of(condition)) == filter ? 0 : 1, column,
+	return list_make4_int(type, linitial(arguments_of(condition)) == fixed ? 0 : 1, column,
 						  (int) key_type);
 }
 
@@ -93,6 +96,13 @@ meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 		bool is_null;
 		Datum result;
 
+		if (scan->conditions[i].column_probe != NULL)
+		{
+			if (blt_column_probe_test(scan->conditions[i].column_probe, row))
+				continue;
+			InstrCountFiltered2(scan, 1);
+			return false;
+		}
 		if (is_tested && (page_test != NULL ? page_test->has_tested_page
 											: filter != NULL && filter->state == BLT_FILTER_READY))
 			continue;
@@ -127,6 +137,9 @@ next_row(ScanState *node)
 		CHECK_FOR_INTERRUPTS();
 		slot = blt_page_scan_next(&scan->pages);
 	}
+	for (int i = 0; i < scan->condition_count; i++)
+		if (scan->conditions[i].column_probe != NULL)
+			blt_column_probe_pause(scan->conditions[i].column_probe);
 	return slot;
 }
 
@@ -189,6 +202,9 @@ begin_conditions(ScanNode *scan, List *clauses)
 		Condition *condition = &scan->conditions[i];
 		Expr *clause = list_nth(clauses, i);
 		List *probe = scan->probes != NIL ? list_nth(scan->probes, i) : NIL;
+		const BltReader *reader;
+		Expr *fixed;
+		AttrNumber column;
 
 		if (scan->page_tests != NIL && list_nth_int(scan->page_tests, i) != BLT_TEST_EACH_ROW)
 			begin_page_test(scan, condition, clause, list_nth_int(scan->page_tests, i));
@@ -196,12 +212,20 @@ begin_conditions(ScanNode *scan, List *clauses)
 			condition->expression = ExecInitExpr(clause, &node->ps);
 		if (probe == NIL)
 			continue;
+		reader = list_nth(readers, list_nth_int(probe, PROBE_TYPE));
+		fixed = list_nth(arguments_of(clause), list_nth_int(probe, PROBE_FIXED_ARGUMENT));
+		column = (AttrNumber) list_nth_int(probe, PROBE_COLUMN);
+		if (list_nth_int(probe, PROBE_KEY_TYPE) == InvalidOid)
+		{
+			condition->column_probe =
+				blt_column_probe_begin(node, reader, fixed, exprInputCollation((Node *) clause),
+									   column, scan->filter_memory);
+			blt_page_scan_add_filter(&scan->pages, &condition->column_probe->base);
+			continue;
+		}
 		condition->filter = palloc(sizeof(BltExpressionFilter));
-		blt_expression_filter_init(
-			condition->filter, node, list_nth(readers, list_nth_int(probe, PROBE_TYPE)),
-			list_nth(arguments_of(clause), list_nth_int(probe, PROBE_FILTER_ARGUMENT)),
-			(AttrNumber) list_nth_int(probe, PROBE_COLUMN),
-			(Oid) list_nth_int(probe, PROBE_KEY_TYPE));
+		blt_expression_filter_init(condition->filter, node, reader, fixed, column,
+								   (Oid) list_nth_int(probe, PROBE_KEY_TYPE));
 		blt_page_scan_add_filter(&scan->pages, &condition->filter->base);
 	}
 }
@@ -241,6 +265,9 @@ end(CustomScanState *node)
 {
 	ScanNode *scan = (ScanNode *) node;
 
+	for (int i = 0; i < scan->condition_count; i++)
+		if (scan->conditions[i].column_probe != NULL)
+			blt_column_probe_end(scan->conditions[i].column_probe);
 	blt_index_access_end(&scan->access, &scan->base);
 	blt_page_scan_end(&scan->pages);
 }
@@ -254,6 +281,8 @@ rescan(CustomScanState *node)
 	for (int i = 0; i < scan->condition_count; i++)
 		if (scan->conditions[i].filter != NULL)
 			blt_expression_filter_reset(scan->conditions[i].filter);
+		else if (scan->conditions[i].column_probe != NULL)
+			blt_column_probe_reset(scan->conditions[i].column_probe);
 		else if (scan->conditions[i].page_test != NULL)
 			blt_condition_filter_reset(scan->conditions[i].page_test);
 	scan->has_met_conditions = false;

@@ -33,8 +33,11 @@ blt_is_filtered_scan(const Plan *node)
 /* A plan may go to another process, so it gives a type by its place among those registered. */
 extern void blt_register_batched_type(const BltReader *reader);
 
-/* The condition is a call of an operator or a function, and the filter is one of its arguments. */
-extern List *blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *filter,
+/*
+ * The condition is a call of an operator or a function, with a column and a fixed argument. The
+ * column holds keys of "key_type", or filters if that is InvalidOid.
+ */
+extern List *blt_describe_batched_probe(const BltReader *reader, Expr *condition, Expr *fixed,
 										AttrNumber column, Oid key_type);
 
 /* How a scan that has no probe from SQL tests one of its conditions. */

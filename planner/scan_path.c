@@ -21,21 +21,55 @@
 #include "planner/effects.h"
 #include "planner/probe_call.h"
 
+/* Returns the filter's Var if it is a plain column of a type that takes hashes, or else NULL. */
+static Var *
+filter_column(const BltProbeCall *call)
+{
+	Expr *filter = call->filter;
+
+	while (IsA(filter, RelabelType))
+		filter = ((RelabelType *) filter)->arg;
+	return !call->reader->exact && IsA(filter, Var) ? (Var *) filter : NULL;
+}
+
+static bool
+is_column_against_fixed(PlannerInfo *root, RelOptInfo *rel, const Var *column, Expr *other)
+{
+	return column != NULL && column->varno == rel->relid &&
+		   !bms_is_member(rel->relid, pull_varnos(root, (Node *) other)) &&
+		   !contain_subplans((Node *) other);
+}
+
 /* Is it a probe of one of the table's columns, in a filter that is fixed while it is scanned? */
+static bool
+probes_keys(PlannerInfo *root, RelOptInfo *rel, const BltProbeCall *call)
+{
+	return is_column_against_fixed(root, rel, blt_key_column(call->key), call->filter);
+}
+
+/* Is it that, or a probe of a column of filters with a key that is fixed? */
 static bool
 can_batch(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *restriction, BltProbeCall *call)
 {
-	Var *column;
-
-	if (!blt_match_probe(restriction->clause, call))
-		return false;
-	column = blt_key_column(call->key);
-
 	/* Even a probe that raises no error would show hidden rows' keys in EXPLAIN's counts. */
-	return column != NULL && column->varno == rel->relid &&
+	return blt_match_probe(restriction->clause, call) &&
 		   restriction_is_securely_promotable(restriction, rel) &&
-		   !bms_is_member(rel->relid, pull_varnos(root, (Node *) call->filter)) &&
-		   !contain_subplans((Node *) call->filter);
+		   (probes_keys(root, rel, call) ||
+			is_column_against_fixed(root, rel, filter_column(call), call->key));
+}
+
+static List *
+describe_probe(PlannerInfo *root, RelOptInfo *rel, Expr *clause, const BltProbeCall *call)
+{
+	List *arguments = IsA(clause, OpExpr) ? ((OpExpr *) clause)->args : ((FuncExpr *) clause)->args;
+
+	if (probes_keys(root, rel, call))
+		return blt_describe_batched_probe(call->reader, clause, call->filter,
+										  blt_key_column(call->key)->varattno,
+										  exprType((Node *) call->key));
+	return blt_describe_batched_probe(call->reader, clause,
+									  list_nth(arguments, linitial(arguments) == call->filter),
+									  filter_column(call)->varattno, InvalidOid);
 }
 
 /* A volatile condition must see every row that it would in a plain scan. */
@@ -75,12 +109,9 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, L
 
 		if (!list_member_ptr(scan->custom_exprs, restriction->clause))
 			continue;
-		probes = lappend(
-			probes, !can_batch(root, rel, restriction, &call)
-						? NIL
-						: blt_describe_batched_probe(call.reader, restriction->clause, call.filter,
-													 blt_key_column(call.key)->varattno,
-													 exprType((Node *) call.key)));
+		probes = lappend(probes, can_batch(root, rel, restriction, &call)
+									 ? describe_probe(root, rel, restriction->clause, &call)
+									 : NIL);
 	}
 	scan->custom_private = list_make1(blt_describe_scan(probes, path->path.parallel_aware));
 	return &scan->scan.plan;
@@ -241,7 +272,7 @@ add_paths_for_joined_filters(PlannerInfo *root, RelOptInfo *rel, const RangeTblE
 		BltProbeCall call;
 		Relids outer;
 
-		if (!can_batch(root, rel, restriction, &call) ||
+		if (!can_batch(root, rel, restriction, &call) || !probes_keys(root, rel, &call) ||
 			!join_clause_is_movable_to(restriction, rel) || !blt_may_scan_pages(rel, entry))
 			continue;
 		outer = bms_del_member(bms_union(restriction->required_relids, rel->lateral_relids),
