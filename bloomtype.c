@@ -7,11 +7,13 @@
 #include "compat/settings.h"
 #include "core/bloom/bloom.h"
 #include "core/simd.h"
+#include "executor/stat_hooks.h"
 #include "filter/overfull.h"
 #include "filter/shape.h"
 #include "filter/union.h"
 #include "functions/call.h"
 #include "functions/exports.h"
+#include "functions/filters_off.h"
 #include "index/am.h"
 #include "keys/family.h"
 #include "planner/planner.h"
@@ -60,6 +62,8 @@ _PG_init(void)
 	blt_cache_init();
 	blt_index_init();
 	blt_planner_init(probes);
+	blt_stat_init();
+	blt_note_how_loaded();
 	MarkGUCPrefixReserved("bloomtype");
 }
 

@@ -1,0 +1,13 @@
+/* Compares two plans of one query, one of which may have runtime filters. */
+#ifndef BLT_PLAN_SHAPE_H
+#define BLT_PLAN_SHAPE_H
+
+#include "nodes/plannodes.h"
+
+/*
+ * Describes a plan's nodes, tables and indexes. Two plans have the same text if they differ only by
+ * the filters that have been added to one.
+ */
+extern char *blt_plan_shape(const PlannedStmt *statement);
+
+#endif
