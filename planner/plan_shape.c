@@ -1,4 +1,4 @@
-/* Writes a plan's tree without costs or expressions, and without the nodes of runtime filters. */
+/* Writes a plan's tree without costs or expressions, and without the nodes that we add. */
 #include "postgres.h"
 
 #include "planner/plan_shape.h"
@@ -13,13 +13,13 @@
 #include "planner/plan_tree.h"
 
 static bool
-serves_filters(const Plan *node)
+is_ours(const Plan *node)
 {
 	const CustomScanMethods *methods =
 		IsA(node, CustomScan) ? ((const CustomScan *) node)->methods : NULL;
 
-	return methods == &blt_probe_methods || methods == &blt_builder_methods ||
-		   methods == &blt_loop_methods;
+	return methods == &blt_probe_methods || methods == &blt_batch_scan_methods ||
+		   methods == &blt_builder_methods || methods == &blt_loop_methods;
 }
 
 /* Returns what tells the node from others of its type. */
@@ -55,12 +55,11 @@ append_shape(StringInfo shape, Plan *node, List *range_table)
 	check_stack_depth();
 	if (node == NULL)
 		return;
-	while (serves_filters(node) && outerPlan(node) != NULL)
+	while (is_ours(node) && outerPlan(node) != NULL)
 		node = outerPlan(node);
 
 	/* A scan node stands for the sequential scan whose place it has taken. */
-	appendStringInfo(shape, "(%d %u", serves_filters(node) ? T_SeqScan : nodeTag(node),
-					 variant_of(node));
+	appendStringInfo(shape, "(%d %u", is_ours(node) ? T_SeqScan : nodeTag(node), variant_of(node));
 	if (blt_scanned_table(node) != 0)
 	{
 		const RangeTblEntry *table = rt_fetch(blt_scanned_table(node), range_table);

@@ -87,11 +87,17 @@ tell_of_stop(Message *message, Plan *node)
 				 give_reason(message, reason != BLT_NO_REASON ? reason : BLT_NODE_STOPS_FILTERS)));
 }
 
+/* A filter that is sent to another server has gone into the foreign scan. */
 static bool
 has_placement_below(const BltRuntimeFilter *filter, Plan *node)
 {
 	ListCell *child;
 	ListCell *placement;
+
+	foreach (placement, filter->placements)
+		if (((BltPlacement *) lfirst(placement))->is_sent &&
+			*((BltPlacement *) lfirst(placement))->node == node)
+			return true;
 
 	foreach (child, blt_plan_children(node))
 	{
@@ -116,7 +122,11 @@ describe_filter(Message *message, const BltRuntimeFilter *filter)
 
 		add_once(&tested,
 				 blt_name_columns(message->names, placement->key.expressions, *placement->node));
-		if (!placement->tests_pages && !has_placement_below(filter, *placement->node))
+		if (placement->is_sent)
+			add_once(&message->details,
+					 psprintf("rf%d is sent to the server of %s.", filter->id,
+							  blt_name_tables(message->names, *placement->node)));
+		else if (!placement->tests_pages && !has_placement_below(filter, *placement->node))
 			tell_of_stop(message, *placement->node);
 	}
 	return psprintf("rf%d from %s, to filter %s", filter->id,
