@@ -4,12 +4,17 @@
 #include "executor/bitmap_pages.h"
 
 #include "access/relscan.h"
+#include "access/xact.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
+#include "utils/spccache.h"
 
 /* There are enough stripes to share out the rows evenly, and too few for claiming them to count. */
 #define STRIPES 256
+
+/* Prefetching costs a search of the buffers, so it stops after so many pages that were there. */
+#define PAGES_TO_PREFETCH 64
 
 BlockNumber
 blt_blocks_left(const BltBitmapPages *pages, ScanState *node, BlockNumber pages_read)
@@ -43,6 +48,16 @@ take_rest_of_parallel_scan(BltSharedRest *shared, const HeapScanDescData *heap)
 	return rest;
 }
 
+static void
+end_iterators(BltBitmapPages *pages)
+{
+	blt_end_bitmap_iterator(pages->iterator);
+	if (pages->prefetcher != NULL)
+		blt_end_bitmap_iterator(pages->prefetcher);
+	pages->prefetcher = NULL;
+	pages->prefetcher_lead = 0;
+}
+
 void
 blt_use_bitmap(BltBitmapPages *pages, ScanState *node, BlockNumber pages_read, TIDBitmap *bitmap)
 {
@@ -50,10 +65,12 @@ blt_use_bitmap(BltBitmapPages *pages, ScanState *node, BlockNumber pages_read, T
 
 	if (pages->bitmap != NULL)
 	{
-		blt_end_bitmap_iterator(pages->iterator);
+		end_iterators(pages);
 		tbm_intersect(bitmap, pages->bitmap);
 		tbm_free(pages->bitmap);
 	}
+	else if (pages->shared != NULL && heap == NULL)
+		pages->rest = (BltRestOfScan){true, blt_blocks_left(pages, node, 0)};
 	else if (pages->shared != NULL)
 		pages->rest = take_rest_of_parallel_scan(pages->shared, heap);
 	else
@@ -99,17 +116,54 @@ claim_block(BltBitmapPages *pages, BlockNumber block)
 	return block >= pages->next_block;
 }
 
-/* Replaces the offsets, at which HOT chains start, by those of the chains' visible rows. */
-static int
-find_visible_rows(BltBitmapPages *pages, ScanState *node, BlockNumber block, int count)
+static void
+prefetch(BltBitmapPages *pages, Relation table)
 {
-	Relation table = node->ss_currentRelation;
+	const int distance = get_tablespace_io_concurrency(table->rd_rel->reltablespace);
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+	int count;
+
+	pages->pages_to_prefetch--;
+	if (pages->prefetcher == NULL)
+		pages->prefetcher = blt_begin_bitmap_iterator(pages->bitmap);
+	while (pages->prefetcher_lead < distance)
+	{
+		const BlockNumber block = blt_next_in_bitmap(pages->prefetcher, offsets, &count);
+
+		if (++pages->prefetcher_lead > 0 && block < pages->rest.blocks)
+			PrefetchBuffer(table, MAIN_FORKNUM, block);
+	}
+}
+
+/* On such a page each HOT chain has been pruned to one row, to which its start may redirect. */
+static int
+find_rows_of_all_visible_page(BltBitmapPages *pages, Page contents, int count)
+{
+	const OffsetNumber last = PageGetMaxOffsetNumber(contents);
+	int visible = 0;
+
+	for (int i = 0; i < (count < 0 ? last : count); i++)
+	{
+		const OffsetNumber offset = count < 0 ? FirstOffsetNumber + i : pages->offsets[i];
+		ItemId item;
+
+		if (offset > last)
+			continue;
+		item = PageGetItemId(contents, offset);
+		if (ItemIdIsNormal(item))
+			pages->offsets[visible++] = offset;
+		else if (ItemIdIsRedirected(item) && count >= 0)
+			pages->offsets[visible++] = ItemIdGetRedirect(item);
+	}
+	return visible;
+}
+
+static int
+search_hot_chains(BltBitmapPages *pages, ScanState *node, BlockNumber block, int count)
+{
 	const bool is_lossy = count < 0;
 	int visible = 0;
 
-	pages->buffer = ReleaseAndReadBuffer(pages->buffer, table, block);
-	heap_page_prune_opt(table, pages->buffer);
-	LockBuffer(pages->buffer, BUFFER_LOCK_SHARE);
 	if (is_lossy)
 		count = PageGetMaxOffsetNumber(BufferGetPage(pages->buffer));
 	for (int i = 0; i < count; i++)
@@ -118,15 +172,57 @@ find_visible_rows(BltBitmapPages *pages, ScanState *node, BlockNumber block, int
 		HeapTupleData row;
 
 		ItemPointerSet(&tid, block, is_lossy ? FirstOffsetNumber + i : pages->offsets[i]);
-		if (heap_hot_search_buffer(&tid, table, pages->buffer, node->ps.state->es_snapshot, &row,
-								   NULL, true))
-		{
+		if (heap_hot_search_buffer(&tid, node->ss_currentRelation, pages->buffer,
+								   node->ps.state->es_snapshot, &row, NULL, true))
 			pages->offsets[visible++] = ItemPointerGetOffsetNumber(&tid);
-			pgstat_count_heap_fetch(table);
-		}
 	}
-	LockBuffer(pages->buffer, BUFFER_LOCK_UNLOCK);
 	return visible;
+}
+
+/* Replaces the offsets, at which HOT chains start, by those of the chains' visible rows. */
+static int
+find_visible_rows(BltBitmapPages *pages, ScanState *node, BlockNumber block, int count)
+{
+	Relation table = node->ss_currentRelation;
+	const int64 reads = pgBufferUsage.shared_blks_read;
+	Page contents;
+
+	pages->buffer = ReleaseAndReadBuffer(pages->buffer, table, block);
+	if (pgBufferUsage.shared_blks_read != reads)
+		pages->pages_to_prefetch = PAGES_TO_PREFETCH;
+	if (pages->pages_to_prefetch > 0)
+		prefetch(pages, table);
+	heap_page_prune_opt(table, pages->buffer);
+	LockBuffer(pages->buffer, BUFFER_LOCK_SHARE);
+	contents = BufferGetPage(pages->buffer);
+
+	/* A standby cannot trust the page's flag, and SERIALIZABLE must lock each row. */
+	count = PageIsAllVisible(contents) && !node->ps.state->es_snapshot->takenDuringRecovery &&
+					!IsolationIsSerializable()
+				? find_rows_of_all_visible_page(pages, contents, count)
+				: search_hot_chains(pages, node, block, count);
+	LockBuffer(pages->buffer, BUFFER_LOCK_UNLOCK);
+	for (int i = 0; i < count; i++)
+		pgstat_count_heap_fetch(table);
+	return count;
+}
+
+void
+blt_measure_bitmap(const BltBitmapPages *pages, double *page_count, double *row_count)
+{
+	BltBitmapIterator *iterator = blt_begin_bitmap_iterator(pages->bitmap);
+	OffsetNumber offsets[MaxHeapTuplesPerPage];
+	BlockNumber block;
+	int count;
+
+	*page_count = *row_count = 0;
+	while ((block = blt_next_in_bitmap(iterator, offsets, &count)) != InvalidBlockNumber)
+	{
+		CHECK_FOR_INTERRUPTS();
+		*page_count += block >= pages->next_block;
+		*row_count += block >= pages->next_block ? abs(count) : 0;
+	}
+	blt_end_bitmap_iterator(iterator);
 }
 
 bool
@@ -139,6 +235,7 @@ blt_next_bitmap_page(BltBitmapPages *pages, ScanState *node, BltPage *page)
 		   InvalidBlockNumber)
 	{
 		CHECK_FOR_INTERRUPTS();
+		pages->prefetcher_lead--;
 		if (!claim_block(pages, block))
 			continue;
 		pages->next_block = block + 1;
@@ -155,7 +252,7 @@ blt_forget_bitmap(BltBitmapPages *pages)
 {
 	if (pages->bitmap == NULL)
 		return;
-	blt_end_bitmap_iterator(pages->iterator);
+	end_iterators(pages);
 	tbm_free(pages->bitmap);
 	if (BufferIsValid(pages->buffer))
 		ReleaseBuffer(pages->buffer);

@@ -4,7 +4,7 @@
  * The sequential scan may have begun anywhere in the table, and may be shared among processes. The
  * first process that has a bitmap takes all the blocks that the scan has yet to hand out. It then
  * shares them, a stripe at a time, with any other that has a bitmap. So the processes need not
- * agree.
+ * agree. In place of a Bitmap Heap Scan there is no sequential scan, and all blocks are shared so.
  */
 #ifndef BLT_BITMAP_PAGES_H
 #define BLT_BITMAP_PAGES_H
@@ -57,6 +57,11 @@ typedef struct BltBitmapPages
 	BlockNumber next_block;
 	BlockNumber stripe_end;
 
+	/* Once pages have had to be read in, a second iterator runs ahead to prefetch. */
+	BltBitmapIterator *prefetcher;
+	int64 prefetcher_lead; /* in pages of the bitmap; negative if it lags */
+	int pages_to_prefetch; /* unless another has to be read in */
+
 	Buffer buffer;
 	OffsetNumber offsets[MaxHeapTuplesPerPage];
 } BltBitmapPages;
@@ -71,6 +76,9 @@ extern BlockNumber blt_blocks_left(const BltBitmapPages *pages, ScanState *node,
  */
 extern void blt_use_bitmap(BltBitmapPages *pages, ScanState *node, BlockNumber pages_read,
 						   TIDBitmap *bitmap);
+
+/* Counts the pages and rows of the bitmap that are still to come. A lossy page counts one row. */
+extern void blt_measure_bitmap(const BltBitmapPages *pages, double *page_count, double *row_count);
 
 /* Returns false at the end. A page lasts until the next call. */
 extern bool blt_next_bitmap_page(BltBitmapPages *pages, ScanState *node, BltPage *page);

@@ -47,7 +47,7 @@ struct BltConditionFilter
 
 	ExprState *value;
 	bool value_may_fail;
-	const bool *has_been_met;
+	const bool *is_reached;
 	MemoryContext memory;
 
 	/* A row passes if it meets the condition with any of these, of which none is NULL. */
@@ -249,7 +249,7 @@ may_compute_value(const BltConditionFilter *filter)
 	const Param *param = (Param *) filter->condition.other;
 	const ParamExecData *params = filter->node->ps.ps_ExprContext->ecxt_param_exec_vals;
 
-	return !filter->value_may_fail || *filter->has_been_met ||
+	return !filter->value_may_fail || *filter->is_reached ||
 		   (IsA(param, Param) && params[param->paramid].execPlan == NULL);
 }
 
@@ -347,14 +347,14 @@ open_column(BltConditionFilter *filter, const Var *var)
 
 BltScanFilter *
 blt_create_condition_filter(ScanState *node, Expr *condition, bool value_may_fail,
-							const bool *has_been_met, MemoryContext memory)
+							const bool *is_reached, MemoryContext memory)
 {
 	BltConditionFilter *filter = palloc(sizeof(BltConditionFilter));
 
 	*filter = (BltConditionFilter){.base = {state_for_page, probe_page},
 								   .node = node,
 								   .value_may_fail = value_may_fail,
-								   .has_been_met = has_been_met,
+								   .is_reached = is_reached,
 								   .memory = memory};
 	if (!blt_match_simple_condition(condition, &filter->condition))
 		elog(ERROR, "a condition of a bloomtype scan is not simple");

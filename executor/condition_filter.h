@@ -29,11 +29,11 @@ extern bool blt_match_simple_condition(Expr *condition, BltSimpleCondition *simp
 typedef struct BltConditionFilter BltConditionFilter;
 
 /*
- * If the value may fail, it is not computed until the scan has set "has_been_met" to say that some
- * row has met the condition, so that computing it again adds no error.
+ * If the value may fail, it is not computed until the scan has set "is_reached" to say that some
+ * row has come to the condition, so that computing it again adds no error.
  */
 extern BltScanFilter *blt_create_condition_filter(ScanState *node, Expr *condition,
-												  bool value_may_fail, const bool *has_been_met,
+												  bool value_may_fail, const bool *is_reached,
 												  MemoryContext memory);
 
 /* The filter keeps its value in that memory, which the scan may reset once it has called this. */

@@ -182,7 +182,8 @@ next_page(BltPageScan *scan, ScanDirection direction)
 	CHECK_FOR_INTERRUPTS();
 	if (scan->before_page != NULL && !scan->before_page(scan->node))
 		return false;
-	if (bitmap->bitmap == NULL || (bitmap->shared != NULL && !scan->has_ended))
+	if (bitmap->bitmap == NULL ||
+		(bitmap->shared != NULL && scan->node->ss_currentScanDesc != NULL && !scan->has_ended))
 		has_page = next_sequential_page(scan, direction);
 	if (!has_page &&
 		(bitmap->bitmap == NULL || !blt_next_bitmap_page(bitmap, scan->node, &scan->page)))
@@ -195,7 +196,8 @@ next_page(BltPageScan *scan, ScanDirection direction)
 	/*
 	 * A join takes one row before it builds its filter, which can then test the rest of the page.
 	 */
-	scan->is_to_be_filtered = filter_page(scan, 0, true) && scan->pages_read == 1;
+	scan->is_to_be_filtered = filter_page(scan, 0, true) && scan->pages_given == 0;
+	scan->pages_given++;
 	return true;
 }
 
@@ -254,7 +256,7 @@ blt_page_scan_rescan(BltPageScan *scan)
 	if (scan->node->ss_currentScanDesc != NULL && (scan->pages_read > 0 || scan->has_ended))
 		table_rescan(scan->node->ss_currentScanDesc, NULL);
 	scan->page.count = 0;
-	scan->pages_read = 0;
+	scan->pages_read = scan->pages_given = 0;
 	scan->has_ended = scan->is_to_be_filtered = false;
 	blt_forget_bitmap(&scan->bitmap);
 	ExecScanReScan(scan->node);

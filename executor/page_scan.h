@@ -1,6 +1,6 @@
 /*
  * A scan of a heap that gives all the visible rows of a page to its filters at once. The pages come
- * from a sequential scan, unless at some point it is given a bitmap for the rest.
+ * from a sequential scan, unless it is given a bitmap, for all of them or for the rest.
  */
 #ifndef BLT_PAGE_SCAN_H
 #define BLT_PAGE_SCAN_H
@@ -22,8 +22,9 @@ typedef struct BltPageScan
 	BltPage page; /* its count is 0 before the first and after the last */
 	int row;	  /* the index on that page of the row that was returned last */
 	HeapTupleData tuple;
-	BlockNumber pages_read; /* from the sequential scan */
-	bool has_ended;			/* the sequential scan has */
+	BlockNumber pages_given; /* to the filters */
+	BlockNumber pages_read;	 /* from the sequential scan */
+	bool has_ended;			 /* the sequential scan has */
 	Buffer last_buffer;
 
 	bool is_to_be_filtered; /* the rest of the page is, before the next row */

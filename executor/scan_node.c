@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+
 #include "utils/memutils.h"
 #include "utils/ruleutils.h"
 
@@ -32,6 +33,7 @@ typedef struct Condition
 	BltExpressionFilter *filter;  /* NULL unless it is a probe that may be batched */
 	BltScanFilter *page_test;	  /* NULL unless it is tested a page at a time, and is no probe */
 	BltColumnProbe *column_probe; /* NULL unless it probes a column of filters */
+	bool is_reached;			  /* by some row, in this scan */
 } Condition;
 
 typedef struct ScanNode
@@ -45,7 +47,6 @@ typedef struct ScanNode
 	Condition *conditions;
 	int condition_count;
 	MemoryContext filter_memory;
-	bool has_met_conditions; /* some row has, in this scan */
 
 	BltIndexAccess access;
 	BltPageScan pages;
@@ -107,6 +108,7 @@ meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 											: filter != NULL && filter->state == BLT_FILTER_READY))
 			continue;
 		result = ExecEvalExprSwitchContext(scan->conditions[i].expression, row, &is_null);
+		scan->conditions[i].is_reached = true;
 		if (filter != NULL && filter->state == BLT_FILTER_PENDING)
 		{
 			blt_expression_filter_advance(filter, row, is_null, scan->filter_memory);
@@ -119,7 +121,7 @@ meets_conditions(ScanNode *scan, TupleTableSlot *slot)
 			return false;
 		}
 	}
-	scan->has_met_conditions = true;
+
 	return true;
 }
 
@@ -182,8 +184,8 @@ begin_page_test(ScanNode *scan, Condition *condition, Expr *clause, BltPageTest 
 	node->ps.state->es_jit_flags = 0;
 	condition->expression = ExecInitExpr(clause, &node->ps);
 	condition->page_test =
-		blt_create_condition_filter(node, clause, test == BLT_TEST_PAGES_ONCE_MET,
-									&scan->has_met_conditions, scan->filter_memory);
+		blt_create_condition_filter(node, clause, test == BLT_TEST_PAGES_ONCE_REACHED,
+									&condition->is_reached, scan->filter_memory);
 	node->ps.state->es_jit_flags = jit_flags;
 	blt_page_scan_add_filter(&scan->pages, condition->page_test);
 }
@@ -241,7 +243,9 @@ begin(CustomScanState *node, EState *state, int flags)
 	scan->pages.may_go_back = (flags & EXEC_FLAG_BACKWARD) != 0;
 	blt_placements_begin(&scan->base);
 	blt_index_access_begin(&scan->access, &scan->base);
-	if (scan->base.placement_count > 0)
+	if (plan->custom_plans != NIL)
+		node->custom_ps = list_make1(ExecInitNode(linitial(plan->custom_plans), state, flags));
+	if (scan->base.placement_count > 0 || node->custom_ps != NIL)
 		scan->pages.before_page = before_page;
 	for (int i = 0; i < scan->base.placement_count; i++)
 		blt_page_scan_add_filter(&scan->pages, &scan->base.placements[i].base);
@@ -270,6 +274,8 @@ end(CustomScanState *node)
 			blt_column_probe_end(scan->conditions[i].column_probe);
 	blt_index_access_end(&scan->access, &scan->base);
 	blt_page_scan_end(&scan->pages);
+	if (node->custom_ps != NIL)
+		ExecEndNode(linitial(node->custom_ps));
 }
 
 /* The filters that come from SQL and the values in conditions may have changed. */
@@ -277,6 +283,7 @@ static void
 rescan(CustomScanState *node)
 {
 	ScanNode *scan = (ScanNode *) node;
+	PlanState *own_bitmap = node->custom_ps != NIL ? linitial(node->custom_ps) : NULL;
 
 	for (int i = 0; i < scan->condition_count; i++)
 		if (scan->conditions[i].filter != NULL)
@@ -284,13 +291,22 @@ rescan(CustomScanState *node)
 		else if (scan->conditions[i].column_probe != NULL)
 			blt_column_probe_reset(scan->conditions[i].column_probe);
 		else if (scan->conditions[i].page_test != NULL)
+		{
 			blt_condition_filter_reset(scan->conditions[i].page_test);
-	scan->has_met_conditions = false;
+			scan->conditions[i].is_reached = false;
+		}
+
 	if (scan->filter_memory != NULL)
 		MemoryContextReset(scan->filter_memory);
 	blt_placements_rescan(&scan->base);
 	blt_index_access_rescan(&scan->access, &scan->base);
 	blt_page_scan_rescan(&scan->pages);
+
+	/* A child whose parameters have changed is rescanned when it is next run. */
+	if (own_bitmap != NULL && node->ss.ps.chgParam != NULL)
+		UpdateChangedParamSet(own_bitmap, node->ss.ps.chgParam);
+	if (own_bitmap != NULL && own_bitmap->chgParam == NULL)
+		ExecReScan(own_bitmap);
 }
 
 /* The node's shared memory has the placements, the rest of a partial scan, and that scan. */
@@ -319,8 +335,9 @@ join_shared_scan(CustomScanState *node, void *shared)
 {
 	if (!((ScanNode *) node)->is_partial)
 		return;
-	node->ss.ss_currentScanDesc =
-		table_beginscan_parallel(node->ss.ss_currentRelation, shared_scan(node, shared));
+	if (node->custom_ps == NIL)
+		node->ss.ss_currentScanDesc =
+			table_beginscan_parallel(node->ss.ss_currentRelation, shared_scan(node, shared));
 	((ScanNode *) node)->pages.bitmap.shared = shared_rest(node, shared);
 }
 
@@ -329,6 +346,7 @@ reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
 {
 	*shared_rest(node, shared) = (BltSharedRest){.processes = context->nworkers + 1};
 	SpinLockInit(&shared_rest(node, shared)->mutex);
+
 	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared_scan(node, shared));
 }
 

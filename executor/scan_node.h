@@ -6,6 +6,9 @@
  * would test them. custom_private holds what blt_describe_scan gives, and then the placements of
  * runtime filters. If there is a custom_scan_tlist, the node projects that and not its target list.
  * PostgreSQL would compile a qual or a projection for the wrong kind of slot, before version 16.
+ *
+ * In place of a Bitmap Heap Scan, custom_plans holds the plan of its bitmap, and the conditions
+ * start with those of the bitmap. The node then reads no row outside that bitmap.
  */
 #ifndef BLT_SCAN_NODE_H
 #define BLT_SCAN_NODE_H
@@ -45,7 +48,7 @@ typedef enum BltPageTest
 {
 	BLT_TEST_EACH_ROW,
 	BLT_TEST_PAGES,
-	BLT_TEST_PAGES_ONCE_MET /* its value may fail, so some row must have met it first */
+	BLT_TEST_PAGES_ONCE_REACHED /* its value may fail, so some row must have come to it first */
 } BltPageTest;
 
 /*

@@ -362,9 +362,9 @@ blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work)
 		(float) (ROWS_PER_TESTED_PAGE + ROWS_PER_TEST * rows / Max(table->rd_rel->relpages, 1));
 	bool is_at_fixed_offset = list_length(key->expressions) == 1;
 
-	placement->access_costs =
-		(BltAccessCosts){ROWS_PER_LOOKUP / page, ROWS_PER_BUFFER / page, ROWS_PER_READ / page,
-						 ROWS_PER_TID / page, ROWS_PER_BITMAP_PAGE / page};
+	placement->access_costs = (BltAccessCosts){
+		ROWS_PER_LOOKUP / page, ROWS_PER_BUFFER / page,		 ROWS_PER_READ / page,
+		ROWS_PER_TID / page,	ROWS_PER_BITMAP_PAGE / page, (float) ROWS_PER_TEST / page};
 	if (!cost_test(placement, key))
 		return is_dear_to_hash(key)
 				   ? scan->qual == NIL && (saves_work || OidIsValid(placement->index))

@@ -129,6 +129,14 @@ blt_scanned_table(const Plan *plan)
 			   : 0;
 }
 
+List *
+blt_conditions_of_scan(const Plan *scan)
+{
+	if (IsA(scan, BitmapHeapScan))
+		return list_concat_copy(((const BitmapHeapScan *) scan)->bitmapqualorig, scan->qual);
+	return IsA(scan, CustomScan) ? ((const CustomScan *) scan)->custom_exprs : scan->qual;
+}
+
 bool
 blt_join_keeps_unmatched(JoinType type, BltSide side)
 {

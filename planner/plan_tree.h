@@ -18,6 +18,9 @@ extern List *blt_plan_expressions(Plan *plan);
 /* Returns the range table index of the table whose columns the node's target list names, or 0. */
 extern Index blt_scanned_table(const Plan *plan);
 
+/* Returns all that a row of a Seq Scan, a Bitmap Heap Scan or a scan node of ours must meet. */
+extern List *blt_conditions_of_scan(const Plan *scan);
+
 static inline bool
 blt_is_join(const Plan *plan)
 {

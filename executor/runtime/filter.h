@@ -79,6 +79,7 @@ typedef struct BltAccessCosts
 	float read;	  /* of one that it does not */
 	float tid;
 	float visit; /* to a page of a bitmap */
+	float row;	 /* on that page */
 } BltAccessCosts;
 
 /* One place in the plan at which a runtime filter removes rows. */

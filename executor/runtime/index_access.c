@@ -216,12 +216,27 @@ try_index(BltIndexAccess *access, BltPlacementState *placement, BltIndexLookup *
 static void
 count_access(BltIndexAccess *access, BltFilterNode *node, BltAccess now)
 {
-	uint64 *scans = node->placements->counts.scans;
-
-	if (access->access != BLT_ACCESSES)
-		scans[access->access]--;
-	scans[now]++;
+	if (node->placement_count > 0 && access->access != BLT_ACCESSES)
+		node->placements->counts.scans[access->access]--;
+	if (node->placement_count > 0)
+		node->placements->counts.scans[now]++;
 	access->access = now;
+}
+
+/* Returns what it would cost to read the rest of the scan as it is. */
+static double
+cost_of_rest(BltIndexAccess *access, const BltPageScan *scan, const BltAccessCosts *costs)
+{
+	double pages;
+	double rows;
+
+	if (access->is_bitmap_unmeasured)
+	{
+		blt_measure_bitmap(&scan->bitmap, &pages, &rows);
+		access->bitmap_cost = pages * costs->visit + rows * costs->row;
+		access->is_bitmap_unmeasured = false;
+	}
+	return Min(blt_blocks_left(&scan->bitmap, scan->node, scan->pages_read), access->bitmap_cost);
 }
 
 static void
@@ -230,19 +245,18 @@ weigh_index(BltIndexAccess *access, BltFilterNode *node, int which, BltPageScan 
 	BltPlacementState *placement = &node->placements[which];
 	BltIndexLookup *lookup = &access->lookups[which];
 	const BltSharedRest *shared = scan->bitmap.shared;
-	const double pages = blt_blocks_left(&scan->bitmap, scan->node, scan->pages_read);
-	const double limit = SHARE_OF_PAGES_READ * (scan->pages_read + PAGES_READ_AT_FIRST);
+	const double limit = SHARE_OF_PAGES_READ * (scan->pages_given + PAGES_READ_AT_FIRST);
 
 	/*
 	 * Each process of a parallel scan makes all the lookups, but would test only its share of
 	 * pages.
 	 */
-	double budget =
-		BUDGET_SHARE * Min(pages, access->bitmap_cost) / (shared != NULL ? shared->processes : 1);
+	double budget = BUDGET_SHARE * cost_of_rest(access, scan, &placement->plan.access_costs) /
+					(shared != NULL ? shared->processes : 1);
 
-	lookup->is_decided =
-		placement->plan.is_read_to_end || budget <= limit || scan->bitmap.bitmap != NULL;
-	lookup->next_attempt = 4 * (scan->pages_read + PAGES_READ_AT_FIRST);
+	lookup->is_decided = placement->plan.is_read_to_end || budget <= limit ||
+						 (scan->bitmap.bitmap != NULL && node->node.custom_ps == NIL);
+	lookup->next_attempt = 4 * (scan->pages_given + PAGES_READ_AT_FIRST);
 
 	/*
 	 * A forced filter uses its index, but under one seed in four it gives up. Under SERIALIZABLE
@@ -276,11 +290,14 @@ next_to_weigh(BltIndexAccess *access, BltFilterNode *node, const BltPageScan *sc
 		BltPlacementState *placement = &node->placements[i];
 		BltIndexLookup *lookup = &access->lookups[i];
 
-		if (lookup->is_decided || scan->pages_read < lookup->next_attempt ||
+		if (lookup->is_decided || scan->pages_given < lookup->next_attempt ||
 			blt_placement_keys(placement) == NULL)
 			continue;
+
+		/* Beside a scan's own bitmap, another index would only add predicate locks. */
 		if (placement->keys->keys > 0 &&
-			(!placement->keys->has_values || !OidIsValid(placement->plan.index)))
+			(!placement->keys->has_values || !OidIsValid(placement->plan.index) ||
+			 (node->node.custom_ps != NIL && IsolationIsSerializable())))
 		{
 			lookup->is_decided = true;
 			access->undecided--;
@@ -289,6 +306,16 @@ next_to_weigh(BltIndexAccess *access, BltFilterNode *node, const BltPageScan *sc
 			best = i;
 	}
 	return best;
+}
+
+static inline void
+make_own_bitmap(BltIndexAccess *access, BltFilterNode *node, BltPageScan *scan)
+{
+	if (node->node.custom_ps == NIL || scan->bitmap.bitmap != NULL)
+		return;
+	blt_use_bitmap(&scan->bitmap, scan->node, 0,
+				   (TIDBitmap *) MultiExecProcNode(linitial(node->node.custom_ps)));
+	access->is_bitmap_unmeasured = true;
 }
 
 bool
@@ -311,8 +338,10 @@ blt_choose_access(BltIndexAccess *access, BltFilterNode *node, BltPageScan *scan
 			count_access(access, node, BLT_ACCESS_NONE);
 			return false;
 		}
+		make_own_bitmap(access, node, scan);
 		weigh_index(access, node, which, scan);
 	}
+	make_own_bitmap(access, node, scan);
 	return true;
 }
 
@@ -328,6 +357,7 @@ blt_index_access_rescan(BltIndexAccess *access, BltFilterNode *node)
 {
 	access->access = BLT_ACCESSES;
 	access->bitmap_cost = DBL_MAX;
+	access->is_bitmap_unmeasured = false;
 	access->undecided = node->placement_count;
 	for (int i = 0; i < node->placement_count; i++)
 	{

@@ -3,7 +3,10 @@
  * so the choice rests on no estimate. It is made again in each scan.
  *
  * With no keys, nothing is read. With few, they are looked up in an index, and only the pages of
- * the bitmap are read; the bitmaps of several filters are ANDed. Otherwise every page is tested.
+ * the bitmap are read; the bitmaps of several filters are ANDed.  Otherwise every page is tested.
+ *
+ * A scan that has a bitmap of its own makes that first, as PostgreSQL would. Its size is then known
+ * too, and bounds what the keys' lookups may cost.
  */
 #ifndef BLT_RUNTIME_INDEX_ACCESS_H
 #define BLT_RUNTIME_INDEX_ACCESS_H
@@ -16,6 +19,7 @@ typedef struct BltIndexAccess
 	struct BltIndexLookup *lookups; /* one for each placement */
 	int undecided;					/* how many of those this scan has yet to weigh */
 	double bitmap_cost;				/* of visiting the pages of the bitmap so far */
+	bool is_bitmap_unmeasured;		/* it is the scan's own, and that cost is not known yet */
 	BltAccess access;				/* that this scan has been counted under */
 
 } BltIndexAccess;

@@ -16,6 +16,7 @@
 #include "planner/runtime/hash_path.h"
 #include "planner/runtime/legality.h"
 #include "planner/runtime/lookup.h"
+#include "planner/runtime/page_tests.h"
 #include "planner/runtime/partitions.h"
 #include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
@@ -50,14 +51,17 @@ unbatched_conditions_may_fail(const CustomScan *scan)
 
 /* Could a scan node take the place of this one, or is it one already? */
 static bool
-may_hold_placement(const Plan *node, BltGuardKind guard_kind)
+may_hold_placement(const Plan *node, BltGuardKind guard_kind, const BltStatement *statement)
 {
 	/* A page that a probe from SQL has thinned out has rows that later filters never see. */
 	if (IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_batch_scan_methods)
 		return guard_kind == BLT_NO_GUARD &&
 			   !unbatched_conditions_may_fail((const CustomScan *) node);
 	return guard_kind != BLT_GUARDS_SORTED_GROUPS &&
-		   (IsA(node, SeqScan) || (IsA(node, CustomScan) && blt_counts_on_filter(node)));
+		   (IsA(node, SeqScan) || blt_is_filtered_scan(node) ||
+			(IsA(node, BitmapHeapScan) &&
+			 (blt_force_runtime_filters || blt_is_worth_page_tests(node)) &&
+			 blt_may_replace_bitmap_scan((const BitmapHeapScan *) node, statement)));
 }
 
 /*
@@ -82,7 +86,8 @@ adapt_to_table(BltPlacement *placement, const BltPosition *position, bool saves_
 		placement->partitions = blt_partitions_by_key(choice->parents, (Scan *) node, &key);
 	entry = rt_fetch(table, position->statement->plan->rtable);
 	blt_find_index_order(choice->tables, entry, &key, placement);
-	if (placement->ends_past_keys || !may_hold_placement(node, placement->guard_kind))
+	if (placement->ends_past_keys ||
+		!may_hold_placement(node, placement->guard_kind, position->statement))
 		return;
 	foreach (cell, key.expressions)
 		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno <= 0)

@@ -68,19 +68,39 @@ insert_above(Plan **place, const CustomScanMethods *methods, int *last_plan_node
 	return node;
 }
 
+/* Each process of a parallel scan makes a bitmap of its own. */
+static void
+make_private(Plan *bitmap)
+{
+	ListCell *cell;
+
+	if (IsA(bitmap, BitmapIndexScan))
+		((BitmapIndexScan *) bitmap)->isshared = false;
+	if (IsA(bitmap, BitmapOr))
+		((BitmapOr *) bitmap)->isshared = false;
+	foreach (cell, blt_plan_children(bitmap))
+		make_private(*(Plan **) lfirst(cell));
+}
+
 CustomScan *
-blt_replace_seq_scan(Plan **place, const CustomScanMethods *methods)
+blt_replace_scan(Plan **place, const CustomScanMethods *methods)
 {
 	const Scan *scan = (Scan *) *place;
 	CustomScan *node;
 	ListCell *cell;
 
-	if (!IsA(scan, SeqScan))
+	if (IsA(scan, CustomScan))
 		return castNode(CustomScan, *place);
 	node = stand_in(place, methods);
 	node->scan.scanrelid = scan->scanrelid;
 	node->custom_relids = bms_make_singleton((int) scan->scanrelid);
-	node->custom_exprs = scan->plan.qual;
+	node->custom_exprs = blt_conditions_of_scan(&scan->plan);
+	if (IsA(scan, BitmapHeapScan))
+	{
+		make_private(outerPlan(scan));
+		node->custom_plans = list_make1(outerPlan(scan));
+		outerPlan(node) = NULL;
+	}
 	node->custom_private = list_make1(blt_describe_scan(NIL, scan->plan.parallel_aware));
 
 	/* Outputs that take any compiling go where only the node itself compiles them. */
@@ -108,7 +128,7 @@ add_placements(List *filters, bool of_pages, int *last_plan_node_id)
 
 			if (placement->tests_pages != of_pages || placement->is_sent)
 				continue;
-			node = of_pages ? blt_replace_seq_scan(placement->node, &blt_probe_methods)
+			node = of_pages ? blt_replace_scan(placement->node, &blt_probe_methods)
 							: insert_above(placement->node, &blt_probe_methods, last_plan_node_id);
 			if (node->custom_private == NIL)
 				node->custom_private = list_make1(NIL);

@@ -7,7 +7,8 @@
 /* "filters" is a list of BltRuntimeFilter. New nodes take the ids that follow the last one. */
 extern void blt_add_filter_nodes(PlannedStmt *statement, List *filters, int last_plan_node_id);
 
-/* Returns the scan node in this place, having replaced a sequential scan by one if need be. */
-extern CustomScan *blt_replace_seq_scan(Plan **place, const CustomScanMethods *methods);
+/* Returns the scan node in this place, having replaced a Seq Scan or Bitmap Heap Scan if need be.
+ */
+extern CustomScan *blt_replace_scan(Plan **place, const CustomScanMethods *methods);
 
 #endif

@@ -63,7 +63,7 @@ page_test_of(Expr *condition, bool has_guard, const BltStatement *statement)
 	if (has_guard && (get_typlen(simple.column->vartype) < 0 ||
 					  (IsA(simple.other, Var) && get_typlen(((Var *) simple.other)->vartype) < 0)))
 		return BLT_TEST_EACH_ROW;
-	return blt_may_fail((Node *) simple.other) ? BLT_TEST_PAGES_ONCE_MET : BLT_TEST_PAGES;
+	return blt_may_fail((Node *) simple.other) ? BLT_TEST_PAGES_ONCE_REACHED : BLT_TEST_PAGES;
 }
 
 static bool
@@ -105,12 +105,34 @@ choose_tests(List *conditions, bool has_guard, const BltStatement *statement)
 	return has_page_test ? tests : NIL;
 }
 
+bool
+blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, const BltStatement *statement)
+{
+	ListCell *cell;
+
+	foreach (cell, scan->bitmapqualorig)
+		if (page_test_of(lfirst(cell), false, statement) == BLT_TEST_EACH_ROW)
+			return false;
+	return blt_enable_plan_changes;
+}
+
+/* A Bitmap Heap Scan gains nothing unless it has a simple condition besides those of its bitmap. */
+static bool
+gains_from_tests(const BitmapHeapScan *scan, List *tests, const BltStatement *statement)
+{
+	ListCell *cell;
+
+	for_each_from(cell, tests, list_length(scan->bitmapqualorig)) if (
+		lfirst_int(cell) != BLT_TEST_EACH_ROW) return blt_may_replace_bitmap_scan(scan, statement);
+	return false;
+}
+
 static void
 visit_scan(Plan **place, Walk *walk)
 {
 	Plan *scan = *place;
-	const bool is_plain = IsA(scan, SeqScan);
-	List *conditions = is_plain ? scan->qual : ((CustomScan *) scan)->custom_exprs;
+	const bool is_plain = !IsA(scan, CustomScan);
+	List *conditions = blt_conditions_of_scan(scan);
 	List *tests;
 
 	if (conditions == NIL ||
@@ -121,11 +143,13 @@ visit_scan(Plan **place, Walk *walk)
 	tests =
 		choose_tests(conditions, !is_plain && holds_guard((CustomScan *) scan), &walk->statement);
 	if (tests == NIL ||
+		(IsA(scan, BitmapHeapScan) &&
+		 !gains_from_tests((BitmapHeapScan *) scan, tests, &walk->statement)) ||
 		blt_plan_has_effects(scan, false, walk->plan->subplans,
 							 walk->statement.params_with_effects) ||
 		!blt_is_heap(rt_fetch(((Scan *) scan)->scanrelid, walk->plan->rtable)->relid))
 		return;
-	blt_set_page_tests(blt_replace_seq_scan(place, &blt_batch_scan_methods), tests);
+	blt_set_page_tests(blt_replace_scan(place, &blt_batch_scan_methods), tests);
 }
 
 /* A join below another is in the list of joins too, and is visited from there. */
@@ -135,7 +159,8 @@ visit(Plan **place, Walk *walk)
 	ListCell *cell;
 
 	check_stack_depth();
-	if (IsA(*place, SeqScan) ? walk->may_replace : blt_is_filtered_scan(*place))
+	if (IsA(*place, SeqScan) || IsA(*place, BitmapHeapScan) ? walk->may_replace
+															: blt_is_filtered_scan(*place))
 		visit_scan(place, walk);
 	else if (!blt_is_join(*place) && !IsA(*place, ForeignScan))
 		foreach (cell, blt_plan_children(*place))
