@@ -155,6 +155,10 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 		return blt_refuse_position(choice->filter.join, node, BLT_JOIN_STOPS_EARLY);
 	if (blt_is_noted_scan(choice->foreign_scans, node))
 		*placed = list_concat(*placed, place_in_foreign_scan(position, choice));
+	if (IsA(node, ForeignScan))
+		blt_refuse_descent(node, blt_is_noted_scan(choice->foreign_scans, node)
+									 ? BLT_FILTER_CANNOT_BE_SENT
+									 : BLT_SERVER_TAKES_NO_FILTER);
 	foreach (cell, below)
 	{
 		const BltPosition *child = lfirst(cell);

@@ -71,6 +71,12 @@ const BltWording blt_wordings[BLT_REASONS] = {
 	[BLT_ORDER_MATTERS] = {"that could change the order of rows in a query that may stop early"},
 	[BLT_ROWS_ARE_KEPT] = {"that keeps its rows from one run of the join to the next"},
 	[BLT_FILTER_COMES_LATE] = {"that has read its input before the filter is ready"},
+	[BLT_SERVER_TAKES_NO_FILTER] = {"filters are sent only to a postgres_fdw scan of one table, on "
+									"a server that is named for that",
+									"Name the server in bloomtype.runtime_filter_servers."},
+	[BLT_FILTER_CANNOT_BE_SENT] =
+		{"this join cannot safely send this key to the other server",
+		 "A hash join on one plain column of integers can most often send its filter."},
 
 	[BLT_KEY_HAS_OTHER_TYPE] = {"that is offered only for columns of integers, dates or times"},
 	[BLT_MANY_ROWS_MATCH] = {"too many of the table's rows are expected to match"},

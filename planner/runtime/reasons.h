@@ -37,6 +37,8 @@ typedef enum BltReason
 	BLT_ORDER_MATTERS,
 	BLT_ROWS_ARE_KEPT,
 	BLT_FILTER_COMES_LATE,
+	BLT_SERVER_TAKES_NO_FILTER,
+	BLT_FILTER_CANNOT_BE_SENT,
 
 	/*
 	 * Why no filtered join has displaced the lookups in a table. The planner tries many joins with
