@@ -1,4 +1,4 @@
-EXTENSION = bloomtype
+EXTENSION = bloomtype bloomtype_citext
 RELEASES = 0.1.0 0.2.0 0.3.0
 EXTVERSION = $(lastword $(RELEASES))
 
@@ -12,10 +12,11 @@ code = $(call sources,*.$(1) $(FOLDERS:%=%/*.$(1)))
 MODULE_big = bloomtype
 OBJS = $(patsubst %.c,%.o,$(call code,c))
 FRAGMENTS = prelude bloom cuckoo counting_bloom bitset parquet
-install_script = $(EXTENSION)--$(EXTVERSION).sql
+install_script = $(MODULE_big)--$(EXTVERSION).sql
 later_releases = $(wordlist 2,$(words $(RELEASES)),$(RELEASES))
 upgrades = $(join $(filter-out $(EXTVERSION),$(RELEASES)),$(later_releases:%=--%))
-upgrade_scripts = $(upgrades:%=$(EXTENSION)--%.sql)
+upgrade_scripts = $(upgrades:%=$(MODULE_big)--%.sql)
+DATA = extension/bloomtype_citext--0.3.0.sql
 DATA_built = $(install_script) $(upgrade_scripts)
 REGRESS = $(basename $(notdir $(call sources,sql/*.sql)))
 # test/clean-first reports skipped tests on descriptor 9.
@@ -54,7 +55,7 @@ object-folders:
 	@mkdir -p $(sort $(dir $(OBJS)))
 
 # The library has xxHash compiled in, whose notice must go wherever it goes.
-license = $(DESTDIR)$(datadir)/extension/$(EXTENSION).LICENSE
+license = $(DESTDIR)$(datadir)/extension/$(MODULE_big).LICENSE
 install: install-license
 uninstall: uninstall-license
 
@@ -75,8 +76,8 @@ run-tests:
 
 # The source archive of the last commit.
 dist:
-	git -C $(here) archive --prefix=$(EXTENSION)-$(EXTVERSION)/ \
-	  --output='$(CURDIR)/$(EXTENSION)-$(EXTVERSION).tar.gz' HEAD
+	git -C $(here) archive --prefix=$(MODULE_big)-$(EXTVERSION)/ \
+	  --output='$(CURDIR)/$(MODULE_big)-$(EXTVERSION).tar.gz' HEAD
 
 # The scripts are made of the fragments in extension/. The install script has the first release's, and
 # then each later release's folder in turn. An upgrade script ends with the folder of its new release.
@@ -89,5 +90,5 @@ $(DATA_built): $(call sources,extension/* extension/*/*.sql) $(here)Makefile
 $(install_script):
 	$(call expand,$(FRAGMENTS:%=extension/%.sql) $(call additions,$(later_releases)))
 
-$(upgrade_scripts): $(EXTENSION)--%.sql:
+$(upgrade_scripts): $(MODULE_big)--%.sql:
 	$(call expand,extension/$@ $(call additions,$(lastword $(subst --, ,$*))))

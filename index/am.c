@@ -3,20 +3,14 @@
 
 #include "index/am.h"
 
-#include "access/htup_details.h"
-#include "catalog/pg_amop.h"
-#include "catalog/pg_type.h"
 #include "commands/vacuum.h"
-#include "utils/catcache.h"
-#include "utils/lsyscache.h"
-#include "utils/regproc.h"
-#include "utils/syscache.h"
 
+#include "compat/index_am.h"
 #include "index/build.h"
+#include "index/classes.h"
 #include "index/deferred.h"
 #include "index/new_columns.h"
 #include "index/options.h"
-#include "keys/index_hash.h"
 
 void
 blt_index_init(void)
@@ -26,43 +20,29 @@ blt_index_init(void)
 	blt_deferred_init();
 }
 
-/* Tells whether the built-in hashes can answer this operator of a family. */
+/* The access method's amproperty. It corrects amcanunique, which is true on every server. */
 static bool
-is_served(Form_pg_amop member)
+report_property(Oid index, int column, IndexAMProperty property, const char *name, bool *result,
+				bool *isnull)
 {
-	if (member->amoppurpose != AMOP_SEARCH)
+	if (property != AMPROP_CAN_UNIQUE || OidIsValid(index))
 		return false;
-	if (member->amoplefttype == ANYARRAYOID)
-		return member->amoprighttype == ANYARRAYOID;
-	return member->amopstrategy == BLT_STRATEGY_EQUAL &&
-		   blt_index_hash_of_type(member->amoplefttype) != NULL &&
-		   blt_index_hash_of_type(member->amoprighttype) != NULL;
+	*result = BLT_SERVER_TAKES_UNIQUE;
+	return true;
 }
 
-/*
- * The access method's amvalidate. It reports each operator that the index cannot serve. The hashes
- * are built in, so a class has no support functions to check.
- */
-static bool
-validate_class(Oid class)
+static BltCompareType
+to_compare_type(StrategyNumber strategy, Oid family)
 {
-	CatCList *members =
-		SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(get_opclass_family(class)));
-	bool valid = true;
+	return strategy == BLT_STRATEGY_EQUAL ? BLT_COMPARE_EQUAL : BLT_COMPARE_INVALID;
+}
 
-	for (int i = 0; i < members->n_members; i++)
-	{
-		Form_pg_amop member = (Form_pg_amop) GETSTRUCT(&members->members[i]->tuple);
-
-		if (is_served(member))
-			continue;
-		ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-				errmsg("a bloomtype index cannot serve operator %s as strategy %d",
-					   format_operator(member->amopopr), member->amopstrategy));
-		valid = false;
-	}
-	ReleaseCatCacheList(members);
-	return valid;
+/* A subscriber would stop with an error at a family that claims an equality which it lacks. */
+static StrategyNumber
+to_strategy(BltCompareType type, Oid family)
+{
+	return type == BLT_COMPARE_EQUAL && blt_family_has_equality(family) ? BLT_STRATEGY_EQUAL
+																		: InvalidStrategy;
 }
 
 IndexAmRoutine *
@@ -71,6 +51,8 @@ blt_index_routine(void)
 	IndexAmRoutine *routine = makeNode(IndexAmRoutine);
 
 	routine->amstrategies = BLT_STRATEGY_CONTAINS;
+	routine->amsupport = BLT_HASH_PROCEDURE;
+	routine->amcanunique = true; /* Where it cannot be, new_columns.c refuses it with a hint. */
 	routine->amcanmulticol = true;
 	routine->amoptionalkey = true;
 	routine->amsearcharray = true;
@@ -86,11 +68,15 @@ blt_index_routine(void)
 	routine->amvacuumcleanup = blt_index_vacuum_cleanup;
 	routine->amcostestimate = blt_index_estimate_cost;
 	routine->amoptions = blt_index_parse_options;
-	routine->amvalidate = validate_class;
+	routine->amproperty = report_property;
+	routine->ambuildphasename = blt_index_build_phase_name;
+	routine->amvalidate = blt_validate_class;
+	routine->amadjustmembers = blt_check_new_members;
 	routine->ambeginscan = blt_index_begin_scan;
 	routine->amrescan = blt_index_rescan;
 	routine->amgettuple = blt_index_get_tuple;
 	routine->amgetbitmap = blt_index_get_bitmap;
 	routine->amendscan = blt_index_end_scan;
+	blt_set_unique_callbacks(routine, blt_index_end_inserts, to_compare_type, to_strategy);
 	return routine;
 }

@@ -6,11 +6,6 @@
 #include "nodes/execnodes.h"
 #include "nodes/pathnodes.h"
 
-/* The strategy numbers of the operator classes. */
-#define BLT_STRATEGY_EQUAL 1
-#define BLT_STRATEGY_OVERLAPS 2
-#define BLT_STRATEGY_CONTAINS 3
-
 /* Call this once, when the library is loaded. */
 extern void blt_index_init(void);
 
@@ -21,6 +16,7 @@ extern IndexAmRoutine *blt_index_routine(void);
 extern bool blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid,
 							 Relation table, IndexUniqueCheck unique, bool unchanged,
 							 IndexInfo *info);
+extern void blt_index_end_inserts(Relation index, IndexInfo *info);
 
 extern IndexScanDesc blt_index_begin_scan(Relation index, int key_count, int order_count);
 extern void blt_index_rescan(IndexScanDesc descriptor, ScanKey keys, int key_count, ScanKey orders,

@@ -23,10 +23,18 @@
 #include "utils/snapmgr.h"
 
 #include "compat/index_am.h"
-#include "index/page.h"
-#include "keys/index_hash.h"
+#include "index/columns.h"
+#include "index/duplicates.h"
 
 #define BATCH_ENTRIES 1024
+
+/* A batch is for one of the two sorters. A worker sends it as it is, less its unused end. */
+typedef struct Batch
+{
+	bool is_of_keys;
+	size_t count;
+	BltEntry entries[BATCH_ENTRIES];
+} Batch;
 
 /* A worker fills its queue while the leader writes to its temporary file. */
 #define QUEUE_SIZE ((Size) 1024 * 1024)
@@ -50,24 +58,36 @@ typedef struct Shared
 	Oid table;
 	Oid index;
 	bool concurrent;
+	bool checks_keys;
+	BltLayout layout;
 	WorkerResult results[FLEXIBLE_ARRAY_MEMBER];
 } Shared;
 
 /* The state of one process, leader or worker, while it reads its share of the table. */
 typedef struct BuildScan
 {
-	BltSorter *sorter;		/* NULL in a worker */
+	BltLayout layout;
+	bool checks_keys;
+	BltSorter *sorter; /* NULL in a worker */
+	BltSorter *key_sorter;
 	shm_mq_handle **queues; /* the leader's from each worker, or a worker's one to the leader */
 	int queue_count;
 	MemoryContext context;
 	MemoryContext row_context;
 	BltBuildCounts counts;
 	uint64 tid; /* of the row at hand */
-	size_t batched;
-	BltEntry batch[BATCH_ENTRIES];
+	Batch entries;
+	Batch keys;
 } BuildScan;
 
 PGDLLEXPORT void blt_build_worker_main(dsm_segment *segment, shm_toc *contents);
+
+static void
+sort_batch(BuildScan *scan, const Batch *batch)
+{
+	blt_sorter_add(batch->is_of_keys ? scan->key_sorter : scan->sorter, batch->entries,
+				   batch->count);
+}
 
 /* Moves what the workers have sent into the sorter. With "wait", it goes on until they end. */
 static void
@@ -76,38 +96,49 @@ receive_batches(BuildScan *scan, bool wait)
 	for (int i = 0; i < scan->queue_count; i++)
 	{
 		Size size;
-		void *entries;
+		void *batch;
 
-		while (shm_mq_receive(scan->queues[i], &size, &entries, !wait) == SHM_MQ_SUCCESS)
-			blt_sorter_add(scan->sorter, entries, size / sizeof(BltEntry));
+		while (shm_mq_receive(scan->queues[i], &size, &batch, !wait) == SHM_MQ_SUCCESS)
+			sort_batch(scan, batch);
 	}
 }
 
 /* Sends a worker's batch to the leader. */
 static void
-send_batch(BuildScan *scan)
+send_batch(BuildScan *scan, const Batch *batch)
 {
-	if (blt_shm_mq_send(scan->queues[0], scan->batched * sizeof(BltEntry), scan->batch) !=
-		SHM_MQ_SUCCESS)
+	if (blt_shm_mq_send(scan->queues[0], offsetof(Batch, entries) + batch->count * sizeof(BltEntry),
+						batch) != SHM_MQ_SUCCESS)
 		elog(ERROR, "the leader of a bloomtype index build has gone");
 }
 
 /* Empties the batch towards the sorter. The leader also takes in what the workers have sent. */
 static void
-pass_batch(BuildScan *scan)
+pass_batch(BuildScan *scan, Batch *batch)
 {
 	MemoryContext caller_context = MemoryContextSwitchTo(scan->context);
 
 	if (scan->sorter == NULL)
-		send_batch(scan);
+		send_batch(scan, batch);
 	else
 	{
-		blt_sorter_add(scan->sorter, scan->batch, scan->batched);
+		sort_batch(scan, batch);
 		receive_batches(scan, false);
 	}
-	scan->counts.entries += scan->batched;
-	scan->batched = 0;
+	if (batch->is_of_keys)
+		scan->counts.keys += batch->count;
+	else
+		scan->counts.entries += batch->count;
+	batch->count = 0;
 	MemoryContextSwitchTo(caller_context);
+}
+
+static void
+add_to_batch(BuildScan *scan, Batch *batch, uint64 hash)
+{
+	batch->entries[batch->count++] = (BltEntry){hash, scan->tid};
+	if (batch->count == BATCH_ENTRIES)
+		pass_batch(scan, batch);
 }
 
 static void
@@ -115,9 +146,7 @@ add_hash(uint64 hash, void *state)
 {
 	BuildScan *scan = state;
 
-	scan->batch[scan->batched++] = (BltEntry){hash, scan->tid};
-	if (scan->batched == BATCH_ENTRIES)
-		pass_batch(scan);
+	add_to_batch(scan, &scan->entries, hash);
 }
 
 /* The table scan calls this for each row that the index must have. */
@@ -126,10 +155,13 @@ add_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool alive
 {
 	BuildScan *scan = state;
 	MemoryContext caller_context = MemoryContextSwitchTo(scan->row_context);
+	uint64 key;
 
 	scan->tid = blt_tid_from_pointer(tid);
 	scan->counts.indexed_rows++;
-	blt_index_hash_row(index, values, isnull, add_hash, scan);
+	key = blt_index_hash_row(index, scan->layout, values, isnull, add_hash, scan);
+	if (scan->checks_keys && alive && blt_key_must_be_unique(index, isnull))
+		add_to_batch(scan, &scan->keys, key);
 	MemoryContextSwitchTo(caller_context);
 	MemoryContextReset(scan->row_context);
 }
@@ -139,13 +171,16 @@ static void
 read_rows(BuildScan *scan, Relation table, Relation index, IndexInfo *info,
 		  ParallelTableScanDesc shared)
 {
+	scan->checks_keys = info->ii_Unique;
+	scan->keys.is_of_keys = true;
 	scan->context = CurrentMemoryContext;
 	scan->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index row", ALLOCSET_DEFAULT_SIZES);
 	scan->counts.table_rows =
 		table_index_build_scan(table, index, info, true, !IsParallelWorker(), add_row, scan,
 							   shared != NULL ? table_beginscan_parallel(table, shared) : NULL);
-	pass_batch(scan);
+	pass_batch(scan, &scan->entries);
+	pass_batch(scan, &scan->keys);
 	MemoryContextDelete(scan->row_context);
 }
 
@@ -158,7 +193,7 @@ blt_build_worker_main(dsm_segment *segment, shm_toc *contents)
 	char *queues = shm_toc_lookup(contents, KEY_QUEUES, false);
 	shm_mq *queue = (shm_mq *) (queues + ParallelWorkerNumber * QUEUE_SIZE);
 	shm_mq_handle *handle;
-	BuildScan scan = {.queues = &handle, .queue_count = 1};
+	BuildScan scan = {.layout = shared->layout, .queues = &handle, .queue_count = 1};
 
 	/* A worker takes the same locks as the leader has. */
 	LOCKMODE table_lock = shared->concurrent ? ShareUpdateExclusiveLock : ShareLock;
@@ -170,6 +205,7 @@ blt_build_worker_main(dsm_segment *segment, shm_toc *contents)
 	shm_mq_set_sender(queue, MyProc);
 	handle = shm_mq_attach(queue, segment, NULL);
 	info->ii_Concurrent = shared->concurrent;
+	info->ii_Unique = shared->checks_keys;
 
 	InstrStartParallelQuery();
 	read_rows(&scan, table, index, info, shm_toc_lookup(contents, KEY_TABLE_SCAN, false));
@@ -226,6 +262,7 @@ finish_workers(BuildScan *scan, ParallelContext *context, Shared *shared, IndexI
 		scan->counts.table_rows += result->counts.table_rows;
 		scan->counts.indexed_rows += result->counts.indexed_rows;
 		scan->counts.entries += result->counts.entries;
+		scan->counts.keys += result->counts.keys;
 		info->ii_BrokenHotChain |= result->broken_hot_chain;
 		InstrAccumParallelQuery(&result->buffers, &result->wal);
 	}
@@ -255,6 +292,8 @@ read_rows_in_parallel(BuildScan *scan, Relation table, Relation index, IndexInfo
 	shared->table = RelationGetRelid(table);
 	shared->index = RelationGetRelid(index);
 	shared->concurrent = info->ii_Concurrent;
+	shared->checks_keys = info->ii_Unique;
+	shared->layout = scan->layout;
 	table_scan = share(context, KEY_TABLE_SCAN, scan_size);
 	table_parallelscan_initialize(table, table_scan, snapshot);
 
@@ -271,9 +310,10 @@ read_rows_in_parallel(BuildScan *scan, Relation table, Relation index, IndexInfo
 }
 
 BltBuildCounts
-blt_build_scan(Relation table, Relation index, IndexInfo *info, BltSorter *sorter)
+blt_build_scan(Relation table, Relation index, IndexInfo *info, BltLayout layout, BltSorter *sorter,
+			   BltSorter *keys)
 {
-	BuildScan scan = {.sorter = sorter};
+	BuildScan scan = {.layout = layout, .sorter = sorter, .key_sorter = keys};
 
 	/*
 	 * Before PostgreSQL 17 the server plans workers only for a B-tree, so this asks for itself. The

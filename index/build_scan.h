@@ -4,6 +4,7 @@
 
 #include "nodes/execnodes.h"
 
+#include "index/meta.h"
 #include "index/sorter.h"
 
 typedef struct BltBuildCounts
@@ -11,10 +12,14 @@ typedef struct BltBuildCounts
 	double table_rows;
 	double indexed_rows; /* fewer, if the index is partial */
 	uint64 entries;
+	uint64 keys; /* that must be unique */
 } BltBuildCounts;
 
-/* Adds the entries of all rows to the sorter, and returns how many there were. */
+/*
+ * Adds the entries of all rows to the sorter, and returns how many there were. If info->ii_Unique,
+ * "keys" also gets an entry for each live row whose key must be unique.
+ */
 extern BltBuildCounts blt_build_scan(Relation table, Relation index, IndexInfo *info,
-									 BltSorter *sorter);
+									 BltLayout layout, BltSorter *sorter, BltSorter *keys);
 
 #endif

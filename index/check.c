@@ -1,6 +1,7 @@
 /*
  * The work of bloomtype_index_check. One pass verifies every page, and that each is in exactly one
  * run or is free. Another seeks every row of the table, in the way that a query seeks it.
+ * The keys of a unique index are then compared as its build compares them.
  */
 #include "postgres.h"
 
@@ -12,10 +13,11 @@
 #include "storage/lmgr.h"
 #include "utils/memutils.h"
 
+#include "index/columns.h"
+#include "index/duplicates.h"
 #include "index/reader.h"
 #include "index/tree.h"
 #include "index/writer.h"
-#include "keys/index_hash.h"
 
 typedef struct StructureCheck
 {
@@ -151,7 +153,8 @@ typedef struct RowCheck
 	BltIndexReader reader;
 	BltTidWindow window;
 	MemoryContext row_context;
-	uint64 tid; /* of the row at hand */
+	BltSorter *keys; /* NULL unless the index is unique */
+	uint64 tid;		 /* of the row at hand */
 } RowCheck;
 
 /* Looks up one hash of the row at hand, through a window that admits only that row. */
@@ -175,10 +178,13 @@ check_row(Relation index, ItemPointer tid, Datum *values, bool *isnull, bool ali
 {
 	RowCheck *check = state;
 	MemoryContext caller_context = MemoryContextSwitchTo(check->row_context);
+	uint64 key;
 
 	check->tid = blt_tid_from_pointer(tid);
-	blt_index_hash_row(index, values, isnull, check_hash, check);
+	key = blt_index_hash_row(index, blt_index_layout(index), values, isnull, check_hash, check);
 	MemoryContextSwitchTo(caller_context);
+	if (blt_key_must_be_unique(index, isnull))
+		blt_sorter_add(check->keys, &(BltEntry){key, check->tid}, 1);
 	MemoryContextReset(check->row_context);
 }
 
@@ -186,7 +192,8 @@ void
 blt_index_check_rows(Relation table, Relation index, Snapshot snapshot)
 {
 	IndexInfo *info = BuildIndexInfo(index);
-	RowCheck check;
+	RowCheck check = {0};
+	const char *duplicate;
 
 	/* As in amcheck: scan as CREATE INDEX CONCURRENTLY does, which waits for nobody. */
 	info->ii_Concurrent = true;
@@ -194,6 +201,8 @@ blt_index_check_rows(Relation table, Relation index, Snapshot snapshot)
 	info->ii_ExclusionProcs = NULL;
 	info->ii_ExclusionStrats = NULL;
 
+	if (index->rd_index->indisunique)
+		check.keys = blt_sorter_begin((size_t) maintenance_work_mem * 1024);
 	blt_index_reader_init(&check.reader, index);
 	blt_window_init(&check.window);
 	check.row_context =
@@ -203,4 +212,11 @@ blt_index_check_rows(Relation table, Relation index, Snapshot snapshot)
 	MemoryContextDelete(check.row_context);
 	blt_index_reader_end(&check.reader);
 	pfree(check.window.tids);
+
+	duplicate = check.keys != NULL ? blt_find_duplicate(table, index, check.keys, false) : NULL;
+	if (duplicate != NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+			errmsg("unique index \"%s\" has two rows with one key", RelationGetRelationName(index)),
+			errdetail("%s", duplicate), errhint("Delete one of the rows, and REINDEX it."));
 }

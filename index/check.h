@@ -8,7 +8,8 @@
 /* Every page is sound, and is either free or in exactly one place; every run is in order. */
 extern void blt_index_check_structure(Relation index);
 
-/* A lookup finds each row that the snapshot sees, by each of its keys. */
+/* A lookup finds each row that the snapshot sees, by each of its keys. No two share a unique one.
+ */
 extern void blt_index_check_rows(Relation table, Relation index, Snapshot snapshot);
 
 #endif

@@ -10,7 +10,7 @@
 #include "utils/rel.h"
 
 #include "core/hash.h"
-#include "keys/index_hash.h"
+#include "index/columns.h"
 
 uint64
 blt_combine_hashes(uint64 earlier, uint64 hash)
@@ -24,7 +24,10 @@ check_hash(const BltConflictCheck *check, uint64 hash)
 	CheckForSerializableConflictIn(check->index, NULL, blt_predicate_block(hash));
 }
 
-/* Up to the first array column, a row's entries are those of its columns, one each. */
+/*
+ * Up to the first column that has elements, a row's entries are those of its columns, one each. The
+ * whole key's entry is the last, so it disturbs no combination.
+ */
 void
 blt_check_entry_conflicts(BltConflictCheck *check, BltEntry entry)
 {
@@ -57,5 +60,5 @@ blt_check_row_conflicts(Relation index, const Datum *values, const bool *isnull)
 {
 	BltConflictCheck check = {.index = index};
 
-	blt_index_hash_row(index, values, isnull, check_row_hash, &check);
+	blt_index_hash_row(index, blt_index_layout(index), values, isnull, check_row_hash, &check);
 }

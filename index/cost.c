@@ -8,7 +8,9 @@
 #include <math.h>
 
 #include "access/genam.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
@@ -17,6 +19,7 @@
 
 #include "compat/index_api.h"
 #include "index/am.h"
+#include "index/columns.h"
 #include "index/conditions.h"
 #include "index/tree.h"
 
@@ -29,32 +32,104 @@ typedef struct ClauseEstimate
 	IndexClause *clause;
 	double conditions;
 	double hashes;			 /* of each condition; none if the clause cannot narrow the scan */
+	bool names_values;		 /* it is an equality, a list of them, or IS NULL */
 	Selectivity selectivity; /* of each condition; known only if the scan has several */
 } ClauseEstimate;
+
+/* What the metapage says. */
+typedef struct IndexShape
+{
+	BltLayout layout;
+	double entries;
+	double lookup_pages; /* that one lookup visits */
+	double false_rows;	 /* that it reads in vain */
+} IndexShape;
+
+static void
+count_scalar(uint64 hash, void *count)
+{
+	*(double *) count += hash != blt_index_marker(BLT_MARKER_NO_ELEMENTS, 0);
+}
+
+/* Estimates how many elements the operand of @> or && has. */
+static double
+estimate_elements(PlannerInfo *root, Node *operand)
+{
+	double count = 0;
+
+	if (getBaseType(exprType(operand)) != JSONBOID)
+		return blt_estimate_array_length(root, operand);
+	operand = estimate_expression_value(root, operand);
+	if (!IsA(operand, Const) || ((Const *) operand)->constisnull)
+		return 1;
+	blt_index_hash_jsonb(0, ((Const *) operand)->constvalue, count_scalar, &count);
+	return count;
+}
 
 static ClauseEstimate
 estimate_clause(PlannerInfo *root, const IndexOptInfo *index, IndexClause *clause)
 {
 	Expr *qual = linitial_node(RestrictInfo, clause->indexquals)->clause;
+	Oid family = index->opfamily[clause->indexcol];
 	ClauseEstimate estimate = {.clause = clause, .conditions = 1, .hashes = 1};
 
 	if (IsA(qual, NullTest))
-		estimate.hashes = ((NullTest *) qual)->nulltesttype == IS_NULL;
+	{
+		estimate.names_values = ((NullTest *) qual)->nulltesttype == IS_NULL;
+		estimate.hashes = estimate.names_values;
+	}
 	else if (IsA(qual, ScalarArrayOpExpr))
-		estimate.hashes =
-			blt_estimate_array_length(root, lsecond(((ScalarArrayOpExpr *) qual)->args));
+	{
+		ScalarArrayOpExpr *list = (ScalarArrayOpExpr *) qual;
+
+		estimate.names_values = get_op_opfamily_strategy(list->opno, family) == BLT_STRATEGY_EQUAL;
+		estimate.hashes = blt_estimate_array_length(root, lsecond(list->args));
+	}
 	else
 	{
-		OpExpr *operator= castNode(OpExpr, qual);
-		int strategy = get_op_opfamily_strategy(operator->opno, index->opfamily[clause->indexcol]);
+		OpExpr *call = castNode(OpExpr, qual);
+		int strategy = get_op_opfamily_strategy(call->opno, family);
 
+		estimate.names_values = strategy == BLT_STRATEGY_EQUAL;
 		if (strategy == BLT_STRATEGY_OVERLAPS)
-			estimate.hashes = blt_estimate_array_length(root, lsecond(operator->args));
+			estimate.hashes = estimate_elements(root, lsecond(call->args));
 		else if (strategy == BLT_STRATEGY_CONTAINS)
-			estimate.conditions = Min(blt_estimate_array_length(root, lsecond(operator->args)),
-									  BLT_MAX_REQUIRED_ELEMENTS);
+			estimate.conditions =
+				Min(estimate_elements(root, lsecond(call->args)), BLT_MAX_REQUIRED_ELEMENTS);
 	}
 	return estimate;
+}
+
+/*
+ * Returns how many whole keys a scan looks up, or 0 if it goes another way. In the first case only
+ * the clauses that name values are left, since the scan leaves the others to the recheck.
+ */
+static double
+keep_whole_key(const IndexOptInfo *index, BltLayout layout, ClauseEstimate *clauses, int *count)
+{
+	double values = 0;
+	double combinations = 1;
+	int kept = 0;
+
+	for (int column = 0; column < index->nkeycolumns; column++)
+	{
+		double fewest = INFINITY;
+
+		for (int i = 0; i < *count; i++)
+			if (clauses[i].clause->indexcol == column && clauses[i].names_values)
+				fewest = Min(fewest, clauses[i].hashes);
+		if (isinf(fewest))
+			return 0;
+		values += fewest;
+		combinations *= fewest;
+	}
+	if (!blt_looks_up_whole_keys(layout, values, combinations))
+		return 0;
+	for (int i = 0; i < *count; i++)
+		if (clauses[i].names_values)
+			clauses[kept++] = clauses[i];
+	*count = kept;
+	return combinations;
 }
 
 static int
@@ -99,36 +174,43 @@ cost_of_intersecting(PlannerInfo *root, const IndexOptInfo *index, ClauseEstimat
 	return Max(read - left, 0) * (cpu_operator_cost + seq_page_cost / BLT_ENTRIES_PER_LEAF);
 }
 
-/* Asks the metapage how many pages one lookup visits, and how many rows it reads in vain. */
-static void
-describe_lookup(const IndexOptInfo *info, double *pages, double *false_rows)
+static IndexShape
+describe_index(const IndexOptInfo *info)
 {
+	IndexShape shape = {.entries = info->tuples};
 	Relation index;
 	BltIndexView view;
 
-	*pages = 2;
-	*false_rows = 0;
 	if (info->hypothetical)
-		return;
+	{
+		shape.layout = info->nkeycolumns > 1 ? BLT_LAYOUT_BOTH : BLT_LAYOUT_COLUMNS;
+		shape.entries *= info->nkeycolumns;
+		shape.lookup_pages = 2;
+		return shape;
+	}
 	index = index_open(info->indexoid, NoLock);
+	shape.layout = blt_index_layout(index);
 	blt_view_init(&view, index);
 	blt_view_refresh(&view);
 	index_close(index, NoLock);
 
-	*pages = 0;
+	shape.entries = Max(shape.entries, (double) blt_view_entries(&view));
 	for (int i = 0; i < view.meta.run_count; i++)
-		*pages += view.meta.runs[i].height + 1;
-	*false_rows = blt_view_false_rows(&view);
+		shape.lookup_pages += view.meta.runs[i].height + 1;
+	shape.false_rows = blt_view_false_rows(&view);
+	return shape;
 }
 
-/* A scan with no condition reads the whole index for each window. An index-only one reads the
- * table. */
+/*
+ * A scan with no condition reads the whole index for each window. An index-only one reads the table
+ * too.
+ */
 static Cost
-cost_of_reading_all(const IndexPath *path)
+cost_of_reading_all(const IndexPath *path, double entries)
 {
 	const IndexOptInfo *index = path->indexinfo;
 	double windows = ceil(2 * index->tuples * sizeof(uint64) / (work_mem * 1024.0));
-	Cost cost = windows * index->tuples * index->nkeycolumns * cpu_operator_cost;
+	Cost cost = windows * entries * cpu_operator_cost;
 
 	if (path->path.pathtype == T_IndexOnlyScan)
 		cost += index->rel->pages * seq_page_cost + index->tuples * cpu_tuple_cost;
@@ -147,32 +229,40 @@ blt_index_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count, C
 	int count = 0;
 	double conditions = 0;
 	double lookups = 0;
-	double lookup_pages;
-	double false_rows;
+	IndexShape shape = describe_index(index);
+	double whole_keys;
 	Cost search;
 	ListCell *cell;
 
-	/* A clause that the scan leaves to the recheck must not lower the number of rows fetched. */
-	narrowing.indexclauses = NIL;
 	foreach (cell, path->indexclauses)
 	{
-		ClauseEstimate estimate = estimate_clause(root, index, lfirst(cell));
+		clauses[count] = estimate_clause(root, index, lfirst(cell));
+		count += clauses[count].conditions * clauses[count].hashes > 0;
+	}
+	whole_keys = keep_whole_key(index, shape.layout, clauses, &count);
+	if (whole_keys == 0 && shape.layout == BLT_LAYOUT_KEY)
+		count = 0;
 
-		if (estimate.conditions * estimate.hashes == 0)
-			continue;
-		narrowing.indexclauses = lappend(narrowing.indexclauses, estimate.clause);
-		clauses[count++] = estimate;
-		conditions += estimate.conditions;
-		lookups += estimate.conditions * estimate.hashes;
+	/* A clause that the scan leaves to the recheck must not lower the number of rows fetched. */
+	narrowing.indexclauses = NIL;
+	for (int i = 0; i < count; i++)
+	{
+		narrowing.indexclauses = lappend(narrowing.indexclauses, clauses[i].clause);
+		conditions += clauses[i].conditions;
+		lookups += clauses[i].conditions * clauses[i].hashes;
+	}
+	if (whole_keys > 0)
+	{
+		conditions = 1;
+		lookups = whole_keys;
 	}
 	genericcostestimate(root, &narrowing, loop_count, &costs);
-	describe_lookup(index, &lookup_pages, &false_rows);
-	search = lookups > 0 ? lookups * lookup_pages * PAGE_OPERATORS * cpu_operator_cost
-						 : cost_of_reading_all(path);
+	search = lookups > 0 ? lookups * shape.lookup_pages * PAGE_OPERATORS * cpu_operator_cost
+						 : cost_of_reading_all(path, shape.entries);
 
 	/* A row that one condition finds in vain will hardly meet another. */
-	if (count == 1)
-		costs.indexSelectivity += lookups * false_rows / Max(index->rel->tuples, 1);
+	if (count == 1 || whole_keys > 0)
+		costs.indexSelectivity += lookups * shape.false_rows / Max(index->rel->tuples, 1);
 
 	*startup_cost = costs.indexStartupCost + search;
 	*total_cost = costs.indexTotalCost + search;

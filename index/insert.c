@@ -7,10 +7,11 @@
 #include "utils/memutils.h"
 
 #include "index/am.h"
+#include "index/columns.h"
 #include "index/conflicts.h"
 #include "index/deferred.h"
-#include "index/page.h"
-#include "keys/index_hash.h"
+#include "index/duplicates.h"
+#include "index/unique.h"
 
 /* A statement that has made more entries than this for one index is a bulk load. */
 #define BULK_ENTRIES 2048
@@ -21,8 +22,9 @@ typedef struct Inserter
 	MemoryContext row_context; /* for what hashing a row leaves behind */
 	uint64 entries;			   /* made so far */
 	Relation index;
-	uint64 tid;	   /* of the row at hand */
-	bool is_split; /* some of its entries may have been written before the others */
+	uint64 tid;				   /* of the row at hand */
+	bool is_split;			   /* some of its entries may have been written before the others */
+	BltUniqueInserter *unique; /* made for the first key that must be unique */
 } Inserter;
 
 static void
@@ -68,27 +70,15 @@ may_be_speculative(Relation table, ItemPointer tid)
 	return speculative;
 }
 
-/* The access method's aminsert. Its result matters only for a unique index. */
-bool
-blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Relation table,
-				 IndexUniqueCheck unique, bool unchanged, IndexInfo *info)
+/* Inserts a row that any other row may share its key with. */
+static void
+insert_plain(Inserter *inserter, Relation table, Relation index, const Datum *values,
+			 const bool *isnull, ItemPointer tid)
 {
-	Inserter *inserter = info->ii_AmCache;
-	MemoryContext caller_context;
-
-	if (inserter == NULL)
-	{
-		inserter = MemoryContextAllocZero(info->ii_Context, sizeof(Inserter));
-		inserter->row_context =
-			AllocSetContextCreate(info->ii_Context, "bloomtype index row", ALLOCSET_SMALL_SIZES);
-		info->ii_AmCache = inserter;
-	}
 	inserter->index = index;
 	inserter->tid = blt_tid_from_pointer(tid);
 	inserter->is_split = false;
-
-	caller_context = MemoryContextSwitchTo(inserter->row_context);
-	blt_index_hash_row(index, values, isnull, add_hash, inserter);
+	blt_index_hash_row(index, blt_index_layout(index), values, isnull, add_hash, inserter);
 
 	/* Other sessions check an exclusion constraint against rows that are not yet committed. */
 	if (index->rd_index->indisexclusion || may_be_speculative(table, tid))
@@ -98,7 +88,48 @@ blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, R
 		blt_deferred_flush(index);
 		blt_check_row_conflicts(index, values, isnull);
 	}
+}
+
+/* The access method's aminsert. It returns whether the key is known to be unique. */
+bool
+blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, Relation table,
+				 IndexUniqueCheck mode, bool unchanged, IndexInfo *info)
+{
+	Inserter *inserter = info->ii_AmCache;
+	MemoryContext caller_context;
+	bool is_unique = true;
+
+	if (inserter == NULL)
+	{
+		inserter = MemoryContextAllocZero(info->ii_Context, sizeof(Inserter));
+		inserter->row_context =
+			AllocSetContextCreate(info->ii_Context, "bloomtype index row", ALLOCSET_SMALL_SIZES);
+		info->ii_AmCache = inserter;
+	}
+
+	caller_context = MemoryContextSwitchTo(inserter->row_context);
+	if (mode != UNIQUE_CHECK_NO && blt_key_must_be_unique(index, isnull))
+	{
+		if (inserter->unique == NULL)
+			inserter->unique = blt_unique_begin(table, index, info->ii_Context);
+		is_unique = blt_unique_insert(inserter->unique, values, isnull, tid, mode);
+	}
+	else
+		insert_plain(inserter, table, index, values, isnull, tid);
 	MemoryContextSwitchTo(caller_context);
 	MemoryContextReset(inserter->row_context);
-	return false;
+	return is_unique;
+}
+
+/* The access method's aminsertcleanup. */
+void
+blt_index_end_inserts(Relation index, IndexInfo *info)
+{
+	Inserter *inserter = info->ii_AmCache;
+
+	if (inserter != NULL && inserter->unique != NULL)
+	{
+		blt_unique_end(inserter->unique);
+		inserter->unique = NULL;
+	}
 }

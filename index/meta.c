@@ -25,7 +25,21 @@
 
 StaticAssertDecl(sizeof(BltRun) == 24 && offsetof(BltMeta, runs) == 16, "the format has no gaps");
 
-static const BltPageRole meta_role = {.kind = BLT_PAGE_META};
+/* A library that knows of no whole keys would lose their rows, and so must refuse this version. */
+#define WHOLE_KEY_VERSION 2
+
+/* The metapage belongs to no run, and has the layout where other pages have their run's bits. */
+static BltLayout
+layout_of(Page page)
+{
+	return (BltLayout) blt_page_header(page)->role.bits;
+}
+
+static int
+version_for(BltLayout layout)
+{
+	return layout == BLT_LAYOUT_COLUMNS ? BLT_INDEX_VERSION : WHOLE_KEY_VERSION;
+}
 
 /* Unused places in the list of runs are left out of the checksum. */
 static size_t
@@ -49,15 +63,19 @@ sum_term(BltEntry entry)
 
 /* Formats a metapage with these runs and an empty pending list. */
 static void
-fill_metapage(Page page, const BltMeta *meta, uint64 generation)
+fill_metapage(Page page, const BltMeta *meta, BltLayout layout, uint64 generation)
 {
-	blt_page_fill(page, BLT_META_BLOCK, meta_role, generation, meta, used_size(meta));
+	BltPageRole role = {.kind = BLT_PAGE_META, .bits = layout};
+
+	blt_page_fill(page, BLT_META_BLOCK, role, generation, meta, used_size(meta));
+	blt_page_header(page)->version = version_for(layout);
+	blt_page_header(page)->checksum = blt_page_checksum(page, BLT_META_BLOCK, used_size(meta));
 	((PageHeader) page)->pd_lower = TAGS_START;
 	*pending_sum(page) = 1;
 }
 
 void
-blt_meta_init(Page page, int bits, bool bits_are_fixed)
+blt_meta_init(Page page, int bits, bool bits_are_fixed, BltLayout layout)
 {
 	BltMeta meta = {.magic = MAGIC,
 					.pages = 1,
@@ -65,7 +83,7 @@ blt_meta_init(Page page, int bits, bool bits_are_fixed)
 					.bits = bits,
 					.bits_are_fixed = bits_are_fixed};
 
-	fill_metapage(page, &meta, 1);
+	fill_metapage(page, &meta, layout, 1);
 }
 
 static int
@@ -133,12 +151,14 @@ lock_metapage(Relation index, int mode)
 	count = pending_count(page);
 	if (((BltMeta *) blt_page_body(page))->magic != MAGIC || header->role.kind != BLT_PAGE_META)
 		blt_index_damaged(index, BLT_META_BLOCK);
-	if (header->version != BLT_INDEX_VERSION)
-		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-				errmsg("index \"%s\" has format version %d, but this library reads version %d",
-					   RelationGetRelationName(index), header->version, BLT_INDEX_VERSION),
-				errhint("Install a newer bloomtype, or REINDEX it."));
-	if (count < 0 || count > BLT_MAX_PENDING || header->generation == 0 ||
+	if (header->version > WHOLE_KEY_VERSION)
+		ereport(
+			ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+			errmsg("index \"%s\" has format version %d, but this library reads up to version %d",
+				   RelationGetRelationName(index), header->version, WHOLE_KEY_VERSION),
+			errhint("Install a newer bloomtype, or REINDEX it."));
+	if (layout_of(page) > BLT_LAYOUT_KEY || header->version != version_for(layout_of(page)) ||
+		count < 0 || count > BLT_MAX_PENDING || header->generation == 0 ||
 		((PageHeader) page)->pd_upper != BLCKSZ - count * REST_SIZE)
 		blt_index_damaged(index, BLT_META_BLOCK);
 	return buffer;
@@ -170,6 +190,20 @@ void
 blt_view_refresh(BltIndexView *view)
 {
 	UnlockReleaseBuffer(lock_and_refresh(view));
+}
+
+BltLayout
+blt_meta_layout(Relation index)
+{
+	BltIndexView view;
+	Buffer buffer;
+	BltLayout layout;
+
+	blt_view_init(&view, index);
+	buffer = lock_and_refresh(&view);
+	layout = layout_of(BufferGetPage(buffer));
+	UnlockReleaseBuffer(buffer);
+	return layout;
 }
 
 /* Raises an error if the pending list is damaged, and otherwise remembers its sum as verified. */
@@ -285,7 +319,7 @@ rewrite_metapage(GenericXLogState *record, const BltIndexView *view, uint64 gene
 	verify_pending(view->index, BufferGetPage(buffer));
 
 	/* PostgreSQL's own header stays: the LSN in it decides whether to log a full image. */
-	fill_metapage(page, &view->meta, generation);
+	fill_metapage(page, &view->meta, layout_of(BufferGetPage(buffer)), generation);
 	memcpy(page, BufferGetPage(buffer), offsetof(PageHeaderData, pd_lower));
 	return page;
 }

@@ -13,6 +13,14 @@
 #define BLT_MAX_LEVELS 8
 #define BLT_MAX_HEIGHT 24
 
+/* Which entries a row has. A build chooses, and the choice holds for the life of the file. */
+typedef enum BltLayout
+{
+	BLT_LAYOUT_COLUMNS = 0, /* those of each column */
+	BLT_LAYOUT_BOTH = 1,	/* those, and one for the whole key */
+	BLT_LAYOUT_KEY = 2		/* only the one for the whole key */
+} BltLayout;
+
 /* A sorted list of entries, as a tree of pages. Its bits and level identify it. */
 typedef struct BltRun
 {
@@ -59,7 +67,10 @@ typedef struct BltIndexView
 #endif
 
 /* Formats the metapage of an empty index. */
-extern void blt_meta_init(Page page, int bits, bool bits_are_fixed);
+extern void blt_meta_init(Page page, int bits, bool bits_are_fixed, BltLayout layout);
+
+/* Reads the layout from the metapage. */
+extern BltLayout blt_meta_layout(Relation index);
 
 /* Prepares a view, which reads nothing until one of the next three functions is called. */
 static inline void

@@ -1,5 +1,5 @@
 /*
- * Refusing a new index that has a column which cannot be indexed.
+ * Refusing a new index that has a column which cannot be indexed, or that cannot be unique.
  *
  * The build would be the natural place, but some indexes have none: a partitioned one, and one to
  * which ALTER COLUMN TYPE gives the old index's file. The server calls nothing of the access method
@@ -14,13 +14,16 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/objectaccess.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "compat/index_am.h"
 #include "index/build.h"
-#include "keys/index_hash.h"
+#include "index/classes.h"
 
 static object_access_hook_type next_object_access;
 
@@ -44,6 +47,39 @@ oids_of(HeapTuple tuple, AttrNumber attribute, Relation catalog)
 	return ((oidvector *) DatumGetPointer(vector))->values;
 }
 
+/* Raises the error for a unique index on a server that cannot use one. */
+static void
+refuse_unique(const FormData_pg_index *index)
+{
+	StringInfoData columns;
+
+	initStringInfo(&columns);
+	for (int i = 0; i < index->indnkeyatts; i++)
+		appendStringInfo(&columns, "%s%s WITH =", i > 0 ? ", " : "",
+						 index->indkey.values[i] != InvalidAttrNumber ? blt_name_in_hint(index, i)
+																	  : "(expression)");
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("a unique bloomtype index needs PostgreSQL 18 or later"),
+			errdetail("On this server it would break every ON CONFLICT on its table."),
+			errhint("Use ALTER TABLE %s ADD EXCLUDE USING bloomtype (%s).",
+					DatumGetCString(
+						DirectFunctionCall1(regclassout, ObjectIdGetDatum(index->indrelid))),
+					columns.data));
+}
+
+static void
+check_column(const FormData_pg_index *index, int column, Oid type, Oid collation, Oid class)
+{
+	Oid family = get_opclass_family(class);
+
+	blt_resolve_column(index, column, type, collation, family, get_opclass_input_type(class));
+	if (index->indisunique && !blt_family_has_equality(family))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("the operator class of index column %d cannot keep keys unique", column + 1),
+				errdetail("A class of its family has no equality for exactly its own type."),
+				errhint("If the class is bloomtype's, run ALTER EXTENSION bloomtype UPDATE."));
+}
+
 /*
  * The index's relcache entry has no operator classes or collations yet, and the current command
  * cannot see the row of pg_index that it has just made. SnapshotSelf can.
@@ -64,11 +100,12 @@ check_columns(Relation index)
 	if (tuple == NULL)
 		elog(ERROR, "could not find the pg_index row of index %u", RelationGetRelid(index));
 	row = (Form_pg_index) GETSTRUCT(tuple);
+	if (row->indisunique && !BLT_SERVER_TAKES_UNIQUE)
+		refuse_unique(row);
 	for (int i = 0; i < row->indnkeyatts; i++)
-		blt_index_resolve_column(
-			row, i, TupleDescAttr(RelationGetDescr(index), i)->atttypid,
-			oids_of(tuple, Anum_pg_index_indcollation, catalog)[i],
-			get_opclass_family(oids_of(tuple, Anum_pg_index_indclass, catalog)[i]));
+		check_column(row, i, TupleDescAttr(RelationGetDescr(index), i)->atttypid,
+					 oids_of(tuple, Anum_pg_index_indcollation, catalog)[i],
+					 oids_of(tuple, Anum_pg_index_indclass, catalog)[i]);
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 }

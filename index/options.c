@@ -14,6 +14,7 @@ typedef struct Options
 {
 	int32 varlena_header;
 	int bits;
+	bool each_column;
 } Options;
 
 static relopt_kind option_kind;
@@ -24,12 +25,18 @@ blt_index_options_init(void)
 	option_kind = add_reloption_kind();
 	add_int_reloption(option_kind, "bits", "Bits kept of each hash, from the next build on", 0,
 					  BLT_MIN_BITS, BLT_MAX_BITS, ShareUpdateExclusiveLock);
+	add_bool_reloption(
+		option_kind, "each_column",
+		"Keeps entries for each column beside the whole key's, from the next build on", true,
+		ShareUpdateExclusiveLock);
 }
 
 bytea *
 blt_index_parse_options(Datum options, bool validate)
 {
-	static const relopt_parse_elt table[] = {{"bits", RELOPT_TYPE_INT, offsetof(Options, bits)}};
+	static const relopt_parse_elt table[] = {
+		{"bits", RELOPT_TYPE_INT, offsetof(Options, bits)},
+		{"each_column", RELOPT_TYPE_BOOL, offsetof(Options, each_column)}};
 
 	return build_reloptions(options, validate, option_kind, sizeof(Options), table,
 							lengthof(table));
@@ -39,4 +46,10 @@ int
 blt_index_bits_option(Relation index)
 {
 	return index->rd_options != NULL ? ((Options *) index->rd_options)->bits : 0;
+}
+
+bool
+blt_index_each_column_option(Relation index)
+{
+	return index->rd_options == NULL || ((Options *) index->rd_options)->each_column;
 }

@@ -13,4 +13,7 @@ extern bytea *blt_index_parse_options(Datum options, bool validate);
 /* Returns the option "bits", or 0 if it is not set. */
 extern int blt_index_bits_option(Relation index);
 
+/* Returns the option "each_column", which is on unless it is set. */
+extern bool blt_index_each_column_option(Relation index);
+
 #endif

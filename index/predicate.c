@@ -12,7 +12,8 @@
  * - the first column with the rarest other condition, if the scan has none on the second column;
  * - the rarest condition alone, if the scan has none on the first column.
  *
- * An array column is never one of the leading columns, since it gives a row any number of entries.
+ * A column that has elements is never one of the leading columns, since it gives a row any number
+ * of entries. A condition on the whole key is the scan's only one, and is locked as it is.
  */
 #include "postgres.h"
 
@@ -21,11 +22,8 @@
 #include "storage/predicate.h"
 #include "utils/rel.h"
 
+#include "index/columns.h"
 #include "index/conflicts.h"
-#include "keys/index_hash.h"
-
-/* By default the server turns any more page locks than this into one on the whole index. */
-#define MAX_COMBINATIONS 31
 
 /* The conditions whose hashes a scan combines, and how many combinations those have. */
 typedef struct LockedKey
@@ -39,8 +37,8 @@ typedef struct LockedKey
 static bool
 add_part(LockedKey *key, const BltCondition *part)
 {
-	if (part == NULL ||
-		(key->count > 0 && part->count > 1 && key->combinations * part->count > MAX_COMBINATIONS))
+	if (part == NULL || (key->count > 0 && part->count > 1 &&
+						 key->combinations * part->count > BLT_MAX_LOCKED_HASHES))
 		return false;
 	key->parts[key->count++] = part;
 	key->combinations *= part->count;
@@ -63,8 +61,10 @@ choose_key(Relation index, const BltConditions *conditions)
 	int columns = IndexRelationGetNumberOfKeyAttributes(index);
 	LockedKey key = {.combinations = 1};
 
+	if (add_part(&key, rarest_among(conditions, BLT_WHOLE_KEY, BLT_WHOLE_KEY)))
+		return key;
 	for (int column = 0; column < columns; column++)
-		if (blt_index_column(index, column).is_array ||
+		if (blt_index_column(index, column).kind != BLT_COLUMN_SCALAR ||
 			!add_part(&key, rarest_among(conditions, column, column)))
 			break;
 	if (key.count <= 1)

@@ -1,7 +1,7 @@
 /*
  * Index scans and bitmap scans. A scan goes through the table in the order of TIDs, a window at a
- * time. The rarest condition fills each window, and the others strike TIDs from it. No page stays
- * pinned or locked between calls.
+ * time. The rarest condition fills each window, and the others strike TIDs from it. No page of the
+ * index stays pinned or locked between calls.
  */
 #include "postgres.h"
 
@@ -21,6 +21,7 @@
 #include "index/kill.h"
 #include "index/predicate.h"
 #include "index/reader.h"
+#include "index/row_key.h"
 
 /*
  * Windows start small, and grow. An index scan may be stopped early, and a scan of several
@@ -40,6 +41,8 @@ typedef struct ScanOpaque
 	size_t returned;
 	size_t killed; /* so many returned TIDs had dead rows; they are moved to the window's front */
 	BltTidWindow other; /* those of another condition */
+	bool is_exact;		/* the scan returns only rows that it has compared with its keys */
+	BltRowKey *row;		/* for that comparison; made when it is first needed */
 } ScanOpaque;
 
 IndexScanDesc
@@ -53,6 +56,7 @@ blt_index_begin_scan(Relation index, int key_count, int order_count)
 		AllocSetContextCreate(CurrentMemoryContext, "bloomtype index keys", ALLOCSET_SMALL_SIZES);
 	scan->started = false;
 	scan->killed = 0;
+	scan->row = NULL;
 	blt_window_init(&scan->window);
 	blt_window_init(&scan->other);
 	descriptor->opaque = scan;
@@ -82,6 +86,8 @@ finish_window(IndexScanDesc descriptor)
 	size_t killed = scan->killed;
 
 	scan->killed = 0;
+	if (scan->row != NULL)
+		blt_row_key_release(scan->row);
 	if (killed > 0)
 		blt_kill_entries(descriptor, leading_condition(scan), scan->window.tids, killed);
 }
@@ -102,6 +108,8 @@ blt_index_end_scan(IndexScanDesc descriptor)
 	ScanOpaque *scan = descriptor->opaque;
 
 	finish_window(descriptor);
+	if (scan->row != NULL)
+		blt_row_key_free(scan->row);
 	MemoryContextDelete(scan->key_context);
 	blt_index_reader_end(&scan->reader);
 	pfree(scan->window.tids);
@@ -164,6 +172,23 @@ has_lost_lead(const ScanOpaque *scan)
 			   2 * scan->conditions.items[1].density;
 }
 
+/*
+ * Two callers trust a unique index too far. ON CONFLICT rechecks a row, but takes a NULL for no
+ * match, and a subscriber takes the first row with no recheck. Neither has an MVCC snapshot, and
+ * only the executor, which does, passes a list of values.
+ */
+static bool
+must_be_exact(IndexScanDesc descriptor)
+{
+	if (IsMVCCSnapshot(descriptor->xs_snapshot) ||
+		!descriptor->indexRelation->rd_index->indisunique)
+		return false;
+	for (int i = 0; i < descriptor->numberOfKeys; i++)
+		if (descriptor->keyData[i].sk_flags & SK_SEARCHARRAY)
+			return false;
+	return true;
+}
+
 /* Prepares the scan for its keys. It leaves an empty window that ends where the first is to start.
  */
 static void
@@ -184,6 +209,7 @@ start(IndexScanDesc descriptor)
 	/* A serializable scan must also meet the rows that it cannot see. */
 	scan->reader.wants_new_entries =
 		!IsMVCCSnapshot(descriptor->xs_snapshot) || IsolationIsSerializable();
+	scan->is_exact = must_be_exact(descriptor);
 	scan->in_order = scan->conditions.count <= 1;
 	if (possible && IsolationIsSerializable())
 	{
@@ -324,6 +350,27 @@ prepare_index_only_row(IndexScanDesc descriptor)
 	return false;
 }
 
+/*
+ * Tells whether the last TID returned leads to a row that meets the keys. Its page stays pinned
+ * until the next call, so that no other row can take the slot before the caller has read it.
+ */
+static bool
+is_true_match(IndexScanDesc descriptor)
+{
+	ScanOpaque *scan = descriptor->opaque;
+	bool all_dead = false;
+
+	if (scan->row == NULL)
+		scan->row = blt_row_key_create(descriptor->heapRelation, descriptor->indexRelation,
+									   GetMemoryChunkContext(scan));
+	if (blt_row_key_read(scan->row, scan->window.tids[scan->returned - 1], descriptor->xs_snapshot,
+						 &all_dead))
+		return blt_row_key_meets(scan->row, descriptor->keyData, descriptor->numberOfKeys);
+	if (all_dead)
+		kill_last_returned(scan);
+	return false;
+}
+
 bool
 blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 {
@@ -334,7 +381,7 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 		start(descriptor);
 	else if (descriptor->kill_prior_tuple)
 		kill_last_returned(scan);
-	descriptor->xs_recheck = descriptor->numberOfKeys > 0;
+	descriptor->xs_recheck = descriptor->numberOfKeys > 0 && !scan->is_exact;
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -346,7 +393,8 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 			test_for_old_snapshot(descriptor);
 		}
 		blt_tid_to_pointer(scan->window.tids[scan->returned++], &descriptor->xs_heaptid);
-	} while (descriptor->xs_want_itup && !prepare_index_only_row(descriptor));
+	} while ((scan->is_exact && !is_true_match(descriptor)) ||
+			 (descriptor->xs_want_itup && !prepare_index_only_row(descriptor)));
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /*
- * Turning a Datum into the index's hash, and refusing the types that have none. Values that an
- * operator family calls equal are hashed from the same bytes, whatever their types. The column's
- * number is the seed, so that the columns of one index can share its runs.
+ * This file turns a Datum into the index's hashes. Values that an operator family calls equal are
+ * hashed from the same bytes, whatever their types. The column's number is the seed, so that the
+ * columns of one index can share its runs.
  *
  * These are not quite the bytes of a stored filter. An index never leaves its database, so it can
  * take text in the server's encoding and an enum by its OID; and "real = double precision" is an
@@ -14,17 +14,17 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
-#include "utils/rel.h"
+#include "utils/jsonb.h"
 #include "utils/timestamp.h"
-#include "utils/typcache.h"
 #include "utils/uuid.h"
 
 #include "core/hash.h"
 #include "core/postings/entry.h"
-#include "compat/index_am.h"
 #include "compat/server.h"
 #include "keys/bytes.h"
+
+/* No column and no marker has this seed. */
+#define WHOLE_KEY_SEED (UINT64_C(3) << 32)
 
 BLT_INLINE uint64
 hash_of_bytes(const void *bytes, size_t size, uint64 seed)
@@ -214,146 +214,134 @@ blt_index_marker(BltIndexMarker marker, int column)
 	return hash_of_bytes("", 0, (uint64) marker << 32 | column);
 }
 
-/* Returns the column's name for a hint, or "x" for an expression. */
-static const char *
-name_in_hint(const FormData_pg_index *index, int column)
+/* The function's result is hashed again, since it may be weak in the upper bits, which are kept. */
+uint64
+blt_index_hash(const BltIndexHasher *hasher, Datum key)
 {
-	AttrNumber attribute = index->indkey.values[column];
-
-	if (attribute == InvalidAttrNumber)
-		return "x";
-	return quote_identifier(get_attname(index->indrelid, attribute, false));
+	if (hasher->built_in != NULL)
+		return hasher->built_in(key, hasher->column);
+	if (hasher->as_text == NAMEOID)
+		key = DirectFunctionCall1(name_text, key);
+	else if (hasher->as_text == BPCHAROID)
+		key = DirectFunctionCall1(rtrim1, key);
+	return hash_of_int8(
+		FunctionCall2Coll(hasher->function, hasher->collation, key, Int64GetDatum(0)),
+		hasher->column);
 }
 
-/* Suggests an expression to index in place of a column whose type has no hash. */
-static const char *
-hint_for_type(Oid type, bool is_array, const char *name)
+/* Adds a hash to that of a sequence. The parts are hashes already, so little mixing is needed. */
+static uint64
+fold(uint64 sequence, uint64 hash)
 {
-	char category;
-	bool preferred;
-
-	get_type_category_preferred(type, &category, &preferred);
-	if (is_array)
-		return "Index an immutable function that turns the array into one of text, and use the "
-			   "same expression in queries.";
-	if (category == TYPCATEGORY_STRING)
-		return psprintf("Index the expression (lower(%s::text)) if case does not matter, or else "
-						"(%s::text), and use the same expression in queries.",
-						name, name);
-	if (category == TYPCATEGORY_COMPOSITE)
-		return psprintf("Index its fields, as in ((%s).field).", name);
-	if (category == TYPCATEGORY_RANGE)
-		return psprintf("Index the expressions (lower(%s)) and (upper(%s)), and use them in "
-						"queries.",
-						name, name);
-	return psprintf("Index the expression (%s::text), and use the same expression in queries. "
-					"Equal values must then be spelled alike.",
-					name);
+	return ((sequence << 23 | sequence >> 41) ^ hash) * BLT_GOLDEN;
 }
 
-static const char *
-hint_for_collation(bool is_array, const char *name)
+uint64
+blt_index_hash_array(const BltIndexHasher *hasher, Datum array, BltHashCallback callback,
+					 void *state)
 {
-	if (is_array)
-		return "Index an immutable function that gives one spelling of each element, with COLLATE "
-			   "\"C\", and use the same expression in queries.";
-	return psprintf("Index one spelling of equal keys, such as (lower(%s) COLLATE \"C\"), and use "
-					"the same expression in queries.",
-					name);
-}
-
-BltIndexColumn
-blt_index_resolve_column(const FormData_pg_index *index, int column, Oid declared, Oid collation,
-						 Oid family)
-{
-	Oid type = getBaseType(declared);
-	Oid equality = lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr;
-	BltIndexColumn resolved = {.is_array = type_is_array(type)};
-
-	if (resolved.is_array)
-		type = getBaseType(get_element_type(type));
-
-	/* A type hashes as the one whose equality it uses: varchar as text, but citext not. */
-	resolved.hash =
-		blt_index_hash_of_type(lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opintype);
-	if (resolved.hash == NULL)
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("a bloomtype index cannot have a key of type %s", format_type_be(declared)),
-				errhint("%s", hint_for_type(type, resolved.is_array, name_in_hint(index, column))));
-	if (!op_in_opfamily(equality, family))
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("the operator class of index column %d does not serve type %s", column + 1,
-					   format_type_be(declared)),
-				errhint("Leave the operator class out."));
-	if (OidIsValid(collation) && !get_collation_isdeterministic(collation))
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("a bloomtype index cannot have the nondeterministic collation \"%s\"",
-					   get_collation_name(collation)),
-				errdetail("Equal keys could differ in their bytes, and be missed."),
-				errhint("%s", hint_for_collation(resolved.is_array, name_in_hint(index, column))));
-	return resolved;
-}
-
-BltIndexColumn
-blt_index_column(Relation index, int column)
-{
-	/* A catalog lookup may clear rd_amcache, so it is set last, and read only by copying. */
-	if (index->rd_amcache == NULL)
-	{
-		BltIndexColumn columns[INDEX_MAX_KEYS];
-		int count = IndexRelationGetNumberOfKeyAttributes(index);
-		size_t size = count * sizeof(BltIndexColumn);
-
-		for (int i = 0; i < count; i++)
-		{
-			columns[i] = blt_index_resolve_column(
-				index->rd_index, i, TupleDescAttr(RelationGetDescr(index), i)->atttypid,
-				index->rd_indcollation[i], index->rd_opfamily[i]);
-
-			/* Only an index that enforces a constraint has its keys printed. */
-			if (index->rd_index->indisexclusion || index->rd_index->indisunique)
-				blt_make_enum_key_printable(index, i);
-		}
-		index->rd_amcache = memcpy(MemoryContextAlloc(index->rd_indexcxt, size), columns, size);
-	}
-	return ((BltIndexColumn *) index->rd_amcache)[column];
-}
-
-int
-blt_index_hash_elements(ArrayType *array, BltIndexHash hash, int column, BltHashCallback callback,
-						void *state)
-{
-	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+	ArrayIterator iterator = array_create_iterator(DatumGetArrayTypeP(array), 0, NULL);
+	bool has_elements = false;
+	uint64 whole = 0;
 	Datum element;
 	bool isnull;
-	int count = 0;
 
 	while (array_iterate(iterator, &element, &isnull))
 	{
+		uint64 hash = isnull ? blt_index_marker(BLT_MARKER_NULL, hasher->column)
+							 : blt_index_hash(hasher, element);
+
 		CHECK_FOR_INTERRUPTS();
+		whole = fold(whole, hash);
 		if (isnull)
 			continue;
-		callback(hash(element, column), state);
-		count++;
+		callback(hash, state);
+		has_elements = true;
 	}
 	array_free_iterator(iterator);
-	return count;
+	if (!has_elements)
+		callback(blt_index_marker(BLT_MARKER_NO_ELEMENTS, hasher->column), state);
+	return whole;
 }
 
-void
-blt_index_hash_row(Relation index, const Datum *values, const bool *isnull,
-				   BltHashCallback callback, void *state)
+/* Each kind of scalar has a seed of its own, so that 1, "1" and true differ. */
+static uint64
+hash_of_scalar(const JsonbValue *value, uint64 path)
 {
-	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
-	{
-		BltIndexColumn column = blt_index_column(index, i);
+	BltKeyBytes bytes;
 
-		if (isnull[i])
-			callback(blt_index_marker(BLT_MARKER_NULL, i), state);
-		else if (!column.is_array)
-			callback(column.hash(values[i], i), state);
-		else if (blt_index_hash_elements(DatumGetArrayTypeP(values[i]), column.hash, i, callback,
-										 state) == 0)
-			callback(blt_index_marker(BLT_MARKER_NO_ELEMENTS, i), state);
+	switch (value->type)
+	{
+		case jbvString:
+			return hash_of_bytes(value->val.string.val, value->val.string.len, path + 1);
+		case jbvNumeric:
+			blt_key_type(NUMERICOID)->encode(NumericGetDatum(value->val.numeric), &bytes);
+			return hash_of_bytes(bytes.data, bytes.size, path + 2);
+		case jbvBool:
+			return hash_of_bytes("", 0, path + (value->val.boolean ? 3 : 4));
+		default:
+			Assert(value->type == jbvNull);
+			return hash_of_bytes("", 0, path + 5);
 	}
+}
+
+/*
+ * A scalar's path is the keys of the objects around it. Arrays are no part of it, since @> takes
+ * their elements in any order, and lets an array at the top contain a bare scalar.
+ */
+uint64
+blt_index_hash_jsonb(int column, Datum document, BltHashCallback callback, void *state)
+{
+	JsonbIterator *iterator = JsonbIteratorInit(&DatumGetJsonbP(document)->root);
+	size_t room = 16;
+	uint64 *outer = palloc(room * sizeof(uint64)); /* the path of each container that is open */
+	size_t depth = 0;
+	uint64 path = blt_hash_integer(column); /* of the next value */
+	bool has_elements = false;
+	uint64 whole = 0;
+	JsonbIteratorToken token;
+	JsonbValue value;
+
+	while ((token = JsonbIteratorNext(&iterator, &value, false)) != WJB_DONE)
+	{
+		uint64 hash;
+
+		CHECK_FOR_INTERRUPTS();
+		if (token == WJB_BEGIN_ARRAY || token == WJB_BEGIN_OBJECT)
+		{
+			if (depth == room)
+				outer = repalloc(outer, (room *= 2) * sizeof(uint64));
+			outer[depth++] = path;
+			hash = token == WJB_BEGIN_ARRAY ? 1 : 2;
+		}
+		else if (token == WJB_END_ARRAY || token == WJB_END_OBJECT)
+		{
+			path = outer[--depth];
+			hash = 3;
+		}
+		else if (token == WJB_KEY)
+			hash = path = XXH64(value.val.string.val, value.val.string.len, outer[depth - 1]);
+		else
+		{
+			hash = hash_of_scalar(&value, path);
+			callback(hash, state);
+			has_elements = true;
+		}
+		whole = fold(whole, hash);
+	}
+	pfree(outer);
+	if (!has_elements)
+		callback(blt_index_marker(BLT_MARKER_NO_ELEMENTS, column), state);
+	return whole;
+}
+
+uint64
+blt_index_hash_key(const uint64 *values, int count)
+{
+	uint8 bytes[INDEX_MAX_KEYS * sizeof(uint64)] = {0};
+
+	Assert(count <= INDEX_MAX_KEYS);
+	for (int i = 0; i < count; i++)
+		blt_store64(bytes + i * sizeof(uint64), values[i]);
+	return hash_of_bytes(bytes, count * sizeof(uint64), WHOLE_KEY_SEED);
 }

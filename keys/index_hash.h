@@ -1,52 +1,52 @@
-/* The hashes under which the index keeps a row. docs/formats.md specifies them. */
+/* The hashes that the index keeps of a value. docs/formats.md specifies them. */
 #ifndef BLT_INDEX_HASH_H
 #define BLT_INDEX_HASH_H
 
-#include "catalog/pg_index.h"
+#include "fmgr.h"
 #include "utils/array.h"
-#include "utils/relcache.h"
 
-/* A hash function returns 48 bits. It may leave garbage in the current memory context. */
+/* A built-in hash returns 48 bits. It may leave garbage in the current memory context. */
 typedef uint64 (*BltIndexHash)(Datum key, int column);
 
-/* How one column of an index is hashed. */
-typedef struct BltIndexColumn
+/* How the keys of one type are hashed for one column of an index. */
+typedef struct BltIndexHasher
 {
-	BltIndexHash hash; /* of the value, or of an array's elements */
-	bool is_array;
-} BltIndexColumn;
+	BltIndexHash built_in; /* NULL if "function" serves instead */
+	FmgrInfo *function;	   /* an extended hash function, which is called with the seed 0 */
+	Oid collation;
+	Oid as_text; /* if valid, the keys have this string type, and the function takes them as text */
+	int column;	 /* counted from 0 */
+} BltIndexHasher;
 
 /* What stands for a value that has no key, so that every row has an entry for every column. */
 typedef enum BltIndexMarker
 {
 	BLT_MARKER_NULL = 1,
-	BLT_MARKER_NO_ELEMENTS = 2 /* an array that is empty, or holds only NULLs */
+	BLT_MARKER_NO_ELEMENTS = 2 /* an array with nothing but NULLs, or jsonb with no scalar */
 } BltIndexMarker;
 
 typedef void (*BltHashCallback)(uint64 hash, void *state);
 
-/* Returns the hash function for an operator's input type, or NULL if there is none. */
+/* Returns the built-in hash for an operator's input type, or NULL if there is none. */
 extern BltIndexHash blt_index_hash_of_type(Oid type);
 
-/*
- * Works out how a column of this type, collation and operator family is hashed, or raises an error
- * with a hint if it cannot be. Columns count from 0.
- */
-extern BltIndexColumn blt_index_resolve_column(const FormData_pg_index *index, int column,
-											   Oid declared, Oid collation, Oid family);
-
-/* Does the same for a column of an open index, and keeps the answers in its relcache entry. */
-extern BltIndexColumn blt_index_column(Relation index, int column);
+/* Returns the 48-bit hash of a key that is not NULL. */
+extern uint64 blt_index_hash(const BltIndexHasher *hasher, Datum key);
 
 /* Returns the hash that stands for the marker in this column. */
 extern uint64 blt_index_marker(BltIndexMarker marker, int column);
 
-/* Calls back with the hash of each element that is not NULL, and returns their number. */
-extern int blt_index_hash_elements(ArrayType *array, BltIndexHash hash, int column,
+/*
+ * The next two hash a value that has elements: an array's that are not NULL, or the scalars of a
+ * jsonb document, each with its path. They call back with the hash of each element, or else with
+ * BLT_MARKER_NO_ELEMENTS. They return a hash of the whole value, which equal values share.
+ */
+extern uint64 blt_index_hash_array(const BltIndexHasher *hasher, Datum array,
 								   BltHashCallback callback, void *state);
+extern uint64 blt_index_hash_jsonb(int column, Datum document, BltHashCallback callback,
+								   void *state);
 
-/* Calls back for each hash under which the row is indexed. Some may come twice. */
-extern void blt_index_hash_row(Relation index, const Datum *values, const bool *isnull,
-							   BltHashCallback callback, void *state);
+/* Returns the 48-bit hash of a whole key, from a hash of each of its columns' values. */
+extern uint64 blt_index_hash_key(const uint64 *values, int count);
 
 #endif

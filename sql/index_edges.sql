@@ -27,7 +27,7 @@ ALTER TABLE names ALTER short TYPE text;
 INSERT INTO names VALUES ('Bob', 'b');
 SELECT checked('names_index'), agreed($$names WHERE short IN ('a', 'b')$$);
 
-CREATE TABLE parted (day integer, body jsonb) PARTITION BY LIST (day);
+CREATE TABLE parted (day integer, body json[]) PARTITION BY LIST (day);
 CREATE INDEX ON parted USING bloomtype (body);
 CREATE TABLE day_1 PARTITION OF parted FOR VALUES IN (1);
 

@@ -34,6 +34,13 @@ INSERT INTO samples VALUES
 	('interval', '{1 month, 30 days, 720 hours, 31 days -24 hours, -1 hour, -1 day 23 hours, 0, 1 year, 360 days}'),
 	('oid', '{0, 1, 4294967295}'),
 	('regclass', '{pg_class, pg_proc}'),
+	('macaddr8', '{08:00:2b:01:02:03, 08:00:2b:ff:fe:01:02:03, 08:00:2b:01:02:03:04:05}'),
+	('pg_lsn', '{0/0, 0/00, 1/0}'),
+	('timetz', '{12:00+00, 12:00Z, 13:00+01}'),
+	('int4range', '{"[1,3]", "[1,4)", "(0,4)", empty, "[2,2)", "(,)"}'),
+	('numrange', '{"[1,2]", "[1.0,2.00]", "[1,2)"}'),
+	('int4multirange', ARRAY['{[1,3), [3,5)}', '{[1,4]}', '{}']),
+	('jsonb', ARRAY['1', '1.0', '"1"', '[1]', '{"a": 1, "b": []}', '{"b": [], "a": 1.00}', '{}', 'null']),
 	('mood', '{sad, fine, glad}'),
 	('positive', '{1, 2}'),
 	('label', '{a, b}');
@@ -56,6 +63,8 @@ BEGIN
 	listed := agreed(format('t WHERE k = ANY (%L::%s[])', spellings, type));
 	overlapping := agreed(format('t WHERE ks && %L::%s[]', spellings, type));
 	nulls := agreed('t WHERE k IS NULL');
+	ASSERT equal = (SELECT sum(agreed(format('t WHERE k = (SELECT %1$L::%2$s) AND ks = ARRAY[%1$L::%2$s]', s, type)))
+	                FROM unnest(spellings) s), 'the whole key';
 	entries := checked('t_index');
 	DROP TABLE t;
 END $$;
@@ -88,15 +97,21 @@ INSERT INTO moods VALUES ('calm');
 SELECT * FROM agreed('moods', $$m = 'well'$$, $$m = 'calm'$$);
 ALTER TABLE moods ADD EXCLUDE USING bloomtype (m WITH =);
 INSERT INTO moods VALUES ('well');
+CREATE DOMAIN known_mood AS mood;
+CREATE TABLE known_moods AS SELECT m::known_mood FROM moods;
+CREATE INDEX ON known_moods USING bloomtype (m);
+SELECT * FROM agreed('known_moods', $$m::mood = 'well'$$);
 
--- Refusals, each with an expression that works.
-CREATE TABLE others (j jsonb, r int4range, p pg_am, js jsonb[], i integer);
+-- Refusals, and expressions that work instead.
+CREATE TYPE money_range AS RANGE (SUBTYPE = money);
+CREATE TABLE others (j json, r money_range, p pg_am, ps pg_am[], js json[], i integer);
 CREATE INDEX ON others USING bloomtype (j);
+\set VERBOSITY sqlstate
 CREATE INDEX ON others USING bloomtype (i, r);
-CREATE INDEX ON others USING bloomtype (p);
+\set VERBOSITY default
+CREATE INDEX ON others USING bloomtype (ps);
 CREATE INDEX ON others USING bloomtype (js);
-CREATE INDEX ON others USING bloomtype (i enum_ops);
-CREATE INDEX ON others USING bloomtype ((j::text), (lower(r)), (upper(r)), ((p).amname));
-CREATE UNIQUE INDEX ON others USING bloomtype (i);
+CREATE INDEX ON others USING bloomtype (i oid_ops);
+CREATE INDEX ON others USING bloomtype ((j::text), ((p).amname));
 CREATE INDEX ON others USING bloomtype (i) WITH (bits = 15);
 CREATE INDEX ON others USING bloomtype (i) WITH (bits = 49);

@@ -1,18 +1,7 @@
 -- How much a scan reads: for keys that no row meets, for several conditions, and among dead rows.
 -- The tables are temporary, so that no other session's snapshot can keep a dead row from pruning.
 \i test/sql/index_helpers.sql
-
--- The pages that an index scan for "SELECT FROM source" reads, in the index and the table.
-CREATE FUNCTION pages_read(source text) RETURNS integer LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off AS $$
-DECLARE
-	plan jsonb;
-BEGIN
-	EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT ctid FROM ' || source INTO plan;
-	plan := plan #> '{0, Plan}';
-	ASSERT plan ->> 'Node Type' = 'Index Scan', plan;
-	RETURN (plan -> 'Local Hit Blocks')::integer + (plan -> 'Local Read Blocks')::integer;
-END $$;
+\i test/sql/pages_read.sql
 
 CREATE DOMAIN list AS integer[];
 CREATE TEMP TABLE t AS
@@ -44,9 +33,10 @@ DROP TABLE t;
 
 -- Each key is in 2,048 rows or more. The B-tree finds two rows at once, and is picked while it is there.
 CREATE TEMP TABLE t AS
-SELECT i % 32 AS a, i / 32 % 32 AS b, i / 1024 % 32 AS c, i / 32768 AS d FROM generate_series(0, 65535) i;
+SELECT i % 32 AS a, i / 32 % 32 AS b, i / 1024 % 32 AS c, i / 32768 AS d, 0 AS e
+FROM generate_series(0, 65535) i;
 CREATE INDEX t_btree ON t (a, b, c);
-CREATE INDEX t_index ON t USING bloomtype (a, b, c, d);
+CREATE INDEX t_index ON t USING bloomtype (a, b, c, d, e);
 ANALYZE t;
 SELECT plan_has('t_btree', '* FROM t WHERE a = 1 AND b = 2 AND c = 3 AND d = 1') AS btree_picked;
 DROP INDEX t_btree;
@@ -54,8 +44,8 @@ SELECT plan_has('t_index', '* FROM t WHERE a = 1 AND b = 2 AND c = 3 AND d = 1')
 DROP TABLE t;
 
 -- Day 2 came after the build. It has none of the old rows, and all of the new.
-CREATE TEMP TABLE t AS SELECT 1 AS day, i % 1000 AS k FROM generate_series(1, 100000) i;
-CREATE INDEX ON t USING bloomtype (day, k);
+CREATE TEMP TABLE t AS SELECT 1 AS day, i % 1000 AS k, 0 AS other FROM generate_series(1, 100000) i;
+CREATE INDEX ON t USING bloomtype (day, k, other);
 INSERT INTO t SELECT 2, CASE i % 50000 WHEN 0 THEN 7 END FROM generate_series(1, 100000) i;
 SELECT agreed('t WHERE day = 2 AND k = 7'), pages_read('t WHERE day = 2 AND k = 7') < 100 AS few_pages;
 DROP TABLE t;

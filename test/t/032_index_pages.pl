@@ -1,5 +1,5 @@
 # The index's pages as bytes: those that release 0.2.0 wrote, as docs/formats.md describes them
-# and as this build reads them; and the same pages with damage.
+# and as this build reads them; and the same pages with damage. 040 has those of 0.3.0.
 use strict;
 use warnings;
 
@@ -154,6 +154,7 @@ for my $label (@labels)
 	is(shift @outcomes, $wanted, "a lookup and the check, with $label");
 }
 
+my $columns = 'i2, i4, i8, n, f4, f8, t, c, nm, b, u, ip, mac, flag, d, tm, ts, tz, span, o, numbers, words';
 my $intact  = $table{'no change'};
 my $damaged = $table{'a leaf page of zeros'};
 is( $node->safe_psql(
@@ -162,6 +163,17 @@ is( $node->safe_psql(
 		SELECT outcome('$lookup', '$intact'), outcome('$check', '$intact')}),
 	'200|sound',
 	'the frozen pages take inserts and VACUUM');
+is( $node->safe_psql(
+		'postgres', qq{
+		SELECT entries - (SELECT sum(21 + greatest(cardinality(numbers), 1)) FROM $intact)
+		FROM pg_index, bloomtype_index_info(indexrelid) WHERE indrelid = '$intact'::regclass;
+		SET enable_seqscan = off;
+		SELECT count(*) FROM frozen f, LATERAL (
+			SELECT FROM $intact c WHERE (@{[ $columns =~ s/(\w+)/c.$1/gr ]}) = (@{[ $columns =~ s/(\w+)/f.$1/gr ]})
+			OFFSET 0) s
+		WHERE f.flag}),
+	"0\n68",
+	'they get no entry for the whole key, and a lookup of all columns does without');
 like(($node->psql('postgres', "DELETE FROM $damaged WHERE i2 < -100; VACUUM $damaged"))[2],
 	qr/has a damaged page at block $leaf/, 'VACUUM stops at a damaged page');
 is( $node->safe_psql('postgres', "REINDEX TABLE $damaged; SELECT outcome('$lookup', '$damaged')"),

@@ -1,0 +1,128 @@
+/* This file reads a row's key from the table, as the executor formed it for the index. */
+#include "postgres.h"
+
+#include "index/row_key.h"
+
+#include "access/tableam.h"
+#include "catalog/index.h"
+#include "executor/executor.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "index/classes.h"
+#include "index/page.h"
+
+BltRowKey *
+blt_row_key_create(Relation table, Relation index, MemoryContext parent)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(parent);
+	BltRowKey *key = palloc0(sizeof(BltRowKey));
+
+	key->index = index;
+
+	/* The caller's IndexInfo will not do, since its expressions belong to the caller's EState. */
+	key->info = BuildIndexInfo(index);
+	key->fetch = table_index_fetch_begin(table);
+	key->slot = table_slot_create(table, NULL);
+	key->state = CreateExecutorState();
+	GetPerTupleExprContext(key->state)->ecxt_scantuple = key->slot;
+	MemoryContextSwitchTo(caller_context);
+	return key;
+}
+
+void
+blt_row_key_free(BltRowKey *key)
+{
+	FreeExecutorState(key->state);
+	ExecDropSingleTupleTableSlot(key->slot);
+	table_index_fetch_end(key->fetch);
+	pfree(key);
+}
+
+/* All rows of a HOT chain that a snapshot can see have the same key, so the first one will do. */
+bool
+blt_row_key_read(BltRowKey *key, uint64 tid, Snapshot snapshot, bool *all_dead)
+{
+	ItemPointerData pointer;
+	bool call_again = false;
+	MemoryContext caller_context;
+
+	blt_tid_to_pointer(tid, &pointer);
+	if (!table_index_fetch_tuple(key->fetch, &pointer, snapshot, key->slot, &call_again, all_dead))
+		return false;
+	ResetPerTupleExprContext(key->state);
+	caller_context = MemoryContextSwitchTo(GetPerTupleMemoryContext(key->state));
+	FormIndexDatum(key->info, key->slot, key->state, key->values, key->isnull);
+	MemoryContextSwitchTo(caller_context);
+	return true;
+}
+
+void
+blt_row_key_release(BltRowKey *key)
+{
+	ExecClearTuple(key->slot);
+	table_index_fetch_reset(key->fetch);
+}
+
+/* Calls a comparison with the key's value on its left. Its garbage lasts until the next read. */
+static bool
+compare(const BltRowKey *key, int column, FmgrInfo *function, Oid collation, Datum other)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(GetPerTupleMemoryContext(key->state));
+	bool result = DatumGetBool(FunctionCall2Coll(function, collation, key->values[column], other));
+
+	MemoryContextSwitchTo(caller_context);
+	return result;
+}
+
+static void
+look_up_equality(BltRowKey *key, int columns)
+{
+	Relation index = key->index;
+	MemoryContext context = key->state->es_query_cxt;
+	FmgrInfo *equality = MemoryContextAlloc(context, columns * sizeof(FmgrInfo));
+
+	for (int i = 0; i < columns; i++)
+	{
+		Oid type = index->rd_opcintype[i];
+		Oid member = get_opfamily_member(index->rd_opfamily[i], type, type, BLT_STRATEGY_EQUAL);
+
+		if (!OidIsValid(member))
+			elog(ERROR, "operator family %u has no equality for type %u", index->rd_opfamily[i],
+				 type);
+		fmgr_info_cxt(get_opcode(member), &equality[i], context);
+	}
+	key->equality = equality;
+}
+
+bool
+blt_row_key_equals(BltRowKey *key, const Datum *values, const bool *isnull)
+{
+	int columns = IndexRelationGetNumberOfKeyAttributes(key->index);
+
+	if (key->equality == NULL)
+		look_up_equality(key, columns);
+	for (int i = 0; i < columns; i++)
+		if (key->isnull[i] != isnull[i] ||
+			(!isnull[i] &&
+			 !compare(key, i, &key->equality[i], key->index->rd_indcollation[i], values[i])))
+			return false;
+	return true;
+}
+
+bool
+blt_row_key_meets(BltRowKey *key, ScanKey keys, int count)
+{
+	for (ScanKey wanted = keys; wanted < keys + count; wanted++)
+	{
+		int column = wanted->sk_attno - 1;
+
+		Assert(!(wanted->sk_flags & SK_SEARCHARRAY));
+		if (key->isnull[column] != ((wanted->sk_flags & SK_SEARCHNULL) != 0))
+			return false;
+		if (!(wanted->sk_flags & SK_ISNULL) &&
+			!compare(key, column, &wanted->sk_func, wanted->sk_collation, wanted->sk_argument))
+			return false;
+	}
+	return true;
+}
