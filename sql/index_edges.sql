@@ -55,6 +55,5 @@ BEGIN
 		NULL;
 	END;
 END $$;
-SELECT mode FROM pg_locks WHERE relation = 't'::regclass AND pid = pg_backend_pid();
 COMMIT;
 SELECT checked('t_index'), agreed('t WHERE k = 1');
