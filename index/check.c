@@ -66,10 +66,14 @@ check_tree(StructureCheck *check, BlockNumber block, int height, BltEntry *first
 	count = blt_read_directory(&check->view, check->run, height, block, downlinks);
 	for (int i = 0; i < count; i++)
 	{
-		if (!check_tree(check, downlinks[i].block, height - 1, first))
+		BltEntry bound = blt_downlink_entry(downlinks[i]);
+
+		check->failed = block;
+		if (!blt_entry_less(check->last, bound) ||
+			!check_tree(check, downlinks[i].block, height - 1, first))
 			return false;
 		check->failed = block;
-		if (!blt_entry_equal(*first, blt_downlink_entry(downlinks[i])))
+		if (height == 1 ? !blt_entry_equal(*first, bound) : blt_entry_less(*first, bound))
 			return false;
 	}
 	if (count > 0)
