@@ -14,7 +14,7 @@ extern IndexAmRoutine *blt_index_routine(void);
 
 /* The callbacks in insert.c, scan.c, vacuum.c and cost.c follow. A build's are in build.h. */
 extern bool blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid,
-							 Relation table, IndexUniqueCheck unique, bool unchanged,
+							 Relation table, IndexUniqueCheck mode, bool unchanged,
 							 IndexInfo *info);
 extern void blt_index_end_inserts(Relation index, IndexInfo *info);
 
