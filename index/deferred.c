@@ -3,29 +3,22 @@
  * a large batch can pass the upper runs by. No other session can see their rows yet, so it is
  * enough to write them:
  *
+ * - when their statement ends (statement.c);
  * - before this process reads the index, or starts parallel workers, which might;
- * - before a utility command, which may start workers too, or copy the index's file;
+ * - before a utility command, which may start workers too, or wants the index unused;
  * - when they fill their share of work_mem;
- * - before commit or PREPARE, or much earlier if this library may not be told of that.
+ * - before commit or PREPARE, which only a statement that C code has never ended can reach.
+ *
+ * They cannot outlast the statement, since its lock on the index does not. To keep the lock would
+ * hold up another session's ALTER INDEX, and to take it again would wait for one. Either could
+ * deadlock where a B-tree does not.
+ *
+ * Waiting entries share the statement's lock, and keep the index open. So no session can drop,
+ * rebuild or move it. But this transaction can swap its file in the catalog, as pg_repack and
+ * pg_squeeze do. Entries belong to a file, and are written to whichever index has that by then.
  *
  * The entries of an aborted subtransaction are dropped, since VACUUM may free their rows at once. A
  * flush that fails keeps its entries, and writing some of them twice does no harm.
- *
- * Entries belong to a file, and not to an index's OID. A file can change with no warning:
- * extensions and logical replication change it with no command, and a command's own triggers make
- * entries after it has begun. So each flush looks at what has become of the file (follow_file):
- *
- * - Another index has it. pg_repack and pg_squeeze swap files, and ALTER COLUMN TYPE may give a
- *   dropped index's file to a new one. The entries are written there.
- * - SET TABLESPACE has copied it. The entries are written to the copy.
- * - A build has replaced it, or the index was dropped. The entries are not needed.
- *
- * Waiting entries hold no lock on their index, just as an INSERT into a B-tree leaves none. The
- * lock on the table leaves other sessions only SET TABLESPACE, which is the second case. A flush
- * does lock the index, so it waits for such a move, as the next INSERT into a B-tree would.
- *
- * In the last two cases a rollback to a savepoint can bring the file back, so entries that are
- * older than the savepoint are set aside for that event.
  */
 #include "postgres.h"
 
@@ -33,6 +26,7 @@
 
 #include "access/relation.h"
 #include "access/xact.h"
+#include "commands/copy.h"
 #include "common/hashfn.h"
 #include "executor/executor.h"
 #include "lib/ilist.h"
@@ -49,67 +43,48 @@
 #include "index/conflicts.h"
 #include "index/file.h"
 #include "index/merge.h"
-
-/* The most entries that a short statement, or the commit after it, may have to write. */
-#define SHORT_FLUSH_ENTRIES 4096
+#include "index/statement.h"
 
 /* The entries that one subtransaction has made for one file. */
 typedef struct Deferred
 {
-	BltFile file; /* the hash key */
-	dlist_node link;
+	BltFile file;			   /* the hash key */
+	dlist_node link;		   /* in "all" */
+	dlist_node statement_link; /* in its statement's list, or in "due" */
+	Relation index;			   /* that the entries were made for */
 	BltEntryList entries;
 	SubTransactionId subtransaction;
-	bool bulk; /* a bulk load has made some of the entries */
-
-	/* What the catalog said when the first entry was made. */
-	Oid index;
-	Oid access_method;
-	Oid table;
-	BltFile table_file;
-
-	/* If this is valid, the entries are set aside until that subtransaction is rolled back. */
-	SubTransactionId set_aside_in;
 } Deferred;
 
-/* How many Deferreds were made for an index. It tells a reader when to look for an older file's. */
-typedef struct IndexCount
-{
-	Oid index; /* the hash key */
-	int count;
-} IndexCount;
-
 static HTAB *by_file;
-static HTAB *counts;
 static dlist_head all = DLIST_STATIC_INIT(all);
 static MemoryContext entry_context;
+
+/* The Deferreds that have no statement to wait for. */
+static dlist_head due = DLIST_STATIC_INIT(due);
 
 /* A cache in front of by_file, which spares most entries a hash_search. */
 static Deferred *recent[64];
 
-/* The memory of all Deferreds but those set aside, which no flush could free. */
+/* The memory of all Deferreds. */
 static size_t waiting_bytes;
 
-/* Another library's callback may insert rows after ours has run. Their entries cannot wait. */
+/* A flush is under way, or has failed and may hold its locks until the rollback. */
+static bool flushing;
+
+/* Another library's callback may insert rows after ours has run. */
 static bool committing;
 
 /* This library was loaded in the current transaction, perhaps by such a callback. */
 static bool may_have_loaded_in_commit;
 
 static ExecutorRun_hook_type next_executor_run;
-static ExecutorFinish_hook_type next_executor_finish;
 static ProcessUtility_hook_type next_process_utility;
-
-static bool
-is_set_aside(const Deferred *deferred)
-{
-	return deferred->set_aside_in != InvalidSubTransactionId;
-}
 
 static size_t
 bytes_of(const Deferred *deferred)
 {
-	return sizeof(Deferred) + sizeof(IndexCount) + deferred->entries.bytes;
+	return sizeof(Deferred) + deferred->entries.bytes;
 }
 
 static Deferred **
@@ -138,14 +113,11 @@ hash_file(const void *file, Size size)
 }
 
 static void
-create_tables(void)
+create_table(void)
 {
 	/* Small blocks keep the context's size close to what is allocated in it. */
 	entry_context = AllocSetContextCreate(TopMemoryContext, "bloomtype deferred entries", 0,
 										  (Size) 8 * 1024, (Size) 64 * 1024);
-	counts = hash_create("bloomtype deferred indexes", 16,
-						 &(HASHCTL){.keysize = sizeof(Oid), .entrysize = sizeof(IndexCount)},
-						 HASH_ELEM | HASH_BLOBS);
 	by_file = hash_create(
 		"bloomtype deferred files", 16,
 		&(HASHCTL){.keysize = sizeof(BltFile), .entrysize = sizeof(Deferred), .hash = hash_file},
@@ -153,70 +125,59 @@ create_tables(void)
 }
 
 /*
- * Keeps other sessions from rebuilding, swapping or dropping the index until this subtransaction's
- * entries are gone. They would all need a lock on the table that conflicts with this one.
+ * Makes an empty Deferred for the index's file, which must have none, and puts it in the list.
  *
- * The inserter has the lock already, so this takes no room in the lock table. But its lock may
- * belong to a cursor, which gives it up on failure while the rows of earlier fetches stay.
+ * A statement closes its indexes a moment before it ends, so the Deferred opens and locks the index
+ * for itself. The inserter has that lock already, so this neither waits nor takes room in the lock
+ * table. Both belong to the transaction, since any lesser owner could be released first.
  */
-static void
-hold_table_lock(Relation index)
+static Deferred *
+start_deferring(Relation index, dlist_head *list)
 {
 	ResourceOwner caller_owner = CurrentResourceOwner;
-
-	CurrentResourceOwner = CurTransactionResourceOwner;
-	LockRelationOid(index->rd_index->indrelid, RowExclusiveLock);
-	CurrentResourceOwner = caller_owner;
-}
-
-/* Makes an empty Deferred for the index's file, which must have none. */
-static Deferred *
-start_deferring(Relation index)
-{
-	Deferred fresh = {.file = blt_file_of(index),
-					  .subtransaction = GetCurrentSubTransactionId(),
-					  .index = RelationGetRelid(index),
-					  .access_method = index->rd_rel->relam,
-					  .table = index->rd_index->indrelid};
-	Relation table;
-	IndexCount *counted;
+	Deferred fresh = {
+		.file = blt_file_of(index), .index = index, .subtransaction = GetCurrentSubTransactionId()};
 	Deferred *deferred;
 	bool found;
 
 	if (by_file == NULL)
-		create_tables();
-	hold_table_lock(index);
-	table = RelationIdGetRelation(fresh.table);
-	fresh.table_file = blt_file_of(table);
-	RelationClose(table);
+		create_table();
+	CurrentResourceOwner = TopTransactionResourceOwner;
+	LockRelation(index, RowExclusiveLock);
+	RelationIncrementReferenceCount(index);
+	CurrentResourceOwner = caller_owner;
 
-	/* If memory runs out between these two, a count of zero is left, which misleads nobody. */
-	counted = hash_search(counts, &fresh.index, HASH_ENTER, &found);
-	if (!found)
-		counted->count = 0;
 	deferred = hash_search(by_file, &fresh.file, HASH_ENTER, &found);
 	Assert(!found);
-
-	counted->count++;
 	*deferred = fresh;
 	dlist_push_tail(&all, &deferred->link);
+	dlist_push_tail(list, &deferred->statement_link);
 	*recent_slot(deferred->file) = deferred;
 	waiting_bytes += bytes_of(deferred);
 	return deferred;
 }
 
-/* Frees a Deferred. This cannot fail, so an abort may call it. */
+static void
+free_entries(Deferred *deferred)
+{
+	waiting_bytes -= deferred->entries.bytes;
+	blt_entry_list_free(&deferred->entries);
+}
+
+/* Frees a Deferred, and lets go of its index. This cannot fail, so an abort may call it. */
 static void
 forget(Deferred *deferred)
 {
-	IndexCount *counted = hash_search(counts, &deferred->index, HASH_FIND, NULL);
+	ResourceOwner caller_owner = CurrentResourceOwner;
 
-	if (--counted->count == 0)
-		hash_search(counts, &deferred->index, HASH_REMOVE, NULL);
-	if (!is_set_aside(deferred))
-		waiting_bytes -= bytes_of(deferred);
-	blt_entry_list_free(&deferred->entries);
+	CurrentResourceOwner = TopTransactionResourceOwner;
+	relation_close(deferred->index, RowExclusiveLock);
+	CurrentResourceOwner = caller_owner;
+
+	free_entries(deferred);
+	waiting_bytes -= bytes_of(deferred);
 	dlist_delete(&deferred->link);
+	dlist_delete(&deferred->statement_link);
 	*recent_slot(deferred->file) = NULL;
 	hash_search(by_file, &deferred->file, HASH_REMOVE, NULL);
 	if (dlist_is_empty(&all))
@@ -224,15 +185,6 @@ forget(Deferred *deferred)
 		Assert(waiting_bytes == 0);
 		MemoryContextReset(entry_context);
 	}
-}
-
-static void
-set_aside(Deferred *deferred)
-{
-	if (is_set_aside(deferred))
-		return;
-	deferred->set_aside_in = GetCurrentSubTransactionId();
-	waiting_bytes -= bytes_of(deferred);
 }
 
 /*
@@ -244,126 +196,51 @@ set_aside(Deferred *deferred)
 static void
 check_conflicts(const Deferred *deferred)
 {
-	Relation relation;
+	BltEntryListScan scan = blt_entry_list_scan(&deferred->entries, 0, 1);
+	BltConflictCheck check = {.index = deferred->index};
+	BltEntry entries[64];
+	Relation table;
+	size_t count;
 
-	if (!IsolationIsSerializable())
-		return;
-	relation = try_relation_open(deferred->index, AccessShareLock);
-	if (relation != NULL)
-	{
-		BltEntryListScan scan = blt_entry_list_scan(&deferred->entries, 0, 1);
-		BltConflictCheck check = {.index = relation};
-		BltEntry entries[64];
-		size_t count;
+	while ((count = blt_entry_list_read(&scan, entries, lengthof(entries))) > 0)
+		for (size_t i = 0; i < count; i++)
+			blt_check_entry_conflicts(&check, entries[i]);
 
-		while ((count = blt_entry_list_read(&scan, entries, lengthof(entries))) > 0)
-			for (size_t i = 0; i < count; i++)
-				blt_check_entry_conflicts(&check, entries[i]);
-		relation_close(relation, AccessShareLock);
-	}
-
-	/* Dropping or rebuilding an index, as may have happened since, moves its locks to the table. */
-	relation = try_relation_open(deferred->table, NoLock);
-	if (relation != NULL)
-	{
-		CheckForSerializableConflictIn(relation, NULL, InvalidBlockNumber);
-		relation_close(relation, NoLock);
-	}
+	/* DROP INDEX CONCURRENTLY may have moved the index's locks to the table since. */
+	table = RelationIdGetRelation(deferred->index->rd_index->indrelid);
+	CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
+	RelationClose(table);
 }
 
 /* Writes the entries to the index that has their file, and frees them. */
 static void
-flush_to(Deferred *deferred, Relation index)
-{
-	size_t unpaid = blt_index_add(index, &deferred->entries);
-
-	check_conflicts(deferred);
-
-	/* The merging needs memory too, so the entries go first. */
-	forget(deferred);
-	blt_index_pay_for(index, unpaid);
-}
-
-/*
- * An index has a new file that no build made, and no index has its old one. This makes sure that
- * the entries suit the new file. They do while the table keeps its own file, or if SET TABLESPACE
- * has moved both. Anything else takes two changes with no flush between them, such as a copy and
- * then a swap. Nothing shows where the entries belong then, and an error is better than a lost row.
- */
-static void
-require_copy(const Deferred *deferred, Relation index)
-{
-	Relation table = relation_open(deferred->table, NoLock);
-
-	if (!blt_has_file(table, deferred->table_file) &&
-		(blt_file_of(table).tablespace == deferred->table_file.tablespace ||
-		 blt_file_of(index).tablespace == deferred->file.tablespace))
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("the file of index \"%s\" was replaced twice before new entries were written",
-				   RelationGetRelationName(index)),
-			errhint("Insert the rows in one transaction, and replace the files in another."));
-	relation_close(table, NoLock);
-}
-
-/* Flushes entries whose index has another file by now. "index" is NULL if it was dropped. */
-static void
-follow_file(Deferred *deferred, Relation index)
-{
-	Oid heir = blt_index_with_file(deferred->file, deferred->access_method);
-	size_t unpaid = 0;
-
-	if (OidIsValid(heir))
-	{
-		/* Only this transaction can have handed the file on, and its locks keep the file there. */
-		Relation other = relation_open(heir, RowExclusiveLock);
-
-		Assert(blt_has_file(other, deferred->file));
-		flush_to(deferred, other);
-		relation_close(other, RowExclusiveLock);
-		return;
-	}
-	if (index != NULL && !is_set_aside(deferred))
-	{
-		require_copy(deferred, index);
-		unpaid = blt_index_add(index, &deferred->entries);
-	}
-	check_conflicts(deferred);
-
-	/*
-	 * If any rollback that brings the file back takes the rows away too, the entries are done with.
-	 * But a dropped index's file may be about to get an heir.
-	 */
-	if (index != NULL && deferred->subtransaction >= GetCurrentSubTransactionId())
-		forget(deferred);
-	else
-		set_aside(deferred);
-	blt_index_pay_for(index, unpaid);
-}
-
-/* Writes the entries wherever their file is by now. Afterwards they are freed, or set aside. */
-static void
 flush(Deferred *deferred)
 {
-	Relation index = try_relation_open(deferred->index, RowExclusiveLock);
+	Relation heir = NULL;
+	Relation index = deferred->index;
+	size_t unpaid;
 
-	if (index != NULL && blt_has_file(index, deferred->file))
-		flush_to(deferred, index);
-	else
-		follow_file(deferred, index);
-	if (index != NULL)
-		relation_close(index, RowExclusiveLock);
+	flushing = true;
+	if (!blt_has_file(index, deferred->file))
+		index = heir = blt_open_heir(index, deferred->file);
+	unpaid = blt_index_add(index, &deferred->entries);
+	if (IsolationIsSerializable())
+		check_conflicts(deferred);
+
+	/* The merging needs memory too, so the entries go first. */
+	free_entries(deferred);
+	blt_index_pay_for(index, unpaid);
+	if (heir != NULL)
+		RelationClose(heir);
+	forget(deferred);
+	flushing = false;
 }
 
 static void
 flush_all(void)
 {
-	dlist_mutable_iter iterator;
-
-	dlist_foreach_modify(iterator, &all)
-	{
-		flush(dlist_container(Deferred, link, iterator.cur));
-	}
+	while (!dlist_is_empty(&all))
+		flush(dlist_head_element(Deferred, link, &all));
 }
 
 /*
@@ -375,29 +252,33 @@ make_room(size_t bytes)
 {
 	while (waiting_bytes > bytes)
 	{
+		size_t mean = waiting_bytes / hash_get_num_entries(by_file);
 		dlist_mutable_iter iterator;
-		size_t waiting = 0;
-		size_t mean;
 
-		dlist_foreach_modify(iterator, &all)
-		{
-			waiting += !is_set_aside(dlist_container(Deferred, link, iterator.cur));
-		}
-		Assert(waiting > 0);
-		mean = waiting_bytes / waiting;
 		dlist_foreach_modify(iterator, &all)
 		{
 			Deferred *deferred = dlist_container(Deferred, link, iterator.cur);
 
-			if (!is_set_aside(deferred) && bytes_of(deferred) >= mean)
+			if (bytes_of(deferred) >= mean)
 				flush(deferred);
 		}
 	}
 }
 
+/* A statement's memory is also freed after an error. The rollback then deals with its entries. */
+static void
+on_statement_end(dlist_head *list)
+{
+	while (!dlist_is_empty(list))
+		dlist_push_tail(&due, dlist_pop_head_node(list));
+	while (!dlist_is_empty(&due) && IsTransactionState() && !flushing)
+		flush(dlist_head_element(Deferred, statement_link, &due));
+}
+
 /*
- * The server does not call a callback for the event during which it was registered. So if another
- * library's pre-commit callback has loaded this one, no flush comes before the commit.
+ * Tells whether the transaction could commit with no further call of on_transaction. The server
+ * does not call a callback for the event during which it was registered, so that is the case if
+ * another library's pre-commit callback has loaded this one.
  *
  * Nothing shows that a commit has begun, but a client's running statement shows that none has: a
  * commit drops that portal, or takes its resource owner, before it calls any callback.
@@ -412,85 +293,94 @@ may_miss_commit(void)
 		if (PortalIsValid(portal) && portal->status == PORTAL_ACTIVE && portal->resowner != NULL)
 			may_have_loaded_in_commit = false;
 	}
-	return may_have_loaded_in_commit;
+	return may_have_loaded_in_commit || committing;
+}
+
+/* A running COPY has an error context, whose state lies where the COPY opens its indexes. */
+static bool
+is_copy(MemoryContext statement_context)
+{
+	return error_context_stack != NULL && error_context_stack->callback == CopyFromErrorCallback &&
+		   GetMemoryChunkContext(error_context_stack->arg) == statement_context;
+}
+
+/*
+ * Returns the list in which new entries may wait. They wait only if some event is sure to write
+ * them, and C code need not end its statement. COPY always does.
+ */
+static dlist_head *
+list_for(MemoryContext statement_context)
+{
+	dlist_head *list = NULL;
+
+	if (!may_miss_commit() || is_copy(statement_context))
+		list = blt_statement_list(statement_context, on_statement_end);
+	return list != NULL ? list : &due;
+}
+
+bool
+blt_defer_entry(Relation index, BltEntry entry, MemoryContext statement_context)
+{
+	size_t limit = blt_memory_for_waiting_entries();
+	Deferred *deferred = find(index);
+	bool flushed = false;
+	bool is_due = false;
+	size_t old_bytes;
+
+	/* One Deferred has the entries of one subtransaction and one index. */
+	if (deferred != NULL &&
+		(deferred->subtransaction != GetCurrentSubTransactionId() || deferred->index != index))
+	{
+		flush(deferred);
+		deferred = NULL;
+		flushed = true;
+	}
+	if (deferred == NULL)
+	{
+		dlist_head *list = list_for(statement_context);
+
+		deferred = start_deferring(index, list);
+		is_due = list == &due;
+	}
+	old_bytes = deferred->entries.bytes;
+	blt_entry_list_append(&deferred->entries, entry, entry_context);
+	waiting_bytes += deferred->entries.bytes - old_bytes;
+
+	if (is_due)
+		flush(deferred);
+	else if (waiting_bytes > limit)
+		make_room(limit / 4 * 3);
+	else
+		return flushed;
+	return true;
 }
 
 bool
 blt_deferred_add(Relation index, BltEntry entry, bool bulk)
 {
-	size_t limit = blt_memory_for_waiting_entries();
-	Deferred *deferred = find(index);
-	size_t old_bytes;
-
-	/* One Deferred has the entries of one subtransaction and one index, and is not set aside. */
-	if (deferred != NULL && (deferred->subtransaction != GetCurrentSubTransactionId() ||
-							 deferred->index != RelationGetRelid(index) || is_set_aside(deferred)))
-	{
-		flush_to(deferred, index);
-		deferred = NULL;
-	}
-	if (deferred == NULL)
-		deferred = start_deferring(index);
-	old_bytes = deferred->entries.bytes;
-	blt_entry_list_append(&deferred->entries, entry, entry_context);
-	waiting_bytes += deferred->entries.bytes - old_bytes;
-	deferred->bulk |= bulk;
-
-	if (committing || (!bulk && may_miss_commit()) ||
-		(!deferred->bulk && deferred->entries.count > SHORT_FLUSH_ENTRIES))
-		flush_to(deferred, index);
-	else if (waiting_bytes > limit)
-		make_room(limit / 4 * 3);
-	else
-		return false;
-	return true;
+	return blt_defer_entry(index, entry, MemoryContextGetParent(CurrentMemoryContext));
 }
 
 void
 blt_deferred_flush(Relation index)
 {
-	Oid oid = RelationGetRelid(index);
 	Deferred *deferred = find(index);
-	dlist_mutable_iter iterator;
 
 	if (deferred != NULL)
-		flush_to(deferred, index);
-	if (dlist_is_empty(&all) || hash_search(counts, &oid, HASH_FIND, NULL) == NULL)
-		return;
-
-	/* Some entries were made for an earlier file of this index, of which it may have a copy. */
-	dlist_foreach_modify(iterator, &all)
-	{
-		deferred = dlist_container(Deferred, link, iterator.cur);
-		if (deferred->index == oid && !is_set_aside(deferred))
-			follow_file(deferred, index);
-	}
+		flush(deferred);
 }
 
 void
 blt_deferred_before_build(Relation index)
 {
 	Deferred *deferred = find(index);
-	dlist_mutable_iter iterator;
 
 	/* The server empties a file in place only if no rollback could want its contents back. */
 	if (deferred != NULL)
-	{
-		check_conflicts(deferred);
 		forget(deferred);
-	}
 
-	/*
-	 * Setting the index's other entries aside keeps the new file from passing for a copy of theirs.
-	 * Those of other indexes are written, since a build may start workers with no command.
-	 */
-	dlist_foreach_modify(iterator, &all)
-	{
-		deferred = dlist_container(Deferred, link, iterator.cur);
-		if (deferred->index == RelationGetRelid(index))
-			set_aside(deferred);
-		flush(deferred);
-	}
+	/* A build may start workers with no command. */
+	flush_all();
 }
 
 /* Undoes a subtransaction and its children, which are those with higher numbers. */
@@ -499,17 +389,13 @@ roll_back_to(SubTransactionId first)
 {
 	dlist_mutable_iter iterator;
 
+	flushing = false;
 	dlist_foreach_modify(iterator, &all)
 	{
 		Deferred *deferred = dlist_container(Deferred, link, iterator.cur);
 
 		if (deferred->subtransaction >= first)
 			forget(deferred);
-		else if (deferred->set_aside_in >= first)
-		{
-			deferred->set_aside_in = InvalidSubTransactionId;
-			waiting_bytes += bytes_of(deferred);
-		}
 	}
 }
 
@@ -518,10 +404,11 @@ on_transaction(XactEvent event, void *argument)
 {
 	may_have_loaded_in_commit = false;
 	committing = event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE;
+	Assert(dlist_is_empty(&all) || (event != XACT_EVENT_COMMIT && event != XACT_EVENT_PREPARE));
 	if (committing)
 		flush_all();
 	else
-		roll_back_to(TopSubTransactionId); /* A commit leaves only what was set aside. */
+		roll_back_to(TopSubTransactionId);
 }
 
 static void
@@ -544,20 +431,7 @@ on_executor_run(QueryDesc *query, ScanDirection direction, BLT_EXECUTOR_RUN_PARA
 	next_executor_run(query, direction, BLT_EXECUTOR_RUN_ARGUMENTS);
 }
 
-/* A bulk load is too slow without batches, so it waits even if the commit may be missed. */
-static void
-on_executor_finish(QueryDesc *query)
-{
-	next_executor_finish(query);
-	if (may_miss_commit() &&
-		(query->operation != CMD_SELECT || query->plannedstmt->hasModifyingCTE))
-		flush_all();
-}
-
-/*
- * The workers of another index's build evaluate its expressions, which may read this index. And
- * follow_file can trace one change to a file, but not a copy that a later command hands on.
- */
+/* The workers of another index's build evaluate its expressions, which may read this index. */
 static void
 on_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 		   ProcessUtilityContext context, ParamListInfo parameters, QueryEnvironment *environment,
@@ -578,9 +452,6 @@ blt_deferred_init(void)
 	RegisterSubXactCallback(on_subtransaction, NULL);
 	next_executor_run = ExecutorRun_hook != NULL ? ExecutorRun_hook : standard_ExecutorRun;
 	ExecutorRun_hook = on_executor_run;
-	next_executor_finish =
-		ExecutorFinish_hook != NULL ? ExecutorFinish_hook : standard_ExecutorFinish;
-	ExecutorFinish_hook = on_executor_finish;
 	next_process_utility =
 		ProcessUtility_hook != NULL ? ProcessUtility_hook : standard_ProcessUtility;
 	ProcessUtility_hook = on_utility;

@@ -1,4 +1,4 @@
-/* New entries that a transaction keeps in memory, so as to write many at once. */
+/* New entries that a statement keeps in memory, so as to write many at once. */
 #ifndef BLT_INDEX_DEFERRED_H
 #define BLT_INDEX_DEFERRED_H
 
@@ -12,9 +12,12 @@ extern void blt_deferred_init(void);
 /*
  * Keeps an entry, which has a whole hash, to be written later. If VACUUM could remove its row
  * before this subtransaction ends, or another session must see it, the caller flushes at once.
- * "bulk" says that the statement is long enough to bear a long flush. Returns true if entries
- * may have been written, in which case the row's are not all written together.
+ * "statement_context" is the IndexInfo's ii_Context. Returns true if entries may have been written,
+ * in which case the row's are not all written together.
  */
+extern bool blt_defer_entry(Relation index, BltEntry entry, MemoryContext statement_context);
+
+/* The same for a caller whose current memory context is a child of the ii_Context. */
 extern bool blt_deferred_add(Relation index, BltEntry entry, bool bulk);
 
 /* Writes the entries that wait for this index. Whoever reads the index calls this first. */

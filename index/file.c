@@ -12,8 +12,9 @@
 #include "catalog/namespace.h"
 #include "utils/fmgroids.h"
 
-Oid
-blt_index_with_file(BltFile file, Oid access_method)
+/* Returns the index of this access method that has the file, or InvalidOid if none has. */
+static Oid
+index_with_file(BltFile file, Oid access_method)
 {
 	Relation catalog = table_open(RelationRelationId, AccessShareLock);
 	ScanKeyData keys[2];
@@ -38,4 +39,18 @@ blt_index_with_file(BltFile file, Oid access_method)
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 	return found;
+}
+
+/* No other session can change the heir's file, since this one has updated its row in pg_class. */
+Relation
+blt_open_heir(Relation index, BltFile file)
+{
+	Oid heir = index_with_file(file, index->rd_rel->relam);
+
+	if (!OidIsValid(heir))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+				errmsg("the file of index \"%s\" was replaced while rows were being inserted",
+					   RelationGetRelationName(index)),
+				errhint("Insert the rows in one statement, and replace the file in another."));
+	return RelationIdGetRelation(heir);
 }

@@ -30,7 +30,10 @@ blt_has_file(Relation relation, BltFile file)
 		   own.is_temporary == file.is_temporary;
 }
 
-/* Returns the index of this access method that has the file, or InvalidOid if none has. */
-extern Oid blt_index_with_file(BltFile file, Oid access_method);
+/*
+ * Opens the index to which this transaction has given a former file of this one, or raises an error
+ * if there is none. It takes no lock, and the caller ends with RelationClose.
+ */
+extern Relation blt_open_heir(Relation index, BltFile file);
 
 #endif

@@ -25,55 +25,56 @@ CREATE INDEX t_index ON t USING bloomtype (k);
 CREATE INDEX twin_index ON twin USING bloomtype (k);
 CREATE VIEW both_tables AS SELECT name, (contents(name)).* FROM unnest('{t, twin}'::text[]) name;
 
--- A swap, and then the commit.
+-- RETURNING calls these while the entry of its row waits.
+CREATE FUNCTION run(commands text) RETURNS boolean LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+	EXECUTE commands;
+	RETURN true;
+END $$;
+CREATE FUNCTION run_and_roll_back(commands text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+	PERFORM run(commands);
+	RAISE query_canceled;
+EXCEPTION WHEN query_canceled THEN
+	RETURN true;
+END $$;
+CREATE FUNCTION require_key(name regclass, key integer) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('SELECT k FROM %s WHERE k = $1', name) INTO STRICT key USING key;
+END $$;
+
+-- A swap between statements, and one before the statement ends.
 BEGIN;
 INSERT INTO t VALUES (1);
-INSERT INTO twin VALUES (2), (3);
 SELECT swap_tables();
+INSERT INTO t VALUES (2) RETURNING run('INSERT INTO twin VALUES (3) RETURNING swap_tables()');
 COMMIT;
 TABLE both_tables;
 
--- A swap, and then an insert and a scan that run no command first.
-BEGIN;
-SET LOCAL enable_seqscan = off;
-INSERT INTO twin VALUES (4), (5);
-SELECT swap_tables();
-SELECT k FROM t WHERE k = 4;
-INSERT INTO twin VALUES (6);
-SELECT swap_tables();
-INSERT INTO t VALUES (7);
-INSERT INTO twin VALUES (8);
-COMMIT;
+-- A swap, and then a scan, or inserts into both tables.
+INSERT INTO twin VALUES (4) RETURNING run($$SELECT swap_tables(); SELECT require_key('t', 4)$$);
+INSERT INTO twin VALUES (5)
+RETURNING run('SELECT swap_tables(); INSERT INTO twin VALUES (6); INSERT INTO t VALUES (7)');
 TABLE both_tables;
 
 -- A swap that is rolled back, after the entries were written and before.
 TRUNCATE t, twin;
-BEGIN;
-SET LOCAL enable_seqscan = off;
-INSERT INTO t VALUES (1);
-SAVEPOINT a;
-SELECT swap_tables();
-SELECT k FROM twin WHERE k = 1;
-ROLLBACK TO a;
-INSERT INTO twin VALUES (2);
-SAVEPOINT b;
-SELECT swap_tables();
-INSERT INTO t VALUES (3);
-ROLLBACK TO b;
-COMMIT;
+INSERT INTO t VALUES (1) RETURNING run_and_roll_back($$SELECT swap_tables(); SELECT require_key('twin', 1)$$);
+INSERT INTO twin VALUES (2) RETURNING run_and_roll_back('SELECT swap_tables(); INSERT INTO twin VALUES (3)');
 TABLE both_tables;
 
 -- A swap, after which the old table is emptied.
-TRUNCATE t, twin;
-BEGIN;
-INSERT INTO t VALUES (1), (2);
-INSERT INTO twin VALUES (3);
-SELECT swap_tables();
-TRUNCATE twin;
-COMMIT;
+INSERT INTO t VALUES (3) RETURNING run('SELECT swap_tables(); TRUNCATE twin');
 TABLE both_tables;
 
--- An event trigger adds a row when a command has begun, so its entry waits while the file changes.
+-- A file that goes to no index of ours cannot take the entries, so the insert fails.
+CREATE INDEX twin_btree ON twin (k);
+INSERT INTO t VALUES (4) RETURNING run($$SELECT swap_files('t_index', 'twin_btree'); SELECT 1$$);
+DROP INDEX twin_btree;
+TRUNCATE t, twin;
+INSERT INTO t VALUES (3);
+
+-- An event trigger adds a row when a command has begun, and is about to change the file.
 CREATE SEQUENCE next_key START 10;
 CREATE FUNCTION add_row() RETURNS event_trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -106,12 +107,12 @@ ALTER TABLE t ALTER note TYPE varchar(20);
 SELECT pg_relation_filenode('t_index') = :file AS same_file, 't_index'::regclass <> :index AS new_index;
 SELECT * FROM contents('t');
 
--- The table is rewritten without its dead row, so the waiting entry has a TID that means nothing.
+-- The table is rewritten without its dead row, so the new entry gets another TID.
 DELETE FROM t WHERE k = 10;
 ALTER TABLE t SET UNLOGGED;
 SELECT * FROM contents('t');
 
--- A command is rolled back, with the entry that its trigger made but not the earlier one.
+-- A command is rolled back, with the row that its trigger made but not the earlier one.
 BEGIN;
 INSERT INTO t VALUES (1);
 SAVEPOINT a;

@@ -25,10 +25,13 @@ DROP INDEX parted_index;
 CREATE INDEX parted_index ON parted USING bloomtype (k);
 SELECT * FROM locks_after_inserts();
 
--- Nor does writing them keep any. Every utility command writes them.
+-- Nor does a COPY.
 BEGIN;
 SELECT * FROM locks_after_inserts();
-SHOW transaction_read_only;
+COPY parted FROM STDIN;
+1	0
+2	0
+\.
 SELECT count(*) FROM pg_locks JOIN pg_class c ON c.oid = relation
 WHERE pid = pg_backend_pid() AND relname LIKE 'part%' AND relkind = 'i';
 COMMIT;

@@ -1,5 +1,5 @@
 # pg_repack applies the last changes to its copy of a table and swaps the files in one transaction,
-# so the copy's index changes hands while entries for it wait in memory.
+# so the copy's index changes hands before its newest entries are committed.
 use strict;
 use warnings;
 

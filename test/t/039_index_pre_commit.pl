@@ -47,18 +47,34 @@ for my $rows (1, 3000)
 		$rows, "$rows in a procedure's COMMIT that loads it");
 }
 
-append_to_file("$folder/rows", "1\n2\n");
-entries_ok("$other BEGIN; SET LOCAL pre_commit.statement = \$\$COPY t FROM '$folder/rows'\$\$; COMMIT",
-	2, 'a COPY that loads it');
+append_to_file("$folder/rows", join '', map { "$_\n" } 1 .. 3000);
+$node->safe_psql('postgres',
+	"CREATE FUNCTION insert_in_c(regclass, integer, boolean) RETURNS void LANGUAGE c AS '$folder/pre_commit.so'");
+my %loads = (
+	'a COPY' => "COPY t FROM '$folder/rows'",
+	'an insert in C' => "SELECT insert_in_c('t', 3000, false)",
+	'an insert in C that never ends' => "SELECT insert_in_c('t', 3000, true)");
+for my $load (sort keys %loads)
+{
+	my $commit = "BEGIN; SET LOCAL pre_commit.statement = \$\$$loads{$load}\$\$; COMMIT";
 
-# A client's statement is no callback, so the entries of the one that loads bloomtype do wait.
-is( $node->safe_psql(
-		'postgres', q{
-		BEGIN;
-		INSERT INTO t VALUES (1);
-		SELECT pg_stat_get_xact_blocks_fetched('t_index'::regclass);
-		COMMIT}),
-	0,
-	"a session's first INSERT does not touch the index");
+	entries_ok("$other $commit", 3000, "$load in a COMMIT that loads bloomtype");
+	entries_ok("$other LOAD 'bloomtype'; $commit", 3000, "$load after our callback");
+	entries_ok("LOAD 'bloomtype'; $other $commit", 3000, "$load before our callback");
+}
+
+# The entries of an insert that never ends wait for a command or the commit, or go with their rows.
+my $unended = "SELECT insert_in_c('t', 10, true);";
+entries_ok("BEGIN; $unended SAVEPOINT s; $unended ROLLBACK TO s; $unended COMMIT", 20, 'a rollback drops them');
+entries_ok("BEGIN; $unended TRUNCATE t; $unended REINDEX TABLE t; COMMIT", 10, 'commands find the index unused');
+
+# A client's statement is no callback, so even the one that loads bloomtype writes a batch.
+for my $load ('INSERT INTO t SELECT generate_series(1, 3000)', $loads{'a COPY'})
+{
+	my $blocks = $node->safe_psql('postgres',
+		"BEGIN; $load; SELECT pg_stat_get_xact_blocks_fetched('t_index'::regclass); COMMIT");
+
+	ok($blocks > 0 && $blocks < 100, "a session's first statement reads $blocks blocks of the index");
+}
 
 done_testing();
