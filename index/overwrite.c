@@ -23,6 +23,9 @@ typedef struct PathPage
 	int chosen;				/* the downlink that the path follows */
 } PathPage;
 
+/* A record has room for so many directory pages, beside the leaf and the metapage. */
+#define DIRECTORY_PAGES (MAX_GENERIC_XLOG_PAGES - 2)
+
 /* The pages of one record. The metapage takes its last place. */
 typedef struct Overwrite
 {
@@ -36,20 +39,16 @@ typedef struct Overwrite
 	} pages[MAX_GENERIC_XLOG_PAGES - 1];
 } Overwrite;
 
-/* Returns false if the record is full. */
-static bool
+static void
 add_page(Overwrite *overwrite, BlockNumber block, BltPageRole role, const void *body, size_t size)
 {
-	int i = overwrite->count;
+	int i = overwrite->count++;
 
-	if (i == lengthof(overwrite->pages))
-		return false;
+	Assert(i < (int) lengthof(overwrite->pages));
 	overwrite->pages[i].block = block;
 	overwrite->pages[i].role = role;
 	overwrite->pages[i].body = body;
 	overwrite->pages[i].size = size;
-	overwrite->count++;
-	return true;
 }
 
 /* Fills path[height] for each height. Returns the first entry beyond the leaf, which is path[0]. */
@@ -75,27 +74,38 @@ read_path(const BltIndexView *view, const BltRun *run, BltEntry target, PathPage
 	return end;
 }
 
-/* Encodes what is left of the leaf. Very rarely, fewer entries need more bytes, and do not fit. */
-static bool
-add_leaf(Overwrite *overwrite, const BltRun *run, const PathPage *leaf, const BltEntry *entries)
+/* Encodes what is left of the leaf. In the rare case that a new coding is too large, the old stays.
+ */
+static void
+add_leaf(Overwrite *overwrite, const BltIndexView *view, const BltRun *run, const PathPage *leaf,
+		 const BltEntry *entries)
 {
 	BltLeafShape shape = blt_leaf_plan(entries, leaf->count, BLT_LEAF_ROOM);
-	uint8 *body = palloc(BLT_LEAF_ROOM);
+	uint8 *body = palloc(BLT_BODY_ROOM);
 
 	if (shape.count < (uint32) leaf->count)
-		return false;
+	{
+		BltLeafShape old;
+
+		if (!blt_read_leaf_shape(view, run, leaf->block, &old))
+			blt_index_damaged(view->index, leaf->block);
+		shape = blt_leaf_plan_subset(&old, entries, leaf->count);
+	}
 	blt_leaf_encode(&shape, entries, body);
-	return add_page(overwrite, leaf->block, blt_tree_role(run, 0), body, blt_leaf_size(&shape));
+	add_page(overwrite, leaf->block, blt_tree_role(run, 0), body, blt_leaf_size(&shape));
 }
 
 /*
  * Brings the directory in line with the leaf, whose first entry is now "first" unless it is empty.
  * A page that is left with no downlink is not written, and is dropped from its parent in turn.
+ *
+ * Only the lowest page that is written has to be. Above it, a downlink that the record has no room
+ * for keeps its old entry, which still divides its child from the one before.
  */
-static bool
+static void
 add_directory(Overwrite *overwrite, const BltRun *run, PathPage *path, BltEntry first)
 {
-	for (int height = 1; height <= run->height; height++)
+	for (int height = 1; height <= run->height && overwrite->count < DIRECTORY_PAGES; height++)
 	{
 		PathPage *page = &path[height];
 		BltDownlink *downlink = &page->downlinks[page->chosen];
@@ -105,15 +115,13 @@ add_directory(Overwrite *overwrite, const BltRun *run, PathPage *path, BltEntry 
 		else if (!blt_entry_equal(first, blt_downlink_entry(*downlink)))
 			*downlink = blt_downlink(first, downlink->block);
 		else
-			return true;
+			return;
 		if (page->count == 0)
 			continue;
-		if (!add_page(overwrite, page->block, blt_tree_role(run, height), page->downlinks,
-					  page->count * sizeof(BltDownlink)))
-			return false;
+		add_page(overwrite, page->block, blt_tree_role(run, height), page->downlinks,
+				 page->count * sizeof(BltDownlink));
 		first = blt_downlink_entry(page->downlinks[0]);
 	}
-	return true;
 }
 
 /*
@@ -121,7 +129,7 @@ add_directory(Overwrite *overwrite, const BltRun *run, PathPage *path, BltEntry 
  * emptied with it. It takes the place of the old head if that has room to spare, so that the list
  * does not become a long chain of pages that list nothing.
  */
-static bool
+static void
 add_free_list(Overwrite *overwrite, BltIndexView *view, const BltRun *run, const PathPage *path)
 {
 	BlockNumber *items = palloc((BLT_MAX_FREE_LIST_ITEMS + BLT_MAX_HEIGHT) * sizeof(BlockNumber));
@@ -136,8 +144,8 @@ add_free_list(Overwrite *overwrite, BltIndexView *view, const BltRun *run, const
 	for (int height = 1; height <= run->height && path[height].count == 0; height++)
 		items[count++] = path[height].block;
 	view->meta.free_list = path[0].block;
-	return add_page(overwrite, path[0].block, (BltPageRole){.kind = BLT_PAGE_FREE_LIST}, items,
-					count * sizeof(BlockNumber));
+	add_page(overwrite, path[0].block, (BltPageRole){.kind = BLT_PAGE_FREE_LIST}, items,
+			 count * sizeof(BlockNumber));
 }
 
 /* Everyone else locks one buffer of the index at a time, so the order of these locks is free. */
@@ -187,10 +195,11 @@ blt_overwrite_leaf(BltIndexWriter *writer, int bits, int level, const BltEntry *
 	if (leaf->count == old_count)
 		return count;
 
-	if (!add_directory(&overwrite, &run, path, leaf->count > 0 ? kept[0] : BLT_AFTER_ALL) ||
-		!(leaf->count > 0 ? add_leaf(&overwrite, &run, leaf, kept)
-						  : add_free_list(&overwrite, view, &run, path)))
-		return 0;
+	add_directory(&overwrite, &run, path, leaf->count > 0 ? kept[0] : BLT_AFTER_ALL);
+	if (leaf->count > 0)
+		add_leaf(&overwrite, view, &run, leaf, kept);
+	else
+		add_free_list(&overwrite, view, &run, path);
 	run.entries -= old_count - leaf->count;
 	if ((run.entries == 0) != (path[run.height].count == 0))
 		blt_index_damaged(view->index, run.root);

@@ -6,10 +6,8 @@
 
 /*
  * Removes from a run those of the sorted entries that belong in the same leaf as the first, and
- * returns how many of them that is. Entries that the leaf lacks are passed over. This is the
- * writer's commit, and must be its only work.
- *
- * Returns 0, with nothing changed, in the rare cases that one WAL record cannot do it.
+ * returns how many of them that is, at least one. Entries that the leaf lacks are passed over. This
+ * is the writer's commit, and must be its only work.
  */
 extern size_t blt_overwrite_leaf(BltIndexWriter *writer, int bits, int level, const BltEntry *dead,
 								 size_t count);

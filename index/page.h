@@ -38,7 +38,10 @@ typedef struct BltPageHeader
 #define BLT_BODY_START (SizeOfPageHeaderData + sizeof(BltPageHeader))
 #define BLT_BODY_ROOM (BLCKSZ - BLT_BODY_START)
 
-/* An item of a directory page: a child, and the first entry below it. */
+/*
+ * An item of a directory page: a child, and the first entry below it. If the child is a directory
+ * page, that entry may have been removed since. It still follows all that earlier children have.
+ */
 typedef struct BltDownlink
 {
 	uint64 high; /* the prefix, then the upper 16 bits of the TID */

@@ -138,6 +138,22 @@ blt_read_directory(const BltIndexView *view, const BltRun *run, int height, Bloc
 	return count > 0 ? count : -1;
 }
 
+bool
+blt_read_leaf_shape(const BltIndexView *view, const BltRun *run, BlockNumber block,
+					BltLeafShape *shape)
+{
+	Buffer buffer = lock_page(view, run, 0, block);
+	BltLeaf leaf = {0};
+	bool sound;
+
+	if (!BufferIsValid(buffer))
+		return false;
+	sound = open_leaf(BufferGetPage(buffer), &leaf);
+	*shape = leaf.shape;
+	UnlockReleaseBuffer(buffer);
+	return sound;
+}
+
 int
 blt_read_leaf(const BltIndexView *view, const BltRun *run, BlockNumber block, BltEntry *entries)
 {

@@ -30,6 +30,10 @@ extern int blt_choose_downlink(const BltDownlink *downlinks, int count, BltEntry
 extern int blt_read_directory(const BltIndexView *view, const BltRun *run, int height,
 							  BlockNumber block, BltDownlink *downlinks);
 
+/* Reads only the header of a leaf. It returns false where the others return -1. */
+extern bool blt_read_leaf_shape(const BltIndexView *view, const BltRun *run, BlockNumber block,
+								BltLeafShape *shape);
+
 /* Decodes a leaf, of up to BLT_LEAF_MAX_ENTRIES, and returns their number. */
 extern int blt_read_leaf(const BltIndexView *view, const BltRun *run, BlockNumber block,
 						 BltEntry *entries);

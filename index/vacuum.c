@@ -121,12 +121,7 @@ remove_some(Vacuum *vacuum)
 		blt_index_write_if_room(remove_by_copying, vacuum);
 	if (vacuum->removed == before)
 		remove_by_overwriting(vacuum);
-	if (vacuum->removed == before)
-	{
-		/* Only a larger file will do. Either there is room by now, or this raises the error. */
-		vacuum->disk_is_full = false;
-		remove_by_copying(vacuum);
-	}
+	Assert(vacuum->removed > before);
 }
 
 /* Cleans the run that the walk is in, and returns the number of entries removed. */

@@ -196,6 +196,21 @@ blt_leaf_plan(const BltEntry *entries, size_t count, size_t room)
 	return shape_for(&fitting, entries);
 }
 
+/* In the same coding each entry takes the same low bits, and the last one's bucket cannot rise. */
+BltLeafShape
+blt_leaf_plan_subset(const BltLeafShape *whole, const BltEntry *entries, size_t count)
+{
+	BltLeafShape shape = *whole;
+	BltEntry last = entries[count - 1];
+
+	shape.first_prefix = entries[0].prefix;
+	shape.count = (uint32_t) count;
+	shape.buckets =
+		(uint32_t) bucket_of(&shape, last.prefix - shape.first_prefix, row_of(&shape, last.tid)) +
+		1;
+	return shape;
+}
+
 /* Writing */
 
 typedef struct BitWriter

@@ -38,6 +38,13 @@ typedef struct BltLeaf
 /* Shapes a leaf for as many leading entries as fit. They are sorted and distinct, and not none. */
 extern BltLeafShape blt_leaf_plan(const BltEntry *entries, size_t count, size_t room);
 
+/*
+ * Shapes a leaf for some of the entries of another, and not none. It is never the larger of the
+ * two, which blt_leaf_plan does not promise.
+ */
+extern BltLeafShape blt_leaf_plan_subset(const BltLeafShape *whole, const BltEntry *entries,
+										 size_t count);
+
 extern size_t blt_leaf_size(const BltLeafShape *shape);
 
 /* Writes the blt_leaf_size bytes of the entries that the shape was planned for. */

@@ -10,7 +10,7 @@ use Test::More;
 plan skip_all => 'prlimit is not installed' unless run_log([ 'prlimit', '--version' ]);
 
 my $node = PostgreSQL::Test::Cluster->new('full');
-$node->init(extra => ['--wal-segsize=1']);
+$node->init(extra => ['--wal-segsize=1'], no_data_checksums => 1);
 $node->append_conf('postgresql.conf', "autovacuum = off\nenable_seqscan = off\njit = off");
 $node->start;
 $node->safe_psql(
@@ -107,5 +107,61 @@ my $reserve = unused_pages();
 drop_reserve();
 value('VACUUM t');
 ok($reserve > 0 && unused_pages() == $reserve, 'VACUUM gives a reserve to an index that has none');
+
+# The coding that a new leaf would get takes more bytes for one of these leaves without row 2332.
+value(
+	q{DROP TABLE t;
+	  CREATE TABLE t AS SELECT generate_series(1, 2560) AS n;
+	  CREATE INDEX t_index ON t USING bloomtype (keys(n)) WITH (bits = 48)});
+drop_reserve();
+is(when_full('DELETE FROM t WHERE n = 2332; VACUUM (INDEX_CLEANUP on) t'),
+	'', 'VACUUM succeeds where fewer entries could take more room');
+index_ok(2559, 'and is exact');
+
+# Puts directory pages of one downlink each above the root of the only run, up to this height.
+sub raise_root
+{
+	my ($wanted) = @_;
+	my $program = PostgreSQL::Test::Utils::tempdir . '/page_checksum';
+	my $file = file();
+	my $seal = sub {
+		my ($page, $block, $body_size) = @_;
+		my $hex = unpack 'H*', substr $page, 28, 12 + $body_size;
+
+		substr $page, 24, 4, pack 'L', `$program $block $hex`;
+		return $page;
+	};
+
+	system_or_bail('cc', '-o', $program, 'test/t/page_checksum.c');
+	$node->stop;
+	my @pages = unpack '(a8192)*', slurp_file($file);
+	my ($root, $height) = unpack 'x72 L x2 C', $pages[0];
+	while ($height < $wanted)
+	{
+		my $page = pack 'a8192', substr($pages[$root], 0, 52) . pack('L', $root);
+
+		substr $page, 12, 2, pack 'S', 56;
+		substr $page, 31, 1, chr ++$height;
+		$root = @pages;
+		push @pages, $seal->($page, $root, 16);
+	}
+	substr $pages[0], 44, 4, pack 'L', scalar @pages;
+	substr $pages[0], 72, 4, pack 'L', $root;
+	substr $pages[0], 78, 1, chr $height;
+	$pages[0] = $seal->($pages[0], 0, 40);
+	unlink $file;
+	append_to_file($file, join '', @pages);
+	$node->start;
+	return;
+}
+
+# Removing a run's first entry changes the first downlink at each height: more than a record holds.
+raise_root(4);
+index_ok(2559, 'a tree of four levels is sound');
+is(when_full('DELETE FROM t WHERE n > 20; VACUUM (INDEX_CLEANUP on) t'),
+	'', 'VACUUM succeeds in it');
+index_ok(20, 'and is exact');
+value('INSERT INTO t SELECT generate_series(21, 2000); VACUUM t');
+index_ok(2000, 'the tree takes new entries before its first');
 
 done_testing();

@@ -141,6 +141,34 @@ test_leaves(void)
 	}
 }
 
+/* Whatever is left of a full leaf fits where that did. The ends matter most, so they go often. */
+static void
+test_subsets(void)
+{
+	for (int round = 0; round < 300; round++)
+	{
+		BltLeafShape whole =
+			blt_leaf_plan(entries, blt_entries_sort(entries, scratch, make_entries()), PAGE_ROOM);
+		uint64_t one_in = 1 + random_bits(next_random(&state) % 12);
+		uint8_t bytes[PAGE_ROOM];
+		size_t count = 0;
+		BltLeafShape shape;
+		BltLeaf leaf;
+
+		for (size_t i = random_bits(1); i + random_bits(1) < whole.count; i++)
+			if (next_random(&state) % one_in != 0)
+				entries[count++] = entries[i];
+		if (count == 0)
+			continue;
+		shape = blt_leaf_plan_subset(&whole, entries, count);
+		CHECK(shape.count == count && blt_leaf_size(&shape) <= blt_leaf_size(&whole));
+		blt_leaf_encode(&shape, entries, bytes);
+		CHECK(blt_leaf_open(bytes, blt_leaf_size(&shape), &leaf) && blt_leaf_decode(&leaf, wanted));
+		CHECK(memcmp(wanted, entries, count * sizeof(BltEntry)) == 0);
+		check_find(&leaf, entries[next_random(&state) % count]);
+	}
+}
+
 /* Ten million rows at 26 bits have a prefix in 6.7, and here 157 rows a page. */
 static void
 test_density(void)
@@ -161,6 +189,7 @@ main(void)
 	RUN(test_sort);
 	RUN(test_unite_and_subtract);
 	RUN(test_leaves);
+	RUN(test_subsets);
 	RUN(test_density);
 	return finish_tests();
 }
