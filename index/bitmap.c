@@ -44,13 +44,44 @@ blt_bitmap_add_all(TIDBitmap *bitmap, Relation index)
 	return total;
 }
 
-int64
-blt_bitmap_add_condition(TIDBitmap *bitmap, IndexScanDesc descriptor, BltIndexReader *reader,
-						 const BltCondition *condition)
+/* The TIDs of a condition, on their way into a bitmap. */
+typedef struct Fill
+{
+	TIDBitmap *bitmap;
+	uint64 total;
+
+	/* The sample has the first TID of every "spacing", which doubles whenever it is full. */
+	uint64 sample[16];
+	size_t sampled;
+	uint64 spacing;
+} Fill;
+
+static void
+add_and_sample(const uint64 *tids, size_t count, void *state)
+{
+	Fill *fill = state;
+
+	blt_bitmap_add_tids(fill->bitmap, tids, count);
+	while (fill->sampled * fill->spacing < fill->total + count)
+	{
+		fill->sample[fill->sampled] = tids[fill->sampled * fill->spacing - fill->total];
+		if (++fill->sampled == lengthof(fill->sample))
+		{
+			fill->sampled /= 2;
+			fill->spacing *= 2;
+			for (size_t i = 0; i < fill->sampled; i++)
+				fill->sample[i] = fill->sample[2 * i];
+		}
+	}
+	fill->total += count;
+}
+
+/* Removing entries takes their TIDs in order, so this reads them again, a window at a time. */
+static void
+kill_dead(IndexScanDesc descriptor, BltIndexReader *reader, const BltCondition *condition)
 {
 	size_t limit = Max((size_t) work_mem * 1024 / sizeof(uint64), 4 * condition->count);
 	BltTidWindow window;
-	int64 total = 0;
 
 	blt_window_init(&window);
 	while (window.end != BLT_ENTRY_END)
@@ -59,9 +90,21 @@ blt_bitmap_add_condition(TIDBitmap *bitmap, IndexScanDesc descriptor, BltIndexRe
 		for (size_t i = 0; i < condition->count; i++)
 			blt_index_lookup(reader, condition->hashes[i], &window);
 		window.count = blt_sort_distinct(window.tids, window.count);
-		total += blt_bitmap_add_tids(bitmap, window.tids, window.count);
 		blt_kill_if_mostly_dead(descriptor, condition, window.tids, window.count);
 	}
 	pfree(window.tids);
-	return total;
+}
+
+int64
+blt_bitmap_add_condition(TIDBitmap *bitmap, IndexScanDesc descriptor, BltIndexReader *reader,
+						 const BltCondition *condition)
+{
+	Fill fill = {.bitmap = bitmap, .spacing = 1};
+
+	for (size_t i = 0; i < condition->count; i++)
+		blt_index_lookup_all(reader, condition->hashes[i], add_and_sample, &fill);
+	if (blt_seems_mostly_dead(descriptor, condition, fill.total, fill.sample,
+							  blt_sort_distinct(fill.sample, fill.sampled)))
+		kill_dead(descriptor, reader, condition);
+	return (int64) fill.total;
 }

@@ -304,21 +304,35 @@ blt_kill_entries(IndexScanDesc descriptor, const BltCondition *condition, uint64
  * Testing every TID would read the table twice. So this tests two near the middle, and usually only
  * one. As dead rows pile up under a key, they come to fill the middle of its list.
  */
+bool
+blt_seems_mostly_dead(IndexScanDesc descriptor, const BltCondition *condition, uint64 total,
+					  const uint64 *sample, size_t count)
+{
+	Relation index = descriptor->indexRelation;
+	Relation table;
+	bool dead;
+
+	if (count == 0 || total < 2 * worthwhile_count(index, condition))
+		return false;
+
+	/* A bitmap scan's descriptor lacks the table, but the executor has locked it. */
+	table = RelationIdGetRelation(index->rd_index->indrelid);
+	dead = may_kill(descriptor, table) && is_dead(table, sample[count / 2]) &&
+		   is_dead(table, sample[count * 3 / 8]);
+	RelationClose(table);
+	return dead;
+}
+
 void
 blt_kill_if_mostly_dead(IndexScanDesc descriptor, const BltCondition *condition, uint64 *tids,
 						size_t count)
 {
 	Relation index = descriptor->indexRelation;
-	size_t least = worthwhile_count(index, condition);
 	Relation table;
 
-	if (count < 2 * least)
+	if (!blt_seems_mostly_dead(descriptor, condition, count, tids, count))
 		return;
-
-	/* A bitmap scan's descriptor lacks the table, but the executor has locked it. */
 	table = RelationIdGetRelation(index->rd_index->indrelid);
-	if (may_kill(descriptor, table) && is_dead(table, tids[count / 2]) &&
-		is_dead(table, tids[count * 3 / 8]))
-		kill_if_enough(table, index, condition, tids, count, least);
+	kill_if_enough(table, index, condition, tids, count, worthwhile_count(index, condition));
 	RelationClose(table);
 }

@@ -18,4 +18,8 @@ extern void blt_kill_entries(IndexScanDesc descriptor, const BltCondition *condi
 extern void blt_kill_if_mostly_dead(IndexScanDesc descriptor, const BltCondition *condition,
 									uint64 *tids, size_t count);
 
+/* The test that the last function makes first, given a sorted, even sample of so many TIDs. */
+extern bool blt_seems_mostly_dead(IndexScanDesc descriptor, const BltCondition *condition,
+								  uint64 total, const uint64 *sample, size_t count);
+
 #endif

@@ -29,13 +29,34 @@ blt_view_recover(BltIndexView *view, BlockNumber failed)
 		blt_index_damaged(view->index, failed);
 }
 
+/* Where the TIDs of a lookup go. */
+typedef struct Receiver
+{
+	BltTidWindow *window; /* which may narrow meanwhile; or NULL, and the callback gets all */
+	BltTidCallback callback;
+	void *state;
+} Receiver;
+
+static inline void
+receive(const Receiver *receiver, const uint64 *tids, size_t count)
+{
+	if (count == 0)
+		return;
+	if (receiver->window != NULL)
+		blt_window_add(receiver->window, tids, count);
+	else
+		receiver->callback(tids, count, receiver->state);
+}
+
 /* Searches one run, and leaves the view at the generation in which the search ended. */
 static void
-lookup_in_run(BltIndexView *view, BltRun run, uint64 hash, BltTidWindow *window)
+lookup_in_run(BltIndexView *view, BltRun run, uint64 hash, const Receiver *receiver)
 {
+	static const BltTidWindow all_tids = {.end = BLT_ENTRY_END, .limit = SIZE_MAX};
+	const BltTidWindow *window = receiver->window != NULL ? receiver->window : &all_tids;
 	uint64 prefix = blt_hash_prefix(hash, run.bits);
 	BltEntry from = {prefix, window->start};
-	uint64 tids[512];
+	uint64 tids[1024];
 
 	while (from.prefix == prefix && from.tid < window->end && run.entries > 0)
 	{
@@ -44,9 +65,9 @@ lookup_in_run(BltIndexView *view, BltRun run, uint64 hash, BltTidWindow *window)
 		int found = blt_tree_find(view, &run, &from, tids, room, &failed);
 
 		CHECK_FOR_INTERRUPTS();
-		if (found > 0)
-			blt_window_add(window, tids, found);
-		else if (found < 0)
+		if (found >= 0)
+			receive(receiver, tids, found);
+		else
 		{
 			blt_view_recover(view, failed);
 			run = blt_run_get(&view->meta, run.bits, run.level);
@@ -90,7 +111,7 @@ copy_pending(BltIndexReader *reader)
  * have only new entries, so most readers need not look again.
  */
 static void
-lookup_in_pending(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
+lookup_in_pending(BltIndexReader *reader, uint64 hash, const Receiver *receiver)
 {
 	BltIndexView *view = &reader->view;
 	uint64 tids[BLT_MAX_PENDING];
@@ -101,14 +122,14 @@ lookup_in_pending(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
 		for (size_t i =
 				 blt_entries_below(reader->pending, reader->pending_count, (BltEntry){hash, 0});
 			 i < reader->pending_count && reader->pending[i].prefix == hash; i++)
-			blt_window_add(window, &reader->pending[i].tid, 1);
+			receive(receiver, &reader->pending[i].tid, 1);
 	}
 	else if (view->generation == 0 || view->pending > 0 || reader->wants_new_entries)
-		blt_window_add(window, tids, blt_pending_find(view, hash, tids));
+		receive(receiver, tids, blt_pending_find(view, hash, tids));
 }
 
-void
-blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
+static void
+look_up(BltIndexReader *reader, uint64 hash, const Receiver *receiver)
 {
 	BltIndexView *view = &reader->view;
 
@@ -118,7 +139,7 @@ blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
 	if (reader->lookups == 4 * MANY_LOOKUPS && view->pending > 0 && !reader->wants_new_entries)
 		copy_pending(reader);
 
-	lookup_in_pending(reader, hash, window);
+	lookup_in_pending(reader, hash, receiver);
 	if (view->copies != NULL)
 		blt_copies_count_lookup(view->copies, view->generation);
 
@@ -127,9 +148,21 @@ blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
 	{
 		BltRun run = view->meta.runs[position];
 
-		lookup_in_run(view, run, hash, window);
+		lookup_in_run(view, run, hash, receiver);
 		position = blt_run_position(&view->meta, run.bits, run.level - 1);
 	}
+}
+
+void
+blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window)
+{
+	look_up(reader, hash, &(Receiver){.window = window});
+}
+
+void
+blt_index_lookup_all(BltIndexReader *reader, uint64 hash, BltTidCallback callback, void *state)
+{
+	look_up(reader, hash, &(Receiver){.callback = callback, .state = state});
 }
 
 void

@@ -28,6 +28,11 @@ extern void blt_index_reader_end(BltIndexReader *reader);
  */
 extern void blt_index_lookup(BltIndexReader *reader, uint64 hash, BltTidWindow *window);
 
+/* The same without a window. The callback gets the TIDs a few at a time, and in no order. */
+typedef void (*BltTidCallback)(const uint64 *tids, size_t count, void *state);
+extern void blt_index_lookup_all(BltIndexReader *reader, uint64 hash, BltTidCallback callback,
+								 void *state);
+
 /* A walk passes over the pending list and then each run's leaves, with a lookup's promise. */
 typedef struct BltIndexWalk
 {

@@ -450,13 +450,15 @@ least_row(const BltLeafShape *shape, uint64_t tid)
 }
 
 size_t
-blt_leaf_find(const BltLeaf *leaf, BltEntry from, uint64_t *tids, size_t room)
+blt_leaf_find(const BltLeaf *leaf, BltEntry from, uint64_t *restrict tids, size_t room)
 {
 	const BltLeafShape *shape = &leaf->shape;
 	uint64_t wanted = from.prefix - shape->first_prefix;
 	uint64_t first_row = least_row(shape, from.tid);
 	uint64_t last_bucket = shape->buckets - 1;
 	uint64_t bucket;
+	size_t position;
+	size_t i;
 	size_t found = 0;
 
 	if (from.prefix < shape->first_prefix || from.tid >= BLT_ENTRY_END ||
@@ -469,22 +471,26 @@ blt_leaf_find(const BltLeaf *leaf, BltEntry from, uint64_t *tids, size_t room)
 	if (bucket_of(shape, wanted, low_mask(shape->row_bits)) < last_bucket)
 		last_bucket = bucket_of(shape, wanted, low_mask(shape->row_bits));
 
-	for (size_t i = bucket_start(leaf, (uint32_t) bucket) - bucket;
-		 bucket <= last_bucket && i < shape->count && found < room;)
+	position = bucket_start(leaf, (uint32_t) bucket);
+	i = position - bucket;
+	for (size_t word = position / 64; word < high_words(shape); word++, position = 0)
 	{
-		uint64_t distance;
-		uint64_t row;
+		uint64_t bits = blt_load64(leaf->high + 8 * word) & ~low_mask(position % 64);
 
-		if ((leaf->high[(bucket + i) / 8] >> (bucket + i) % 8 & 1) == 0)
+		for (; bits != 0; bits &= bits - 1, i++)
 		{
-			bucket++;
-			continue;
+			uint64_t distance;
+			uint64_t row;
+
+			bucket = 64 * word + __builtin_ctzll(bits) - i;
+			if (bucket > last_bucket || i >= shape->count || found == room)
+				return found;
+			get_entry(leaf, i, bucket, &distance, &row);
+			if (distance > wanted)
+				return found;
+			if (distance == wanted && row >= first_row)
+				tids[found++] = tid_of(shape, row);
 		}
-		get_entry(leaf, i++, bucket, &distance, &row);
-		if (distance > wanted)
-			break;
-		if (distance == wanted && row >= first_row)
-			tids[found++] = tid_of(shape, row);
 	}
 	return found;
 }
