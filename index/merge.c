@@ -294,17 +294,25 @@ add_few(Relation index, const BltEntryList *list)
 	BltEntryListScan scan = blt_entry_list_scan(list, 0, 1);
 	size_t count = blt_entry_list_read(&scan, entries, lengthof(entries));
 	BltIndexWriter writer;
+	bool merges;
 
 	Assert(count == list->count);
 	if (blt_pending_append(index, entries, count))
 		return false;
 
-	/* Whoever had the lock may have emptied the pending list. */
-	blt_index_writer_begin(&writer, index);
-	if (!blt_pending_append(index, entries, count))
+	/* Whoever has the lock is likely to empty the pending list, and then one merge serves all. */
+	if (!blt_index_writer_try_begin(&writer, index))
+	{
+		blt_index_await_writer(index);
+		if (blt_pending_append(index, entries, count))
+			return false;
+		blt_index_writer_begin(&writer, index);
+	}
+	merges = !blt_pending_append(index, entries, count);
+	if (merges)
 		merge_pending(&writer, entries, count);
 	blt_index_writer_end(&writer);
-	return true;
+	return merges;
 }
 
 /* Chooses the bits and the level of the run that is to take so many entries. */

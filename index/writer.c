@@ -78,6 +78,13 @@ blt_index_writer_try_begin(BltIndexWriter *writer, Relation index)
 }
 
 void
+blt_index_await_writer(Relation index)
+{
+	LockPage(index, BLT_META_BLOCK, ShareLock);
+	UnlockPage(index, BLT_META_BLOCK, ShareLock);
+}
+
+void
 blt_index_writer_end(BltIndexWriter *writer)
 {
 	UnlockPage(writer->view.index, BLT_META_BLOCK, ExclusiveLock);
