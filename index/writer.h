@@ -32,7 +32,8 @@ extern void blt_index_writer_begin(BltIndexWriter *writer, Relation index);
 /* The same for a caller that must not wait. It returns false if another process has the lock. */
 extern bool blt_index_writer_try_begin(BltIndexWriter *writer, Relation index);
 
-/* Waits until the writer that is at work has ended. All who wait so wake at once, and not in turn. */
+/* Waits until the writer that is at work has ended. All who wait so wake at once, and not in turn.
+ */
 extern void blt_index_await_writer(Relation index);
 
 /* How many more pages the writer can fill without extending the file, counted up to "enough". */
