@@ -1,0 +1,90 @@
+/*
+ * Turns "filter @> key" and "filter @> ANY (keys)" into the lossy index qual "filter @@> keys".
+ *
+ * A scan gets only a Datum, but an array carries the type of its elements. And since the new qual
+ * does not imply the old, the planner keeps that among the table's other conditions, in the order
+ * of their costs. So a filter that cannot take the key raises its error just where it would in a
+ * sequential scan, and not in a recheck that comes before them all.
+ *
+ * A support function could do this for one key, but the planner asks none about ANY, nor about an
+ * operator that is in the class, as ANY needs. The cost estimate is the one callback that sees
+ * every path of the index, so it is done from there.
+ */
+#include "postgres.h"
+
+#include "sliced/conditions.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "sliced/am.h"
+
+/* Returns ARRAY[key], or NULL for a type that has no arrays, which no filter takes either. */
+static Expr *
+array_of(Node *key)
+{
+	ArrayExpr *array = makeNode(ArrayExpr);
+
+	array->element_typeid = exprType(key);
+	array->array_typeid = get_array_type(array->element_typeid);
+	array->array_collid = exprCollation(key);
+	array->elements = list_make1(key);
+	array->location = -1;
+	return OidIsValid(array->array_typeid) ? (Expr *) array : NULL;
+}
+
+/* Returns the qual for the scan, or NULL if it can make no use of this one. */
+static Expr *
+rewritten(Expr *qual, Oid operator, Oid family)
+{
+	const bool is_any = IsA(qual, ScalarArrayOpExpr);
+	List *arguments = is_any ? ((ScalarArrayOpExpr *) qual)->args : castNode(OpExpr, qual)->args;
+	const Oid given = is_any ? ((ScalarArrayOpExpr *) qual)->opno : ((OpExpr *) qual)->opno;
+	Expr *keys;
+	Expr *result;
+
+	if (get_op_opfamily_strategy(given, family) == BLT_SLICED_STRATEGY_KEYS)
+		return is_any ? NULL : qual;
+	keys = is_any ? lsecond(arguments) : array_of(lsecond(arguments));
+	if (keys == NULL || !OidIsValid(operator))
+		return NULL;
+	result = make_opclause(operator, BOOLOID, false, linitial(arguments), keys, InvalidOid,
+						   exprInputCollation((Node *) qual));
+	set_opfuncid((OpExpr *) result);
+	return result;
+}
+
+/* Other paths may share the clauses and their list, so these are replaced and not changed. */
+void
+blt_sliced_rewrite_conditions(PlannerInfo *root, IndexPath *path)
+{
+	const IndexOptInfo *index = path->indexinfo;
+	const Oid operator= get_opfamily_member(index->opfamily[0], index->opcintype[0], ANYARRAYOID,
+											BLT_SLICED_STRATEGY_KEYS);
+	List *clauses = NIL;
+	ListCell *cell;
+
+	foreach (cell, path->indexclauses)
+	{
+		IndexClause *clause = makeNode(IndexClause);
+		RestrictInfo *given;
+		Expr *qual;
+
+		*clause = *lfirst_node(IndexClause, cell);
+		Assert(list_length(clause->indexquals) == 1);
+		given = linitial_node(RestrictInfo, clause->indexquals);
+		qual = rewritten(given->clause, operator, index->opfamily[0]);
+		if (qual == NULL)
+			continue;
+		if (qual != given->clause)
+		{
+			clause->indexquals = list_make1(make_simple_restrictinfo(root, qual));
+			clause->lossy = true;
+		}
+		clauses = lappend(clauses, clause);
+	}
+	path->indexclauses = clauses;
+}
