@@ -466,3 +466,16 @@ blt_foreign_scan_decide(PlanState *node)
 	if (has_placements(node))
 		decide(scan_of(node));
 }
+
+bool
+blt_foreign_scan_skipped_partition(PlanState *node)
+{
+	ListCell *cell;
+
+	if (!has_placements(node) || scan_of(node)->skipped_passes == 0)
+		return false;
+	foreach (cell, scan_of(node)->senders)
+		if (((Sender *) lfirst(cell))->placement.plan.partitions != NIL)
+			return true;
+	return false;
+}

@@ -22,4 +22,7 @@ extern bool blt_foreign_scan_would_restart(PlanState *node);
 /* If the node is a foreign scan with placements, this settles what it will send when it starts. */
 extern void blt_foreign_scan_decide(PlanState *node);
 
+/* Is the node the foreign scan of a partition that its filters' keys have ruled out? */
+extern bool blt_foreign_scan_skipped_partition(PlanState *node);
+
 #endif
