@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from foreign import Foreign
 from grammar import FAILING, REACHED, VOLATILE, Grammar
 from tables import TARGETS
 from traps import PLANTED, Traps
@@ -80,6 +81,10 @@ class Case:
     @property
     def parallel(self):
         return "max_parallel_workers_per_gather" in self.settings
+
+    @property
+    def is_compared_by_node(self):
+        return not self.parallel and "asynchronous scans" not in self.features
 
     @property
     def writes(self):
@@ -187,7 +192,8 @@ def further_modes(grammar):
 
 
 def make_case(number, tables, version, least_memory):
-    grammar = Grammar(random.Random(number), tables)
+    foreign = Foreign(number)
+    grammar = Grammar(random.Random(number), tables, foreign)
     rarity = 1 if number < DENSE_CASES else 0.1
 
     def some_of(settings):
@@ -242,6 +248,8 @@ def make_case(number, tables, version, least_memory):
         grammar.features.add("SERIALIZABLE")
 
     target = grammar.random.choice(TARGETS) if way in ("change", "lock") else None
+    # Which rows such scans give first is a matter of timing, so nothing may depend on that.
+    foreign.may_be_async = not trapped and not grammar.effects
     traps = Traps(grammar)
     if trapped:
         statement, methods = traps.write()
@@ -250,10 +258,15 @@ def make_case(number, tables, version, least_memory):
         statement = change(grammar, size - 1, target, version)
     elif way == "lock":
         statement = locking(grammar, size - 1, target)
+    elif foreign.is_wanted and grammar.chance(0.3):
+        statement = foreign.star(grammar)
     else:
         statement = grammar.select(size)
-    if modes == [FORCED] and any(table in statement for table in SEARCHED_TABLES):
+    if modes == [FORCED] and (
+            foreign.features or any(table in statement for table in SEARCHED_TABLES)):
         modes.append(FORCED_CHANGES)
+    grammar.features |= foreign.features
+    settings |= foreign.settings()
     settings |= {f"enable_{method}": "off" for method in methods}
     return Case(number, way, statement, target, settings, modes, serializable, grammar.features,
                 traps.kinds)

@@ -36,9 +36,10 @@ class Source:
 class Grammar:
     """For one statement. "features" collects the names of what it has used."""
 
-    def __init__(self, random, tables):
+    def __init__(self, random, tables, foreign):
         self.random = random
         self.tables = tables
+        self.foreign = foreign
         self.features = set()
         self.aliases = 0
         self.table_aliases = set()
@@ -173,6 +174,7 @@ class Grammar:
     def named_table(self, name, suffix=""):
         alias = self.alias()
         self.table_aliases.add(alias)
+        name = name if suffix else self.foreign.twin(name)
         key = self.tables.partition_keys.get(name)
 
         def columns(family):
@@ -180,7 +182,7 @@ class Grammar:
             return [f"{alias}.{column}" for column in names]
 
         return Source(f"{name} AS {alias}{suffix}", columns(INTEGER), columns(self.family),
-                      (f"{alias}.pad",) if name == "wide" else ())
+                      (f"{alias}.pad",) if name.endswith("wide") else ())
 
     def derived(self, sql):
         alias = self.alias()

@@ -137,6 +137,8 @@ def outline(node, marked=None, depth=0):
         words.append(f"probes {probe['Name']} with {probe['Key']}")
         if "Rows Removed" in probe:
             words.append(f"(removed={probe['Rows Removed']}{' abandoned' * probe['Abandoned']})")
+    if "Sent" in node:
+        words.append(f"sent {node['Sent']}")
     yield f"{'=>' if node is marked else '  '}{'  ' * depth} {' '.join(words)}"
     for child in node.get("Plans", ()):
         yield from outline(child, marked, depth + 1)

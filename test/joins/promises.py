@@ -89,6 +89,13 @@ def new_locks(mode, off, on, tables):
             yield Violation("a predicate lock is coarser", f"on a {EXTENTS[extent]} of {name}")
 
 
+def stray_filters(case, on, tables):
+    named = case.settings.get("bloomtype.runtime_filter_servers", "")
+    for node in plans.nodes_of(*on.plans) if named != "*" else ():
+        if "Sends Runtime Filters" in node and tables.servers[node["Relation Name"]] not in named:
+            yield Violation("a filter goes to a server that is not named", plans.label(node))
+
+
 def is_reordered(mode, off, on):
     """Any change of join order, PostgreSQL's too, may bring a row to a new condition."""
     return mode.changes_plans and bool(off.plans and on.plans) and (
@@ -109,7 +116,8 @@ def violations_in(mode, case, off, on, tables):
         yield Violation("an expression that can fail meets a new row", f"reached{min(new)}",
                         fail_at=min(new))
     yield from new_locks(mode, off, on, tables)
-    if not mode.changes_plans and not case.parallel:
+    yield from stray_filters(case, on, tables)
+    if not mode.changes_plans and case.is_compared_by_node:
         yield from added_work(off, on, tables)
 
 

@@ -3,6 +3,8 @@
 import random
 from dataclasses import dataclass, field
 
+from foreign import ForeignTables
+
 # Each expression makes a key of the small integer v. Where a type has equal values with different
 # bytes, random() chooses among them.
 NUMBER = """CASE WHEN v = 0 AND random() < 0.5 THEN '-0' WHEN v = 1 THEN 'NaN'
@@ -84,7 +86,7 @@ class Tables:
     def __init__(self, db, seed):
         self.db = db
         self.random = random.Random(seed)
-        self.partition_keys = {}
+        self.partition_keys: dict[str, str] = {}
         self.partitions = []  # those that statements read by name
         self.families = list(FAMILIES)
         self.columns = dict(COLUMNS)
@@ -107,6 +109,7 @@ class Tables:
         self.create_plain()
         self.create_partitioned()
         self.add_spare_pages()
+        self.servers = ForeignTables(db, seed, self.partition_keys).servers
         db.execute("""
             GRANT USAGE ON SCHEMA generated TO reader;
             GRANT ALL ON ALL TABLES IN SCHEMA generated TO reader""")

@@ -13,6 +13,8 @@ PLAN_FEATURES = {
     "filter of a nested loop", "filter of lookups", "abandoned filter", "skipped partition",
     "filter in a batch scan", "access by bitmap", "access by ANDed bitmaps", "access to nothing",
     "access that differs among loops", "access by bitmap in parallel", "access by index",
+    "sent keys", "sent range", "sent Bloom", "filter sent again", "foreign scan started again",
+    "foreign scan that fetched nothing", "filter sent asynchronously",
 }
 
 # Each of these must lie in wait in a case that has a filter, and that succeeds without filters.
@@ -37,6 +39,23 @@ SIGNS = {
 }
 
 
+def features_of_sending(node):
+    sent = node.get("Sent", "")
+    for form in "keys", "range", "Bloom":
+        if form in sent:
+            yield f"sent {form}"
+    if sent and node["Actual Loops"] > 2:
+        yield "filter sent again"
+    if sent and node["Async Capable"]:
+        yield "filter sent asynchronously"
+    if "Sends Runtime Filters" in node and "Access" in node:
+        yield "foreign scan that fetched nothing"
+    if node["Node Type"] == "Hash Join" and node["Actual Loops"] == 1:
+        outer = plans.below_added(plans.inputs(node)[0])
+        if "Sent" in outer and outer["Actual Loops"] == 2:
+            yield "foreign scan started again"
+
+
 def features_of(node):
     kind, join = node["Node Type"], node.get("Join Type")
     for built in builds(node):
@@ -58,6 +77,7 @@ def features_of(node):
         yield "access by ANDed bitmaps"
     if "index" in access:
         yield "access by index"
+    yield from features_of_sending(node)
     if "none" in access:
         yield "access to nothing"
     if "=" in access:
@@ -93,7 +113,7 @@ def signs_of(case, mode, off, on):
         yield "an expression that can fail met fewer rows"
     if off.calls != "0":
         yield "a volatile function was called"
-    if case.parallel:
+    if not case.is_compared_by_node:
         return
     old, new = off.own_nodes[0], on.own_nodes[0]
     if mode.changes_plans:
@@ -132,7 +152,7 @@ class Tally:
             self.errors[off.error] += 1
         else:
             self.counts["with rows"] += not off.result.startswith("0 ")
-            self.counts["compared by node"] += not case.parallel
+            self.counts["compared by node"] += case.is_compared_by_node
             for mode in case.modes:
                 self.add_run(case, mode, off, runs[mode])
 
@@ -145,7 +165,7 @@ class Tally:
             return
         all_probes = [probe for node in nodes for probe in probes(node)]
         removed = (any(probe["Rows Removed"] for probe in all_probes)
-                   or any("Indexes" in node for node in nodes))
+                   or any("Indexes" in node or any(features_of_sending(node)) for node in nodes))
         features = {*case.features, mode.name}
         self.features.update(features)
         if removed:
