@@ -1,0 +1,127 @@
+-- Foreign scans send filters in each kind of plan where that is legal. "fetched" is rounded to tens.
+\i test/sql/foreign_helpers.sql
+
+CREATE TABLE orders AS SELECT n, n % 1000 AS k, n % 20 AS j FROM generate_series(1, 5000) n;
+CREATE FOREIGN TABLE far (n integer, k integer, j integer) SERVER managed OPTIONS (table_name 'orders');
+CREATE FOREIGN TABLE estimated (n integer, k integer, j integer)
+SERVER extended OPTIONS (table_name 'orders', use_remote_estimate 'on');
+
+-- To scan this costs more than to start a foreign scan, so a hash join would read an outer row first.
+CREATE TABLE costly WITH (fillfactor = 10) AS SELECT n, n AS k FROM generate_series(1, 4000) n;
+ANALYZE orders, far, estimated, costly;
+
+SELECT * FROM sent_each(
+    'inner join', 'SELECT n FROM far JOIN dim USING (k)',
+    'remote estimates', 'SELECT n FROM estimated JOIN dim USING (k)',
+    'semi join', 'SELECT n FROM far WHERE k IN (SELECT k FROM dim)',
+    'the side that an outer join drops', 'SELECT n FROM dim LEFT JOIN far USING (k)',
+    'the side that it keeps', 'SELECT n FROM far LEFT JOIN dim USING (k)',
+    'anti join', 'SELECT n FROM far WHERE NOT EXISTS (SELECT FROM dim WHERE dim.k = far.k)',
+    'two joins', 'SELECT n FROM far JOIN dim USING (k) JOIN (VALUES (2), (3)) v (j) ON far.j = v.j',
+    'beside a parameter', 'SELECT n FROM far JOIN dim USING (k) WHERE n > (SELECT max(id) FROM fact)',
+    'beside a condition that stays', $$SELECT n FROM far JOIN dim USING (k) WHERE concat(n) <> '3'$$,
+    'below groups', 'SELECT * FROM (SELECT k, sum(length(concat(n))) FROM far GROUP BY k) g JOIN dim USING (k)',
+    'sorted, then limited', 'SELECT n FROM far JOIN dim USING (k) ORDER BY n + 0 LIMIT 3');
+
+-- What the other server does whole, it still does.
+SELECT * FROM sent_each(
+    'a limit there', 'SELECT n FROM (SELECT * FROM far ORDER BY n LIMIT 50) f JOIN dim USING (k)',
+    'groups there', 'SELECT * FROM (SELECT j, count(*) FROM estimated GROUP BY j) g JOIN dim USING (j)',
+    'a join there', 'SELECT * FROM (SELECT a.k FROM estimated a JOIN estimated b USING (n) OFFSET 0) f JOIN dim USING (k)');
+SELECT node->>'Operation' AS operation, node ? 'Sends Runtime Filters' AS sends
+FROM nodes(plan_of('UPDATE estimated a SET j = 0 FROM estimated b WHERE a.n = b.k AND b.n = 7')) node
+WHERE node->>'Node Type' = 'Foreign Scan';
+
+SET enable_hashjoin = off;
+SET enable_mergejoin = on;
+SELECT * FROM sent_each('merge join', 'SELECT n FROM dim LEFT JOIN far USING (k)');
+RESET enable_hashjoin;
+SET enable_mergejoin = off;
+
+-- A join builds first if that cannot fail. Otherwise it reads a row, builds, and starts again.
+CREATE VIEW failing AS SELECT n, k, 1 / (n - 4500) AS trap FROM orders;
+CREATE FOREIGN TABLE far_failing (n integer, k integer, trap integer) SERVER managed OPTIONS (table_name 'failing');
+UPDATE pg_class SET reltuples = 5000, relpages = 30 WHERE relname = 'far_failing';
+SET bloomtype.debug_force_runtime_filters = on;
+SET join_collapse_limit = 1;
+SET cpu_tuple_cost = 0.1;
+\set builds_first 'SELECT far.n FROM far JOIN costly USING (k) WHERE costly.n <= 4'
+\set restarts 'SELECT far.n FROM far JOIN costly USING (k) WHERE costly.n * 2 = 2'
+SELECT * FROM sent_each(
+    'builds first', :'builds_first',
+    'starts again, though its first row matches', :'restarts',
+    'starts another join again', 'SELECT far.n FROM far JOIN costly a USING (k) JOIN costly b ON far.j = b.k
+                                  WHERE a.n <= 600 AND b.n * 2 = 2',
+    'never builds', 'SELECT far.n FROM far JOIN costly USING (k) WHERE far.n + 0 < 0 IS TRUE AND 1 / (costly.n - 9) = 1');
+SELECT node->'Actual Loops' AS loops FROM unnest(ARRAY[:'builds_first', :'restarts']) query, nodes(plan_of(query)) node
+WHERE node->>'Node Type' = 'Foreign Scan';
+SET bloomtype.enable_plan_changes = off;
+SELECT * FROM sent_each('not ready', :'builds_first', 'not ready', :'restarts');
+RESET bloomtype.enable_plan_changes;
+RESET cpu_tuple_cost;
+
+-- The other server would read on to fill its batch, and meet a row that fails.
+CREATE TABLE some_keys AS SELECT generate_series(1, 1000, 499) AS k UNION ALL SELECT 500;
+ANALYZE some_keys;
+SELECT * FROM sent_each('stopped early', 'SELECT trap FROM far_failing JOIN some_keys USING (k) LIMIT 2');
+BEGIN;
+DECLARE rows CURSOR FOR SELECT n, trap FROM far_failing JOIN some_keys USING (k);
+FETCH 2 FROM rows;
+ROLLBACK;
+SET bloomtype.debug_force_runtime_filters = off;
+
+-- Each scan of a join sends its own keys. The same keys need no new cursor.
+SELECT * FROM sent_each(
+    'other keys each time', 'SELECT i, (SELECT sum(n) FROM far JOIN dim USING (k) WHERE dim.j = i) FROM generate_series(0, 4) i',
+    'the same keys', 'SELECT i, (SELECT sum(n + i) FROM far JOIN dim USING (k)) FROM generate_series(0, 4) i');
+SELECT node->'Bytes Sent' AS bytes
+FROM nodes(plan_of('SELECT (SELECT sum(n + i) FROM far JOIN dim USING (k)) FROM generate_series(0, 4) i')) node
+WHERE node ? 'Sent';
+
+-- A table that proves to fit one batch is replayed, in place of a new cursor for each scan.
+CREATE FOREIGN TABLE far_mid (k integer, j integer) SERVER managed OPTIONS (table_name 'mid');
+\set rescans 'SELECT (SELECT count(*) FROM far_mid JOIN dim USING (k) WHERE dim.k <= i) FROM generate_series(100, 299) i'
+SELECT same, (node->'Bytes Sent')::int BETWEEN 1 AND 200 AS sent_seldom
+FROM compare(:'rescans'), nodes(plan_of(:'rescans')) node WHERE node->>'Node Type' = 'Foreign Scan';
+
+-- Shards are skipped by their bounds, and the others are sent the keys.
+CREATE TABLE sharded (n integer, k integer, j integer) PARTITION BY RANGE (k);
+CREATE VIEW low AS SELECT * FROM orders WHERE k < 50;
+CREATE VIEW middle AS SELECT * FROM orders WHERE k >= 50 AND k < 600;
+CREATE VIEW high AS SELECT * FROM orders WHERE k >= 600 AND k < 900;
+CREATE FOREIGN TABLE sharded_low PARTITION OF sharded FOR VALUES FROM (0) TO (50) SERVER managed OPTIONS (table_name 'low');
+CREATE FOREIGN TABLE sharded_middle PARTITION OF sharded FOR VALUES FROM (50) TO (600)
+SERVER managed OPTIONS (table_name 'middle');
+CREATE FOREIGN TABLE sharded_high PARTITION OF sharded FOR VALUES FROM (600) TO (900)
+SERVER extended OPTIONS (table_name 'high');
+CREATE TABLE sharded_here PARTITION OF sharded DEFAULT;
+INSERT INTO sharded_here SELECT * FROM orders WHERE k >= 900;
+ANALYZE sharded;
+\set shards '''by the shard key'', ''SELECT n FROM sharded JOIN dim USING (k)'', '
+\set shards :shards '''by another'', ''SELECT n FROM sharded s JOIN dim ON s.n = dim.k'', '
+\set shards :shards '''started again'', ''SELECT s.n FROM sharded s JOIN costly c USING (k) WHERE c.n * 2 = 1400'', '
+\set shards :shards '''scanned again'', ''SELECT (SELECT sum(n) FROM sharded JOIN dim USING (k) WHERE dim.j = i) FROM generate_series(0, 2) i'''
+SET bloomtype.debug_force_runtime_filters = on;
+SELECT * FROM sent_each(:shards);
+ALTER SERVER managed OPTIONS (async_capable 'on');
+ALTER SERVER extended OPTIONS (async_capable 'on');
+SELECT label, rows, same FROM sent_each(:shards);
+SELECT node->>'Relation Name' AS shard, node->'Async Capable' AS is_async, node->>'Sent' AS sent, node->>'Access' AS access,
+       (node->'Actual Rows')::numeric::int AS rows
+FROM nodes(plan_of('SELECT n FROM sharded JOIN dim USING (k)')) node WHERE node->>'Node Type' = 'Foreign Scan';
+SET bloomtype.debug_force_runtime_filters = off;
+
+-- A change of a foreign table fetches, and locks, only the rows that it may change.
+SELECT node->>'Sent' AS sent, (node->'Actual Rows')::numeric::int AS rows
+FROM nodes(plan_of('DELETE FROM far USING dim WHERE far.k = dim.k')) node WHERE node->>'Node Type' = 'Foreign Scan';
+UPDATE far SET j = -1 FROM dim WHERE far.k = dim.k;
+SELECT count(*), bool_and(k IN (SELECT k FROM dim)) FROM orders WHERE j = -1;
+
+-- EXPLAIN's text.
+CREATE FUNCTION explained(options text, query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY EXECUTE format('EXPLAIN (%s) %s', options, query);
+END $$;
+SELECT options, trim(line) AS line
+FROM unnest(ARRAY['COSTS OFF', 'ANALYZE']) options, explained(options, 'SELECT n FROM far JOIN dim USING (k)') line
+WHERE line LIKE '%Sen%';
