@@ -47,21 +47,17 @@ built_in_kind(Oid type)
 	return type == JSONBOID ? BLT_COLUMN_JSONB : BLT_COLUMN_SCALAR;
 }
 
-/*
- * Tells whether PostgreSQL has an extended hash function for the type that a stored index can rely
- * on. A composite type's hashes change when it gains a field, and no index is rebuilt for that.
- */
-static bool
-has_lasting_hash(Oid declared)
+bool
+blt_has_lasting_hash(Oid declared)
 {
 	Oid type = getBaseType(declared);
 
 	if (type_is_array(type))
-		return has_lasting_hash(get_element_type(type));
+		return blt_has_lasting_hash(get_element_type(type));
 	if (type_is_multirange(type))
-		return has_lasting_hash(get_multirange_range(type));
+		return blt_has_lasting_hash(get_multirange_range(type));
 	if (type_is_range(type))
-		return has_lasting_hash(get_range_subtype(type));
+		return blt_has_lasting_hash(get_range_subtype(type));
 	return !type_is_rowtype(type) &&
 		   OidIsValid(lookup_type_cache(type, TYPECACHE_HASH_EXTENDED_PROC)->hash_extended_proc);
 }
@@ -142,7 +138,7 @@ choose_hash(BltIndexColumn *column, Oid type)
 		return true;
 
 	/* Arrays compare their elements by the default equality, which the default hash must suit. */
-	if (column->kind != BLT_COLUMN_ARRAY || !has_lasting_hash(type))
+	if (column->kind != BLT_COLUMN_ARRAY || !blt_has_lasting_hash(type))
 		return false;
 	column->hasher.function = default_hash_function(type);
 	return true;
@@ -161,7 +157,7 @@ blt_resolve_column(const FormData_pg_index *index, int column, Oid declared, Oid
 	{
 		/* These take any range, and would fail only at the first row of one that has no hash. */
 		if ((function == F_HASH_RANGE_EXTENDED || function == F_HASH_MULTIRANGE_EXTENDED) &&
-			!has_lasting_hash(type))
+			!blt_has_lasting_hash(type))
 			refuse_type(declared, blt_name_in_hint(index, column));
 		return resolved;
 	}

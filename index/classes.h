@@ -33,6 +33,12 @@ typedef struct BltIndexColumn
 	BltIndexHasher hasher; /* of a scalar, or of an array's elements */
 } BltIndexColumn;
 
+/*
+ * Tells whether PostgreSQL has an extended hash function for the type that a stored index can rely
+ * on. A composite type's hashes change when it gains a field, and no index is rebuilt for that.
+ */
+extern bool blt_has_lasting_hash(Oid declared);
+
 /* Tells whether the entries of such a column can answer an operator of this strategy. */
 extern bool blt_serves_strategy(BltColumnKind kind, StrategyNumber strategy);
 
