@@ -13,14 +13,11 @@
 #include "index/duplicates.h"
 #include "index/unique.h"
 
-/* A statement that has made more entries than this for one index is a bulk load. */
-#define BULK_ENTRIES 2048
-
 /* The state of one statement's inserts into one index. The server keeps it in ii_AmCache. */
 typedef struct Inserter
 {
 	MemoryContext row_context; /* for what hashing a row leaves behind */
-	uint64 entries;			   /* made so far */
+	MemoryContext statement_context;
 	Relation index;
 	uint64 tid;				   /* of the row at hand */
 	bool is_split;			   /* some of its entries may have been written before the others */
@@ -32,8 +29,8 @@ add_hash(uint64 hash, void *state)
 {
 	Inserter *inserter = state;
 
-	inserter->is_split |= blt_deferred_add(inserter->index, (BltEntry){hash, inserter->tid},
-										   ++inserter->entries > BULK_ENTRIES);
+	inserter->is_split |= blt_defer_entry(inserter->index, (BltEntry){hash, inserter->tid},
+										  inserter->statement_context);
 }
 
 /*
@@ -104,6 +101,7 @@ blt_index_insert(Relation index, Datum *values, bool *isnull, ItemPointer tid, R
 		inserter = MemoryContextAllocZero(info->ii_Context, sizeof(Inserter));
 		inserter->row_context =
 			AllocSetContextCreate(info->ii_Context, "bloomtype index row", ALLOCSET_SMALL_SIZES);
+		inserter->statement_context = info->ii_Context;
 		info->ii_AmCache = inserter;
 	}
 
