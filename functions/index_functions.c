@@ -22,6 +22,7 @@
 #include "index/check.h"
 #include "index/deferred.h"
 #include "index/meta.h"
+#include "sliced/check.h"
 
 PG_FUNCTION_INFO_V1(blt_index_handler);
 Datum
@@ -40,7 +41,8 @@ require_readable(Relation index)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("index \"%s\" is partitioned, and has no pages of its own", name),
 				errhint("Call this for each leaf that pg_partition_tree lists."));
-	if (index->rd_rel->relkind != RELKIND_INDEX || index->rd_indam->ambuild != blt_index_build)
+	if (index->rd_rel->relkind != RELKIND_INDEX ||
+		(index->rd_indam->ambuild != blt_index_build && !blt_is_sliced_index(index)))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("\"%s\" is not a bloomtype index", name));
 	if (RELATION_IS_OTHER_TEMP(index))
@@ -77,7 +79,8 @@ open_index(Oid oid, Relation *table)
 	if (index == NULL || *table == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("index with OID %u does not exist", oid));
-	blt_deferred_flush(index);
+	if (!blt_is_sliced_index(index))
+		blt_deferred_flush(index);
 	return index;
 }
 
@@ -108,9 +111,14 @@ blt_index_info(PG_FUNCTION_ARGS)
 
 	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
 		elog(ERROR, "return type must be a row type");
-	blt_view_init(&view, index);
-	blt_view_refresh(&view);
-	row = describe(&view, columns);
+	if (blt_is_sliced_index(index))
+		row = blt_sliced_describe(index, columns);
+	else
+	{
+		blt_view_init(&view, index);
+		blt_view_refresh(&view);
+		row = describe(&view, columns);
+	}
 	relation_close(index, AccessShareLock);
 	relation_close(table, AccessShareLock);
 	PG_RETURN_DATUM(HeapTupleGetDatum(row));
@@ -143,14 +151,18 @@ blt_index_check(PG_FUNCTION_ARGS)
 	int settings;
 
 	require_usable(index, snapshot);
-	blt_index_check_structure(index);
+	if (!blt_is_sliced_index(index))
+		blt_index_check_structure(index);
 
 	/* The index's expressions are the owner's code, so they run as the owner. */
 	GetUserIdAndSecContext(&user, &security);
 	SetUserIdAndSecContext(table->rd_rel->relowner, security | SECURITY_RESTRICTED_OPERATION);
 	settings = NewGUCNestLevel();
 	blt_restrict_search_path();
-	blt_index_check_rows(table, index, snapshot);
+	if (blt_is_sliced_index(index))
+		blt_sliced_check(table, index, snapshot);
+	else
+		blt_index_check_rows(table, index, snapshot);
 	AtEOXact_GUC(false, settings);
 	SetUserIdAndSecContext(user, security);
 
