@@ -5,6 +5,7 @@
 
 #include "nodes/nodeFuncs.h"
 
+#include "executor/foreign/scan.h"
 #include "executor/runtime/builder_node.h"
 #include "executor/runtime/filter_node.h"
 #include "executor/scan_node.h"
@@ -50,9 +51,10 @@ count_nodes(PlanState *node, void *context)
 {
 	Walk *walk = context;
 
-	if (IsA(node, CustomScanState))
+	if (IsA(node, CustomScanState) || IsA(node, ForeignScanState))
 	{
-		const CustomScanMethods *methods = ((CustomScan *) node->plan)->methods;
+		const CustomScanMethods *methods =
+			IsA(node, CustomScanState) ? ((CustomScan *) node->plan)->methods : NULL;
 
 		if (bms_is_member(node->plan->plan_node_id, walk->counted))
 			return false;
@@ -61,6 +63,8 @@ count_nodes(PlanState *node, void *context)
 			count_filters((BltBuilderNode *) node, &walk->tally);
 		else if (methods == &blt_probe_methods || methods == &blt_batch_scan_methods)
 			count_placements((BltFilterNode *) node, walk);
+		else
+			walk->tally.partitions_skipped += blt_foreign_scan_skipped_partition(node);
 	}
 	return planstate_tree_walker(node, count_nodes, walk);
 }

@@ -231,7 +231,7 @@ blt_name_node(const Plan *node)
 			return "INTERSECT or EXCEPT";
 		case T_Append:
 		case T_MergeAppend:
-			return "union";
+			return "parts";
 		case T_Gather:
 		case T_GatherMerge:
 			return "parallel plan";

@@ -22,6 +22,15 @@ is_ours(const Plan *node)
 		   methods == &blt_builder_methods || methods == &blt_loop_methods;
 }
 
+/* A scan node stands for the scan whose place it has taken. */
+static NodeTag
+type_of(const Plan *node)
+{
+	if (!is_ours(node))
+		return nodeTag(node);
+	return ((const CustomScan *) node)->custom_plans != NIL ? T_BitmapHeapScan : T_SeqScan;
+}
+
 /* Returns what tells the node from others of its type. */
 static uint32
 variant_of(const Plan *node)
@@ -58,8 +67,7 @@ append_shape(StringInfo shape, Plan *node, List *range_table)
 	while (is_ours(node) && outerPlan(node) != NULL)
 		node = outerPlan(node);
 
-	/* A scan node stands for the sequential scan whose place it has taken. */
-	appendStringInfo(shape, "(%d %u", is_ours(node) ? T_SeqScan : nodeTag(node), variant_of(node));
+	appendStringInfo(shape, "(%d %u", type_of(node), variant_of(node));
 	if (blt_scanned_table(node) != 0)
 	{
 		const RangeTblEntry *table = rt_fetch(blt_scanned_table(node), range_table);

@@ -68,6 +68,17 @@ SET bloomtype.enable_plan_changes = off;
 SELECT same_rows, plan_changed FROM compared(:'lookups');
 RESET bloomtype.enable_plan_changes;
 
+-- To test the pages of a sequential scan or of a bitmap is no change of plan.
+BEGIN;
+SET LOCAL enable_nestloop = off;
+SELECT compared(:'join' || ' AND o.id > 5');
+SET LOCAL enable_seqscan = off;
+SET LOCAL enable_indexscan = off;
+CREATE INDEX ON orders (id);
+CREATE INDEX ON customers (region);
+SELECT compared(:'join' || ' AND o.id > 5');
+ROLLBACK;
+
 -- The query gets parallel workers. Here the leader takes no part, so any row is a worker's.
 BEGIN;
 SET LOCAL max_parallel_workers_per_gather = 2;

@@ -88,6 +88,25 @@ cmp_ok(
 	'<=', 1, 'and so is the memory');
 is(counts("$join; $join", 'peak_bytes'), counts($join, 'peak_bytes'), 'of which the peak is kept');
 
+# These partitions are foreign. The trace says whether they are sent the filter.
+sql(qq{
+	CREATE EXTENSION postgres_fdw;
+	CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw
+	OPTIONS (host '@{[ $node->host ]}', port '@{[ $node->port ]}', dbname 'postgres');
+	CREATE USER MAPPING FOR CURRENT_USER SERVER other;
+	CREATE TABLE spread (LIKE fact) PARTITION BY RANGE (k);
+	CREATE FOREIGN TABLE far_low PARTITION OF spread FOR VALUES FROM (0) TO (100)
+	SERVER other OPTIONS (table_name 'low');
+	CREATE FOREIGN TABLE far_high PARTITION OF spread FOR VALUES FROM (500) TO (1000)
+	SERVER other OPTIONS (table_name 'high');
+	ANALYZE spread});
+my $far_join = $join =~ s/fact/spread/r;
+my $sending  = "SET bloomtype.runtime_filter_servers = 'other';";
+my $traced   = "SET bloomtype.trace_runtime_filters = on; EXPLAIN $far_join";
+is(counts("$sending $far_join", 'partitions_skipped'), 1, 'a foreign partition is skipped');
+like(messages("$sending $traced"), qr/rf1 is sent to the server of spread\.$/m, 'a filter is sent');
+like(messages($traced), qr/HINT: .*runtime_filter_servers/, 'or the trace says how it could be');
+
 # However a statement is called, pg_stat_statements has a row with the same key and calls.
 sql(qq{CREATE FUNCTION nested() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN ($join); END';
 	CREATE FUNCTION folded() RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN ($join); END'});
