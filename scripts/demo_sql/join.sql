@@ -1,6 +1,6 @@
 -- Joins the tables :probes and :keys on k, with runtime filters off and then on.
 SELECT format('SELECT %s FROM %I JOIN %I USING (k)', :'columns', :'probes', :'keys') AS query \gset
-SELECT compare(:'query', E'LOAD ''bloomtype'';\nSET bloomtype.enable_runtime_filters = on');
+SELECT compare(:'query', 'SELECT bloomtype_version(), set_config(''bloomtype.enable_runtime_filters'', ''on'', false)');
 
 CREATE FUNCTION pg_temp.plan(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
