@@ -7,23 +7,53 @@
 #define TILE_SIDE 64
 #define SQUARES 4
 
-typedef uint64_t TileRow __attribute__((vector_size(BLT_BLOCK_BYTES)));
+typedef uint64_t TileRow __attribute__((vector_size(BLT_BLOCK_BYTES), aligned(BLT_BLOCK_BYTES)));
 
-/* Swaps the two off-diagonal quarters of each square, then of each quarter, and so on. */
+/* Swaps the two off-diagonal quarters of every square whose side is twice this long. */
+BLT_INLINE void
+swap_quarters(TileRow *tile, int side, uint64_t low)
+{
+	for (int corner = 0; corner < TILE_SIDE; corner += 2 * side)
+		for (int row = corner; row < corner + side; row++)
+		{
+			TileRow differing = ((tile[row] >> side) ^ tile[row + side]) & low;
+
+			tile[row + side] ^= differing;
+			tile[row] ^= differing << side;
+		}
+}
+
+BLT_INLINE void
+swap_all_quarters(TileRow *tile)
+{
+	swap_quarters(tile, 32, UINT64_C(0x00000000FFFFFFFF));
+	swap_quarters(tile, 16, UINT64_C(0x0000FFFF0000FFFF));
+	swap_quarters(tile, 8, UINT64_C(0x00FF00FF00FF00FF));
+	swap_quarters(tile, 4, UINT64_C(0x0F0F0F0F0F0F0F0F));
+	swap_quarters(tile, 2, UINT64_C(0x3333333333333333));
+	swap_quarters(tile, 1, UINT64_C(0x5555555555555555));
+}
+
+#if defined(BLT_HAVE_AVX2)
+static BLT_TARGET_AVX2 void
+avx2_transpose(TileRow *tile)
+{
+	swap_all_quarters(tile);
+}
+#endif
+
+/* The compiler turns the same code into the vector instructions that it may assume. */
 static void
 transpose(TileRow *tile)
 {
-	uint64_t low = UINT32_MAX;
-
-	for (int side = TILE_SIDE / 2; side > 0; side /= 2, low ^= low << side)
-		for (int corner = 0; corner < TILE_SIDE; corner += 2 * side)
-			for (int row = corner; row < corner + side; row++)
-			{
-				TileRow differing = ((tile[row] >> side) ^ tile[row + side]) & low;
-
-				tile[row + side] ^= differing;
-				tile[row] ^= differing << side;
-			}
+#if defined(BLT_HAVE_AVX2)
+	if (blt_simd_active)
+	{
+		avx2_transpose(tile);
+		return;
+	}
+#endif
+	swap_all_quarters(tile);
 }
 
 /* How many of the columns from "first" on fit in a tile. */
@@ -33,14 +63,31 @@ tile_width(uint32_t width, size_t first)
 	return width - first < TILE_SIDE ? width - first : TILE_SIDE;
 }
 
-/* Copies a tile's part of a slice. All but the last have a size that the compiler knows. */
+/* These copy a tile's part of each slice. They are fast if its size is a constant. */
+
 BLT_INLINE void
-copy_part(void *to, const void *from, size_t columns)
+store_parts(const TileRow *tile, uint8_t *to, size_t slice_size, size_t size)
 {
-	if (columns == TILE_SIDE)
-		memcpy(to, from, TILE_SIDE / 8);
-	else
-		memcpy(to, from, blt_slice_size((uint32_t) columns));
+	for (size_t square = 0; square < SQUARES; square++)
+		for (size_t row = 0; row < TILE_SIDE; row++, to += slice_size)
+		{
+			uint64_t part = BLT_LE64(tile[row][square]);
+
+			memcpy(to, &part, size);
+		}
+}
+
+BLT_INLINE void
+load_parts(TileRow *tile, const uint8_t *from, size_t slice_size, size_t size)
+{
+	for (size_t square = 0; square < SQUARES; square++)
+		for (size_t row = 0; row < TILE_SIDE; row++, from += slice_size)
+		{
+			uint64_t part = 0;
+
+			memcpy(&part, from, size);
+			tile[row][square] = BLT_LE64(part);
+		}
 }
 
 void
@@ -59,12 +106,10 @@ blt_slice_stripe(const uint8_t *blocks, uint32_t width, uint8_t *slices)
 				tile[column][square] =
 					blt_load64(blocks + (first + column) * BLT_BLOCK_BYTES + 8 * square);
 		transpose(tile);
-		for (size_t bit = 0; bit < BLT_BLOCK_BITS; bit++)
-		{
-			uint64_t part = BLT_LE64(tile[bit % TILE_SIDE][bit / TILE_SIDE]);
-
-			copy_part(slices + bit * slice_size + first / 8, &part, columns);
-		}
+		if (columns == TILE_SIDE)
+			store_parts(tile, slices + first / 8, slice_size, TILE_SIDE / 8);
+		else
+			store_parts(tile, slices + first / 8, slice_size, slice_size - first / 8);
 	}
 }
 
@@ -78,13 +123,10 @@ blt_unslice_stripe(const uint8_t *slices, uint32_t width, uint8_t *blocks)
 		const size_t columns = tile_width(width, first);
 		TileRow tile[TILE_SIDE];
 
-		for (size_t bit = 0; bit < BLT_BLOCK_BITS; bit++)
-		{
-			uint64_t part = 0;
-
-			copy_part(&part, slices + bit * slice_size + first / 8, columns);
-			tile[bit % TILE_SIDE][bit / TILE_SIDE] = BLT_LE64(part);
-		}
+		if (columns == TILE_SIDE)
+			load_parts(tile, slices + first / 8, slice_size, TILE_SIDE / 8);
+		else
+			load_parts(tile, slices + first / 8, slice_size, slice_size - first / 8);
 		transpose(tile);
 		for (size_t column = 0; column < columns; column++)
 			for (size_t square = 0; square < SQUARES; square++)

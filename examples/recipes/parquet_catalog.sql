@@ -11,6 +11,52 @@ CREATE TABLE parquet_catalog (
 	PRIMARY KEY (column_name, file, row_group)
 );
 
+-- An index for each family of key, so that a lookup meets no filter that cannot take its key.
+CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family IN ('number', 'int32');
+CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family = 'text';
+CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family = 'uuid';
+CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family = 'bytea';
+CREATE INDEX ON parquet_catalog (column_name, coalesce(key_family, ''));
+
+-- The columns that the catalog has for each row group, which triggers keep. Few lists differ, so the
+-- row groups that lack a column can be found without reading the others.
+CREATE TABLE parquet_columns (
+	file      text,
+	row_group integer,
+	names     text[] NOT NULL,
+	list      bigint GENERATED ALWAYS AS (hash_array_extended(names, 0)) STORED,
+	PRIMARY KEY (file, row_group)
+);
+CREATE INDEX ON parquet_columns (list);
+
+CREATE FUNCTION parquet_catalog_changed() RETURNS trigger
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+	IF TG_OP = 'TRUNCATE' THEN
+		TRUNCATE parquet_columns;
+	END IF;
+	IF TG_OP IN ('DELETE', 'UPDATE') THEN
+		UPDATE parquet_columns c SET names = ARRAY(SELECT unnest(c.names) EXCEPT SELECT unnest(g.names) ORDER BY 1)
+		FROM (SELECT file, row_group, array_agg(column_name) AS names FROM gone GROUP BY 1, 2) g
+		WHERE (c.file, c.row_group) = (g.file, g.row_group);
+		DELETE FROM parquet_columns WHERE list = hash_array_extended('{}'::text[], 0) AND names = '{}';
+	END IF;
+	IF TG_OP IN ('INSERT', 'UPDATE') THEN
+		INSERT INTO parquet_columns AS c
+		SELECT file, row_group, array_agg(column_name ORDER BY column_name) FROM added GROUP BY 1, 2
+		ON CONFLICT (file, row_group) DO UPDATE SET names = ARRAY(SELECT unnest(c.names || excluded.names) ORDER BY 1);
+	END IF;
+	RETURN NULL;
+END $$;
+
+CREATE TRIGGER inserted AFTER INSERT ON parquet_catalog REFERENCING NEW TABLE AS added
+	EXECUTE FUNCTION parquet_catalog_changed();
+CREATE TRIGGER updated AFTER UPDATE ON parquet_catalog REFERENCING OLD TABLE AS gone NEW TABLE AS added
+	EXECUTE FUNCTION parquet_catalog_changed();
+CREATE TRIGGER deleted AFTER DELETE ON parquet_catalog REFERENCING OLD TABLE AS gone
+	EXECUTE FUNCTION parquet_catalog_changed();
+CREATE TRIGGER truncated AFTER TRUNCATE ON parquet_catalog EXECUTE FUNCTION parquet_catalog_changed();
+
 -- COPY the output of examples/programs/parquet_list_filters.py here.
 CREATE TABLE parquet_listing (
 	file        text NOT NULL,
@@ -46,6 +92,8 @@ DECLARE
 	as_text text;
 	as_uuid uuid;
 	as_bytes bytea[];
+	family text;
+	listed parquet_columns;
 BEGIN
 	IF key_type = ANY ('{smallint, integer, bigint, numeric}'::regtype[]) THEN
 		as_number := literal;
@@ -74,13 +122,38 @@ BEGIN
 		END IF;
 	END IF;
 
-	RETURN QUERY
-	SELECT c.file, c.row_group FROM parquet_catalog c
-	GROUP BY c.file, c.row_group
-	HAVING bool_and(CASE WHEN c.key_family IN ('number', 'int32') THEN c.filter @> as_number
-	                     WHEN c.key_family = 'text' THEN c.filter @> as_text
-	                     WHEN c.key_family = 'uuid' THEN c.filter @> as_uuid
-	                     WHEN c.key_family = 'bytea' THEN c.filter @> ANY (as_bytes)
-	                     ELSE c.filter @> key END)
-	       FILTER (WHERE c.column_name = key_column) IS NOT FALSE;
+	-- Each family of the column's filters, in turn. '' stands for none.
+	family := (SELECT min(coalesce(c.key_family, '')) FROM parquet_catalog c WHERE c.column_name = key_column);
+	WHILE family IS NOT NULL LOOP
+		IF family IN ('number', 'int32') AND as_number IS NOT NULL THEN
+			RETURN QUERY SELECT c.file, c.row_group FROM parquet_catalog c
+			WHERE c.column_name = key_column AND c.key_family IN ('number', 'int32') AND c.key_family = family
+			  AND c.filter @> as_number;
+		ELSIF family = 'text' AND as_text IS NOT NULL THEN
+			RETURN QUERY SELECT c.file, c.row_group FROM parquet_catalog c
+			WHERE c.column_name = key_column AND c.key_family = 'text' AND c.filter @> as_text;
+		ELSIF family = 'uuid' AND as_uuid IS NOT NULL THEN
+			RETURN QUERY SELECT c.file, c.row_group FROM parquet_catalog c
+			WHERE c.column_name = key_column AND c.key_family = 'uuid' AND c.filter @> as_uuid;
+		ELSIF family = 'bytea' AND as_bytes IS NOT NULL THEN
+			RETURN QUERY SELECT c.file, c.row_group FROM parquet_catalog c
+			WHERE c.column_name = key_column AND c.key_family = 'bytea' AND c.filter @> ANY (as_bytes);
+		ELSE
+			RETURN QUERY SELECT c.file, c.row_group FROM parquet_catalog c
+			WHERE c.column_name = key_column AND coalesce(c.key_family, '') = family
+			  AND CASE WHEN family IN ('number', 'int32', 'text', 'uuid', 'bytea') THEN true
+			           ELSE c.filter @> key IS NOT FALSE END;
+		END IF;
+		family := (SELECT min(coalesce(c.key_family, '')) FROM parquet_catalog c
+		           WHERE c.column_name = key_column AND coalesce(c.key_family, '') > family);
+	END LOOP;
+
+	-- Each list of columns, in turn.
+	SELECT * INTO listed FROM parquet_columns c ORDER BY c.list LIMIT 1;
+	WHILE FOUND LOOP
+		IF key_column <> ALL (listed.names) THEN
+			RETURN QUERY SELECT c.file, c.row_group FROM parquet_columns c WHERE c.list = listed.list;
+		END IF;
+		SELECT * INTO listed FROM parquet_columns c WHERE c.list > listed.list ORDER BY c.list LIMIT 1;
+	END LOOP;
 END $$;

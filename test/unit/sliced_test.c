@@ -28,6 +28,7 @@ slices_have_one_bit_of_each_column(void)
 		uint8_t *again = malloc(size);
 		uint8_t *slices = malloc(slice_size * BLT_BLOCK_BITS);
 
+		blt_simd_enable(*width % 2 == 0);
 		for (size_t i = 0; i < size; i++)
 			blocks[i] = (uint8_t) next_random(&seed);
 		blt_slice_stripe(blocks, *width, slices);

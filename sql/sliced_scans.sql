@@ -1,0 +1,115 @@
+-- The conditions, keys and tables that a sliced index serves, and when the planner chooses it.
+\i test/sql/sliced_helpers.sql
+
+CREATE TYPE pair AS (a integer, b text);
+CREATE DOMAIN code AS smallint;
+CREATE TABLE mixed AS
+SELECT n, family, CASE family
+	WHEN 'number' THEN bloom_build(ARRAY[n], 1e-6)
+	WHEN 'text' THEN bloom_build(ARRAY[n::text, 'k' || n], 1e-6)
+	WHEN 'date' THEN bloom_build(ARRAY[date '2024-01-01' + n], 1e-6)
+	WHEN 'uuid' THEN bloom_build(ARRAY[md5(n::text)::uuid], 1e-6)
+	WHEN 'pair' THEN bloom_build(ARRAY[(n, 'k')::pair], 1e-6)
+	WHEN 'numbers' THEN bloom_build(ARRAY[(n, n)], 1e-6)
+	WHEN 'none' THEN bloom_empty() END AS f
+FROM generate_series(1, 80) n, unnest('{number, text, date, uuid, pair, numbers, none, null}'::text[]) family;
+CREATE INDEX mixed_index ON mixed USING bloomtype_sliced (f);
+
+SET enable_seqscan = off;
+EXPLAIN (COSTS OFF) SELECT n FROM mixed WHERE 7 <@ f AND family = 'number';
+
+-- An array is no key, and has no array type in which to reach the scan.
+EXPLAIN (COSTS OFF) SELECT n FROM mixed WHERE f @> ARRAY[7];
+SELECT n FROM mixed WHERE f @> ARRAY[7];
+RESET enable_seqscan;
+
+-- A filter that cannot take the key raises its error only if the other conditions keep its row.
+SELECT test, (compare('SELECT n, family FROM mixed WHERE ' || test)).* FROM unnest(string_to_array($$
+f @> 7
+family = 'text' AND f @> 7
+family = 'number' AND f @> 7
+family = 'number' AND 7.0 <@ f
+family = 'number' AND f @> 7::code
+family = 'number' AND f @> (SELECT 7::bigint)
+family = 'number' AND f @> (SELECT NULL::integer)
+family = 'number' AND (f @> 7 OR f @> 8)
+family = 'number' AND f @> ANY (ARRAY[[7, NULL], [8, 7]])
+family = 'number' AND f @> ANY (ARRAY[NULL::integer])
+family = 'number' AND f @> ANY (ARRAY(SELECT 1 WHERE false))
+family = 'number' AND f @> ANY (ARRAY(SELECT generate_series(71, 3000)))
+family = 'number' AND f @> 'k7'
+family = 'number' AND f @> ANY (ARRAY['7', 'k7'])
+family IN ('number', 'text') AND f @> '7'
+family = 'text' AND f @> 'k7'
+family = 'text' AND f @> 'k7'::varchar COLLATE "C"
+family = 'text' AND f @> 'k7'::name
+family = 'date' AND f @> '2024-01-08'
+family = 'date' AND f @> '01/08/2024'
+family = 'uuid' AND f @> md5('7')
+family = 'uuid' AND f @> md5('7')::uuid
+family = 'pair' AND f @> (7, 'k')::pair
+family = 'pair' AND f @> (7, 'k')
+family = 'numbers' AND f @> (7, '7')::pair
+family = 'numbers' AND f @> (7, 'k')::pair
+family = 'none' AND f @> 7
+family = 'none' AND f @> point '1,1'
+family = 'none' AND f @> ROW(point '1,1')
+family = 'null' AND f @> point '1,1'
+f @@> ARRAY[7]$$, E'\n')) test WHERE test <> '';
+
+-- A parameter of a generic plan, and a bitmap that has become lossy or is built in parallel.
+SET plan_cache_mode = force_generic_plan;
+PREPARE lookup (text) AS SELECT n, family FROM mixed WHERE family IN ('number', 'text') AND f @> $1 ORDER BY 2;
+SET enable_seqscan = off;
+EXECUTE lookup('7');
+RESET enable_seqscan;
+RESET plan_cache_mode;
+
+CREATE TABLE wide (n integer, family text, f bloom) WITH (fillfactor = 10, parallel_workers = 1);
+INSERT INTO wide SELECT n, family, f FROM mixed, generate_series(1, 60) WHERE family IN ('number', 'text');
+CREATE INDEX ON wide USING bloomtype_sliced (f);
+SET work_mem = '64kB';
+SELECT * FROM compare($$SELECT n FROM wide WHERE family = 'number' AND f @> 7 AND f @> ANY (ARRAY[7, 8])$$);
+RESET work_mem;
+BEGIN;
+SET LOCAL max_parallel_workers_per_gather = 1;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL enable_seqscan = off;
+SET LOCAL parallel_leader_participation = off;
+SELECT count(*) FROM wide WHERE family = 'text' AND f @> 'k7';
+COMMIT;
+
+-- Partitioned, unlogged, partial and expression indexes, and a domain over bloom.
+CREATE DOMAIN summary AS bloom;
+CREATE TABLE parted (n integer, f summary) PARTITION BY HASH (n);
+CREATE TABLE parted_0 PARTITION OF parted FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE UNLOGGED TABLE parted_1 PARTITION OF parted FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+CREATE INDEX parted_index ON parted USING bloomtype_sliced (f);
+INSERT INTO parted SELECT n, bloom_build(ARRAY[n, n + 1], 1e-6) FROM generate_series(1, 200) n;
+SELECT * FROM compare('SELECT k, n FROM generate_series(1, 20) k JOIN parted ON f @> k');
+SELECT * FROM compare('SELECT k FROM generate_series(190, 210) k WHERE EXISTS (SELECT FROM parted WHERE f @> k)');
+
+CREATE TABLE tagged AS SELECT n, ints(n, n + 4) AS tags FROM generate_series(1, 200) n;
+CREATE INDEX CONCURRENTLY tagged_index ON tagged USING bloomtype_sliced (bloom_build(tags, 1e-6)) WHERE n > 100;
+SELECT * FROM compare('SELECT n FROM tagged WHERE n > 100 AND bloom_build(tags, 1e-6) @> 103');
+SELECT entries, bloomtype_index_check('tagged_index') FROM bloomtype_index_info('tagged_index');
+
+-- What the access method cannot do is refused.
+CREATE INDEX ON mixed USING bloomtype_sliced (n);
+CREATE INDEX ON mixed USING bloomtype_sliced (f, f);
+CREATE INDEX ON mixed USING bloomtype_sliced (f) WITH (bits = 20);
+SELECT amvalidate(c.oid) FROM pg_opclass c JOIN pg_am a ON a.oid = opcmethod WHERE amname = 'bloomtype_sliced';
+
+-- The planner chooses the index for many filters or large ones, unless most would be candidates.
+CREATE TABLE few AS SELECT n, bloom_build(ints(n, n + 9), 0.001, 200) AS f FROM generate_series(1, 10) n;
+CREATE TABLE many AS SELECT n, bloom_build(ints(n, n + 9), 0.001, 200) AS f FROM generate_series(1, 3000) n;
+CREATE TABLE large AS SELECT n, bloom_build(ints(n, n + 9), 0.001, 1000 + n) AS f FROM generate_series(1, 2000) n;
+CREATE INDEX ON few USING bloomtype_sliced (f);
+CREATE INDEX ON many USING bloomtype_sliced (f);
+CREATE INDEX ON large USING bloomtype_sliced (f);
+CREATE UNIQUE INDEX ON many (n);
+SELECT test, uses_index('SELECT n FROM ' || test) FROM unnest(ARRAY[
+	'few WHERE f @> 7', 'many WHERE f @> 7', 'large WHERE f @> 7', 'many WHERE f @> ANY (ARRAY[7, 8, 9])',
+	'generate_series(1, 100) k JOIN many ON f @> k', 'many WHERE n = 5 AND f @> 7',
+	$$many WHERE f @> '7'$$, $$many WHERE f @> 'k7'$$, 'wide WHERE f @> 7', $$wide WHERE f @> '7'$$]) test;
