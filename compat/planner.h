@@ -5,6 +5,7 @@
 #include "access/stratnum.h"
 #include "nodes/extensible.h"
 #include "nodes/plannodes.h"
+#include "optimizer/cost.h"
 
 /* PostgreSQL 14 takes every custom scan to be able to project. */
 #if PG_VERSION_NUM < 150000
@@ -33,6 +34,28 @@ blt_merges_in_rising_order(const MergeJoin *join)
 #else
 	return join->mergeStrategies[0] == BTLessStrategyNumber;
 #endif
+}
+
+static inline bool
+blt_path_is_disabled(const Path *path)
+{
+#if PG_VERSION_NUM >= 180000
+	return path->disabled_nodes > 0;
+#else
+	return path->startup_cost >= disable_cost;
+#endif
+}
+
+/* Makes an Append that prunes nothing. */
+static inline Append *
+blt_make_append(void)
+{
+	Append *append = makeNode(Append);
+
+#if PG_VERSION_NUM >= 180000
+	append->part_prune_index = -1;
+#endif
+	return append;
 }
 
 /* Each of these is a type of join that a hash join can also run with its sides swapped. */

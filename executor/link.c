@@ -8,6 +8,7 @@
 #include "compat/executor.h"
 #include "executor/foreign/scan.h"
 #include "executor/runtime/builder_node.h"
+#include "executor/runtime/cte_node.h"
 #include "executor/runtime/filter_node.h"
 #include "executor/runtime/loop_node.h"
 #include "executor/scan_node.h"
@@ -65,7 +66,7 @@ note_filters(BltBuilderNode *builder, PlanState *parent, Found *found)
 {
 	for (int i = 0; i < builder->filter_count; i++)
 	{
-		if (!builder->filters[i].plan.is_kept && !has_methods(parent, &blt_loop_methods))
+		if (!builder->filters[i].plan.is_kept && !builder->filters[i].plan.has_own_input)
 			builder->filters[i].holder = parent;
 		put(&found->filters, builder->filters[i].plan.id, &builder->filters[i]);
 	}
@@ -81,20 +82,23 @@ note_placements(BltFilterNode *node, Found *found)
 	}
 }
 
-/* A join's builder is the child of its Hash, or of a merge join's outer Sort. */
-static void
-note_sent_placements(PlanState *join, Found *found)
+/* Returns the node that would be a join's builder: the child of its Hash, or of its outer Sort. */
+static PlanState *
+usual_builder(PlanState *join)
 {
 	PlanState *side = IsA(join, MergeJoinState) ? outerPlanState(join) : innerPlanState(join);
-	BltBuilderNode *builder;
 
 	if (has_methods(side, &blt_probe_methods) && outerPlanState(side) != NULL)
 		side = outerPlanState(side);
-	builder = (BltBuilderNode *) outerPlanState(side);
-	if (!(IsA(side, HashState) || IsA(side, SortState)) ||
-		!has_methods(outerPlanState(side), &blt_builder_methods))
-		return;
-	for (int i = 0; i < builder->filter_count; i++)
+	return IsA(side, HashState) || IsA(side, SortState) ? outerPlanState(side) : NULL;
+}
+
+static void
+note_sent_placements(PlanState *join, PlanState *node, Found *found)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+
+	for (int i = 0; has_methods(node, &blt_builder_methods) && i < builder->filter_count; i++)
 	{
 		found->placements = list_concat(found->placements,
 										blt_begin_sent_placements(join, &builder->filters[i].plan));
@@ -115,7 +119,10 @@ find_nodes(PlanState *node, void *found)
 	if (has_methods(outerPlanState(node), &blt_loop_methods))
 		blt_loop_node_link(outerPlanState(node), castNode(NestLoopState, node));
 	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState))
-		note_sent_placements(node, found);
+	{
+		note_sent_placements(node, usual_builder(node), found);
+		note_sent_placements(node, outerPlanState(node), found);
+	}
 	if (IsA(node, HashJoinState))
 		put(&((Found *) found)->hash_joins, node->plan->plan_node_id, node);
 	return planstate_tree_walker(node, find_nodes, found);
@@ -190,6 +197,7 @@ blt_executor_init(void)
 	RegisterCustomScanMethods(&blt_probe_methods);
 	RegisterCustomScanMethods(&blt_builder_methods);
 	RegisterCustomScanMethods(&blt_loop_methods);
+	RegisterCustomScanMethods(&blt_cte_methods);
 	next_start_hook = ExecutorStart_hook != NULL ? ExecutorStart_hook : standard_ExecutorStart;
 	ExecutorStart_hook = on_executor_start;
 	next_run_hook = ExecutorRun_hook != NULL ? ExecutorRun_hook : standard_ExecutorRun;

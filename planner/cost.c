@@ -38,6 +38,12 @@
 /* A judgement: estimates are rough, so for a change of plan the filter must remove most rows. */
 #define MOST_PASSING_SHARE 0.25
 
+/* A judgement: work that a change of plan may do in vain is at most this share of the rest. */
+#define MOST_WASTED_SHARE 0.25
+
+/* A judgement: to keep so many rows takes under 0.1 ms, however few the other side is to have. */
+#define LEAST_ROWS_AHEAD 1000
+
 /* A judgement: lookups of this many rows for each page read much of the table too. */
 #define MANY_LOOKUPS_PER_PAGE 0.25
 
@@ -72,6 +78,9 @@
 
 /* From the above: a lookup costs about 25 rows, and all may cost a tenth of a plain scan. */
 #define SCAN_COST_PER_VALUE (250 * cpu_tuple_cost)
+
+/* A judgement: a key that a scan seeks to is only sorted, unless that pays. */
+#define SCAN_COST_PER_SOUGHT_VALUE (50 * cpu_tuple_cost)
 
 /* A judgement: a smaller table is scanned in about the time that it takes to open an index. */
 #define LEAST_PAGES_FOR_INDEX 16
@@ -150,8 +159,8 @@ blt_cost_batch_scan(Path *path, PlannerInfo *root, List *probes)
 		clauselist_selectivity(root, probes, (int) path->parent->relid, JOIN_INNER, NULL));
 }
 
-static bool
-may_pay(Cost filtered_side, double keys)
+bool
+blt_may_pay(Cost filtered_side, double keys)
 {
 	return filtered_side >= LEAST_FILTERED_COST && filtered_side >= keys * LEAST_COST_PER_KEY;
 }
@@ -161,16 +170,17 @@ may_pay(Cost filtered_side, double keys)
  * would read many of the pages too, that would favour them unduly, so the scan's are shared as
  * well.
  */
-bool
-blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity passing_share, double keys)
+void
+blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity passing_share, int hashed_columns)
 {
 	const RelOptInfo *table = path->parent;
-	const Cost of_pages = cost_page_scan(path, root, JOIN_PROBE_COST, 0, passing_share);
+	const Cost of_pages = cost_page_scan(
+		path, root, JOIN_PROBE_COST * (1 + HASHED_COLUMN_TESTS * (float) hashed_columns), 0,
+		passing_share);
 
 	if (passing_share * table->tuples >= MANY_LOOKUPS_PER_PAGE * table->pages)
 		path->total_cost -= of_pages * (1 - Min(path->rows / table->rows, 1));
 	path->rows = clamp_row_est(path->rows * passing_share);
-	return may_pay(path->total_cost, keys);
 }
 
 /*
@@ -191,7 +201,12 @@ blt_cost_filtered_join(HashPath *path, PlannerInfo *root, Selectivity passing_sh
 bool
 blt_is_worth_a_change_of_plan(const RelOptInfo *table)
 {
-	return table->tuples >= LEAST_ROWS_FOR_CHANGE;
+	double rows = table->part_rels != NULL ? 0 : table->tuples;
+
+	/* A partitioned table's own count has only the rows that meet its conditions. */
+	for (int i = 0; i < table->nparts && table->part_rels != NULL; i++)
+		rows += table->part_rels[i] != NULL ? table->part_rels[i]->tuples : 0;
+	return rows >= LEAST_ROWS_FOR_CHANGE;
 }
 
 bool
@@ -259,7 +274,38 @@ blt_filter_may_pay(const BltRuntimeFilter *filter)
 
 	if (IsA(join, NestLoop))
 		saved += outerPlan(join)->plan_rows * keys * cpu_operator_cost;
-	return may_pay(saved, keys);
+	return blt_may_pay(saved, keys);
+}
+
+/*
+ * The outer side goes without the filters of joins above while it is read ahead, so it must not be
+ * the dearer one. If the join might have left it unread, it must be cheap enough to waste.
+ */
+bool
+blt_cost_reading_ahead(BltRuntimeFilter *filter, bool reads_all_outer_rows)
+{
+	const Join *join = filter->join;
+	const Plan *outer = outerPlan(join);
+	const Plan *inner = innerPlan(join);
+	const Cost saved =
+		IsA(join, NestLoop) ? join->plan.total_cost - outer->total_cost : inner->total_cost;
+
+	filter->rows_ahead = Max(inner->plan_rows, LEAST_ROWS_AHEAD);
+	return blt_may_pay(saved, outer->plan_rows) &&
+		   outer->plan_rows <= MOST_PASSING_SHARE * filter->rows_ahead &&
+		   outer->total_cost <= (reads_all_outer_rows ? 1 : MOST_WASTED_SHARE) * saved;
+}
+
+/* The joins make their own build sides too, so the copies are all that could be wasted. */
+bool
+blt_cte_filter_may_pay(const BltRuntimeFilter *filter)
+{
+	const Plan *keys = *filter->input;
+	const Plan *cte = *filter->cte;
+
+	return blt_may_pay(cte->total_cost, keys->plan_rows) &&
+		   keys->plan_rows <= MOST_PASSING_SHARE * cte->plan_rows &&
+		   keys->total_cost <= MOST_WASTED_SHARE * (cte->total_cost + keys->total_cost);
 }
 
 bool
@@ -308,7 +354,7 @@ blt_join_does_much_for_each_row(const BltRuntimeFilter *filter)
 {
 	const Plan *build = *filter->input;
 
-	return !IsA(filter->join, HashJoin) ||
+	return !IsA(filter->join, HashJoin) || filter->rows_ahead > 0 ||
 		   build->plan_rows * (build->plan_width + HASH_TABLE_BYTES_PER_ROW) >
 			   CACHED_HASH_TABLE_BYTES;
 }
@@ -333,17 +379,21 @@ cost_test(BltPlacement *placement, const BltKey *key)
 	return is_plain;
 }
 
-/* Is some column hashed by an extension's function, or by a collation's rules? */
+bool
+blt_is_dear_to_hash(Oid function, Oid collation)
+{
+	return function >= FirstNormalObjectId || function == F_JSONB_HASH ||
+		   (OidIsValid(collation) && !get_collation_isdeterministic(collation));
+}
+
 static bool
-is_dear_to_hash(const BltKey *key)
+has_dear_column(const BltKey *key)
 {
 	ListCell *function;
 	ListCell *collation;
 
 	forboth (function, key->hash_functions, collation, key->collations)
-		if (lfirst_oid(function) >= FirstNormalObjectId || lfirst_oid(function) == F_JSONB_HASH ||
-			(OidIsValid(lfirst_oid(collation)) &&
-			 !get_collation_isdeterministic(lfirst_oid(collation))))
+		if (blt_is_dear_to_hash(lfirst_oid(function), lfirst_oid(collation)))
 			return true;
 	return false;
 }
@@ -366,9 +416,10 @@ blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work)
 		ROWS_PER_LOOKUP / page, ROWS_PER_BUFFER / page,		 ROWS_PER_READ / page,
 		ROWS_PER_TID / page,	ROWS_PER_BITMAP_PAGE / page, (float) ROWS_PER_TEST / page};
 	if (!cost_test(placement, key))
-		return is_dear_to_hash(key)
+		return has_dear_column(key)
 				   ? scan->qual == NIL && (saves_work || OidIsValid(placement->index))
-				   : OidIsValid(placement->index) || scan->plan_rows >= SELECTIVE_SCAN * rows;
+				   : OidIsValid(placement->index) || placement->displaces_lookups ||
+						 scan->plan_rows >= SELECTIVE_SCAN * rows;
 	for (int i = 0; i < linitial_node(Var, key->expressions)->varattno; i++)
 		is_at_fixed_offset &= TupleDescAttr(RelationGetDescr(table), i)->attlen > 0;
 	if (is_at_fixed_offset)
@@ -425,7 +476,10 @@ blt_most_values(const BltRuntimeFilter *filter, bool is_forced)
 		const Cost scan = is_forced ? INT_MAX : (*placement->node)->total_cost;
 
 		if (OidIsValid(placement->index))
-			of_index_scan = Max(of_index_scan, scan);
+			of_index_scan = Max(of_index_scan, placement->tests_pages
+												   ? scan
+												   : scan * SCAN_COST_PER_VALUE /
+														 Max(SCAN_COST_PER_SOUGHT_VALUE, DBL_MIN));
 		if (placement->partitions != NIL)
 			of_partitions += scan;
 

@@ -17,9 +17,15 @@
 /* Lowers the cost for these probes among the scan's conditions. */
 extern void blt_cost_batch_scan(Path *path, PlannerInfo *root, List *probes);
 
-/* Lowers the cost and rows for a join's filter of so many keys. Returns whether that may pay. */
-extern bool blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity passing_share,
-								   double keys);
+/* Lowers the cost and rows for a join's filter, so many of whose columns must be hashed. */
+extern void blt_cost_filtered_scan(Path *path, PlannerInfo *root, Selectivity passing_share,
+								   int hashed_columns);
+
+/* Could a filter of so many keys pay, on a side that costs so much? */
+extern bool blt_may_pay(Cost filtered_side, double keys);
+
+/* Is the key hashed by an extension's function, or by a collation's rules? */
+extern bool blt_is_dear_to_hash(Oid function, Oid collation);
 
 /* Corrects the cost of a hash join whose outer path is such a scan. */
 extern void blt_cost_filtered_join(HashPath *path, PlannerInfo *root, Selectivity passing_share);
@@ -45,6 +51,12 @@ extern bool blt_join_is_worth_weighing(const Join *join);
 
 extern bool blt_is_worth_page_tests(const Plan *scan);
 extern bool blt_filter_may_pay(const BltRuntimeFilter *filter);
+
+/* Says whether a filter of a join's outer keys may pay, and sets how many rows to read ahead. */
+extern bool blt_cost_reading_ahead(BltRuntimeFilter *filter, bool reads_all_outer_rows);
+
+/* The filter has its input. */
+extern bool blt_cte_filter_may_pay(const BltRuntimeFilter *filter);
 
 /* The first is a quick test. The second sets the costs of the filter and of its scan. */
 extern bool blt_loop_is_worth_weighing(const Join *loop);

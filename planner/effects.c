@@ -18,7 +18,7 @@
 typedef struct Search
 {
 	List *subplans;
-	const Bitmapset *params;
+	BltInitplanParams params;
 	Bitmapset *entered; /* subplans, since a CTE may have many readers */
 	bool is_rescanned;
 } Search;
@@ -83,7 +83,7 @@ search_references(Node *node, void *context)
 		(IsA(node, WindowFunc) && is_volatile_aggregate(((WindowFunc *) node)->winfnoid)))
 		return true;
 	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
-		return bms_is_member(((Param *) node)->paramid, search->params);
+		return bms_is_member(((Param *) node)->paramid, search->params.with_effects);
 	return expression_tree_walker(node, search_references, search);
 }
 
@@ -103,7 +103,8 @@ search_plan(Plan *plan, Search *search)
 		return false;
 	if (IsA(plan, LockRows) || IsA(plan, ModifyTable) ||
 		(IsA(plan, CteScan) && search_subplan(((CteScan *) plan)->ctePlanId, false, search)) ||
-		(search->is_rescanned && blt_depends_on_last_scan(plan)) ||
+		(search->is_rescanned && blt_depends_on_last_scan(plan) &&
+		 !bms_is_subset(innerPlan(plan)->extParam, search->params.fixed)) ||
 		search_expression((Node *) list_concat(blt_plan_expressions(plan), plan->initPlan), search))
 		return true;
 	foreach (cell, blt_plan_children(plan))
@@ -116,39 +117,50 @@ search_plan(Plan *plan, Search *search)
 bool
 blt_expression_has_effects(Node *expression, List *subplans)
 {
-	return search_expression(expression, &(Search){subplans, NULL, NULL});
+	return search_expression(expression, &(Search){subplans});
 }
 
 bool
-blt_plan_has_effects(Plan *plan, bool is_rescanned, List *subplans,
-					 const Bitmapset *params_with_effects)
+blt_plan_has_effects(Plan *plan, bool is_rescanned, List *subplans, const BltInitplanParams *params)
 {
-	return search_plan(plan, &(Search){subplans, params_with_effects, NULL, is_rescanned});
+	return search_plan(plan, &(Search){subplans, *params, NULL, is_rescanned});
 }
 
-Bitmapset *
-blt_params_with_effects(List *initplans, List *subplans)
+static Bitmapset *
+add_results(Bitmapset *params, const SubPlan *initplan)
 {
-	Bitmapset *params = NULL;
+	ListCell *cell;
+
+	foreach (cell, initplan->setParam)
+		params = bms_add_member(params, lfirst_int(cell));
+	return params;
+}
+
+BltInitplanParams
+blt_initplan_params(List *initplans, List *subplans)
+{
+	BltInitplanParams params = {NULL};
+	ListCell *cell;
 	int known;
+
+	foreach (cell, initplans)
+		if (bms_is_empty(
+				((Plan *) list_nth(subplans, lfirst_node(SubPlan, cell)->plan_id - 1))->extParam))
+			params.fixed = add_results(params.fixed, lfirst(cell));
 
 	/* One initplan may read the result of another. */
 	do
 	{
-		ListCell *cell;
-		ListCell *param;
-
-		known = bms_num_members(params);
+		known = bms_num_members(params.with_effects);
 		foreach (cell, initplans)
 		{
 			const SubPlan *initplan = lfirst(cell);
 
 			if (blt_plan_has_effects(list_nth(subplans, initplan->plan_id - 1), false, subplans,
-									 params))
-				foreach (param, initplan->setParam)
-					params = bms_add_member(params, lfirst_int(param));
+									 &params))
+				params.with_effects = add_results(params.with_effects, initplan);
 		}
-	} while (bms_num_members(params) > known);
+	} while (bms_num_members(params.with_effects) > known);
 	return params;
 }
 

@@ -15,11 +15,17 @@
 /* In each of these, "subplans" are the statement's. */
 extern bool blt_expression_has_effects(Node *expression, List *subplans);
 
-/* Returns the results of those initplans that have effects, which run when they are first read. */
-extern Bitmapset *blt_params_with_effects(List *initplans, List *subplans);
+/* The parameters that a statement's initplans set. An initplan runs when one is first read. */
+typedef struct BltInitplanParams
+{
+	Bitmapset *with_effects;
+	Bitmapset *fixed; /* their initplans depend on nothing, and so run once at most */
+} BltInitplanParams;
+
+extern BltInitplanParams blt_initplan_params(List *initplans, List *subplans);
 
 extern bool blt_plan_has_effects(Plan *plan, bool is_rescanned, List *subplans,
-								 const Bitmapset *params_with_effects);
+								 const BltInitplanParams *params);
 
 /* Does the plan give the same rows whenever it is run with the same parameters, in any process? */
 extern bool blt_plan_is_repeatable(Plan *plan);

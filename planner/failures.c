@@ -7,13 +7,18 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/timestamp.h"
 #include "utils/typcache.h"
 
 #include "planner/plan_tree.h"
+
+/* About the year 1000, which is far from the earliest timestamp in any time zone. */
+#define SAFE_TIMESTAMP (-365000 * USECS_PER_DAY)
 
 /* Where the collations of the arguments conflict there is none, and whatever needs one fails. */
 static bool
@@ -27,6 +32,57 @@ static bool
 is_length(const Const *length)
 {
 	return IsA(length, Const) && !length->constisnull && DatumGetInt32(length->constvalue) >= 0;
+}
+
+static bool
+is_unit_of_time(const Const *unit)
+{
+	static const char *const units[] = {"second", "minute", "hour",	   "day",
+										"week",	  "month",	"quarter", "year"};
+
+	for (size_t i = 0; i < lengthof(units) && IsA(unit, Const) && !unit->constisnull; i++)
+		if (pg_strcasecmp(TextDatumGetCString(unit->constvalue), units[i]) == 0)
+			return true;
+	return false;
+}
+
+static bool
+is_safe_timestamp(const Node *value)
+{
+	if (IsA(value, MinMaxExpr) && ((const MinMaxExpr *) value)->op == IS_GREATEST)
+		value = llast(((const MinMaxExpr *) value)->args);
+	return IsA(value, Const) && !((const Const *) value)->constisnull &&
+		   DatumGetTimestamp(((const Const *) value)->constvalue) >= SAFE_TIMESTAMP;
+}
+
+Expr *
+blt_make_greatest(Expr *one, Expr *other)
+{
+	MinMaxExpr *greatest = makeNode(MinMaxExpr);
+
+	greatest->minmaxtype = exprType((Node *) one);
+	greatest->op = IS_GREATEST;
+	greatest->args = list_make2(one, other);
+	greatest->location = -1;
+	return (Expr *) greatest;
+}
+
+Expr *
+blt_clamp_date_trunc(Expr *expression, Expr **least)
+{
+	FuncExpr *call = (FuncExpr *) expression;
+	Expr *safe;
+
+	if (!IsA(call, FuncExpr) || (call->funcid != F_DATE_TRUNC_TEXT_TIMESTAMP &&
+								 call->funcid != F_DATE_TRUNC_TEXT_TIMESTAMPTZ))
+		return NULL;
+	safe = (Expr *) makeConst(call->funcresulttype, -1, InvalidOid, sizeof(Timestamp),
+							  TimestampGetDatum(SAFE_TIMESTAMP), false, FLOAT8PASSBYVAL);
+	call = copyObjectImpl(call);
+	*least = copyObjectImpl(call);
+	lsecond(((FuncExpr *) *least)->args) = safe;
+	lsecond(call->args) = blt_make_greatest(lsecond(call->args), safe);
+	return blt_may_fail((Node *) call) ? NULL : (Expr *) call;
 }
 
 /*
@@ -46,11 +102,15 @@ function_may_fail(Oid function, Oid collation, const List *arguments)
 		case F_RTRIM_TEXT:
 		case F_TEXT_BPCHAR:
 		case F_DATE_TIMESTAMP:
+		case F_DATE_TIMESTAMPTZ:
 		case F_JSONB_OBJECT_FIELD:
 		case F_JSONB_OBJECT_FIELD_TEXT:
 		case F_JSONB_ARRAY_ELEMENT:
 		case F_JSONB_ARRAY_ELEMENT_TEXT:
 			return false;
+		case F_DATE_TRUNC_TEXT_TIMESTAMP:
+		case F_DATE_TRUNC_TEXT_TIMESTAMPTZ:
+			return !is_unit_of_time(linitial(arguments)) || !is_safe_timestamp(lsecond(arguments));
 		case F_STARTS_WITH:
 			return !get_collation_isdeterministic(collation);
 		case F_SUBSTR_TEXT_INT4_INT4:
@@ -178,6 +238,10 @@ find_failure(Node *node, void *context)
 								  ((ScalarArrayOpExpr *) node)->args))
 				return true;
 			break;
+		case T_MinMaxExpr:
+			if (exprType(node) != TIMESTAMPOID && exprType(node) != TIMESTAMPTZOID)
+				return true;
+			break;
 		case T_List:
 		case T_TargetEntry:
 		case T_SortGroupClause:
@@ -206,11 +270,12 @@ blt_may_fail(Node *expression)
 	return find_failure(expression, NULL);
 }
 
-/* What a CTE or another server computes is not among the node's expressions. */
+/* What a CTE or another server computes is not among the node's expressions. Recursion may not end.
+ */
 static bool
 node_may_fail(Plan *node)
 {
-	return IsA(node, CteScan) || IsA(node, ForeignScan) ||
+	return IsA(node, CteScan) || IsA(node, ForeignScan) || IsA(node, RecursiveUnion) ||
 		   blt_may_fail((Node *) blt_plan_expressions(node));
 }
 

@@ -10,6 +10,16 @@
 
 extern bool blt_may_fail(Node *expression);
 
+/*
+ * date_trunc fails on the earliest timestamps, whose start it cannot represent. If the expression
+ * is a call that has no other way to fail, this returns it with its argument raised to a constant
+ * that is safe, and sets "least" to the call on that constant. Otherwise it returns NULL.
+ */
+extern Expr *blt_clamp_date_trunc(Expr *expression, Expr **least);
+
+/* Makes GREATEST of two timestamps. */
+extern Expr *blt_make_greatest(Expr *one, Expr *other);
+
 /* Looks at the operator alone, and not at its arguments. */
 extern bool blt_comparison_may_fail(const OpExpr *comparison);
 

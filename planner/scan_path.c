@@ -208,6 +208,21 @@ is_batch_path(Path *path)
 	return IsA(path, CustomPath) && ((CustomPath *) path)->methods == &path_methods;
 }
 
+bool
+blt_has_sequential_path(const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach (cell, list_concat_copy(rel->pathlist, rel->partial_pathlist))
+	{
+		Path *path = lfirst(cell);
+
+		if ((path->pathtype == T_SeqScan || is_batch_path(path)) && !blt_path_is_disabled(path))
+			return true;
+	}
+	return false;
+}
+
 /* Likewise, a member that has members of its own needs an Append that has no batch scan. */
 static void
 keep_sequential_append(PlannerInfo *root, RelOptInfo *rel)

@@ -108,6 +108,36 @@ SELECT * FROM access('SELECT o.id FROM orders o JOIN wanted w ON o.k = w.k AND w
                       JOIN (VALUES (3), (4)) s (shop) ON s.shop = o.shop');
 DROP INDEX by_shop;
 
+-- A scan that has a bitmap of its own ANDs it with that of the keys, unless that would lock more.
+CREATE INDEX by_shop ON orders (shop);
+SET enable_seqscan = off;
+SET bloomtype.debug_force_runtime_filters = off;
+\set by_shop 'o.k = w.k AND o.shop < 20'
+SELECT keys, access.* FROM unnest('{0, 3, 5000}'::integer[]) AS keys, access(joined(keys, :'by_shop'));
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT * FROM access(joined(3, :'by_shop'));
+COMMIT;
+SELECT * FROM access('SELECT (SELECT sum(o.id) FROM orders o JOIN wanted w ON o.k = w.k WHERE w.n + 0 < 9 AND o.shop < shops)
+                      FROM unnest(ARRAY[20, 3, 30]) shops');
+
+-- Its pages may be lossy, and all visible with rows that were updated in place. Workers share them.
+VACUUM orders;
+SET work_mem = '64kB';
+SELECT rows, same FROM access(joined(5000, :'by_shop'));
+RESET work_mem;
+SELECT rows, same FROM access(joined(5000, :'by_shop'));
+BEGIN;
+SET LOCAL max_parallel_workers_per_gather = 2;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL min_parallel_table_scan_size = 0;
+SET LOCAL min_parallel_index_scan_size = 0;
+SELECT keys, rows, same FROM unnest('{3, 5000}'::integer[]) AS keys, access(joined(keys, :'by_shop'));
+ROLLBACK;
+RESET enable_seqscan;
+SET bloomtype.debug_force_runtime_filters = on;
+DROP INDEX by_shop;
+
 -- The processes of a parallel scan share what is left of it.
 SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;

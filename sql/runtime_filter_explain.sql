@@ -88,6 +88,7 @@ SELECT count(*) AS built FROM builds(plan_of('SELECT FROM dim a JOIN dim b USING
 RESET cpu_tuple_cost;
 SET hash_mem_multiplier = 1;
 SET work_mem = '64kB';
+SET bloomtype.enable_plan_changes = off;
 CREATE TABLE same_key AS SELECT 7 AS k FROM generate_series(1, 20000);
 ANALYZE same_key;
 SELECT plan @? 'strict $.** ? (@."Node Type" == "Hash" && @."Actual Rows" == 200000)' AS hashes_larger,

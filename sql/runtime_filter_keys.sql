@@ -109,3 +109,21 @@ SELECT label, rows, same FROM compare_each(
     'an equal column of another width',
     'SELECT f.id FROM fact f JOIN (SELECT k::int8 FROM mid OFFSET 0) m ON m.k = f.k
      JOIN dim d ON d.k::int2 = f.k');
+RESET enable_sort;
+
+-- Dates and truncated times go below other joins. Those that cannot be truncated raise no error there.
+SET join_collapse_limit = 1;
+SET timezone = 'Asia/Kathmandu';
+CREATE TABLE visits AS
+SELECT id, k, CASE id WHEN 1 THEN '4714-11-24 00:00+00 BC' WHEN 2 THEN '0500-03-04' WHEN 4 THEN '-infinity'
+                      WHEN 6 THEN '0044-03-15 BC' WHEN 8 THEN NULL
+                      ELSE timestamptz '2024-01-01' + id * interval '7 hours' END AS at
+FROM fact;
+CREATE TABLE months (month) AS VALUES (timestamptz '2024-03-01'), ('0500-03-01'), (NULL);
+ANALYZE visits, months;
+\set visits 'SELECT v.id FROM visits v JOIN mid m ON m.k = v.k JOIN months ON '
+SELECT label, rows, same, plan_of(query) @? 'strict $.** ? (@."Node Type" == "Hash Join").Plans[*] ? (exists (@."Runtime Filters")).Plans[*] ? (@."Relation Name" == "visits")' AS at_scan
+FROM (VALUES ('a date', :'visits' || 'v.at::date = month::date'),
+             ('a month', :'visits' || $$date_trunc('Month', v.at) = month$$),
+             ('no unit', :'visits' || $$date_trunc('moth', v.at) = month AND m.j < 0$$)
+) AS cases (label, query), compare(query);

@@ -175,14 +175,14 @@ CREATE TABLE orders AS SELECT i AS id, i * 7919 % 20000 AS k FROM generate_serie
 CREATE INDEX ON orders (k);
 CREATE TABLE chosen AS SELECT k FROM generate_series(1, 20000, 100) k;
 ANALYZE orders, chosen;
-SELECT condition, plan_of('SELECT FROM orders o JOIN chosen c ON c.k = o.k WHERE ' || condition)
+SELECT condition, plan_of('SELECT o.id FROM orders o JOIN chosen c ON c.k = o.k WHERE ' || condition)
                   @? 'strict $.** ? (@."Node Type" == "Hash Join")' AS offered
 FROM unnest(ARRAY['c.k > 0', '1 / (c.k + 1) = 0', 'c.k > (SELECT min(k) - 1 FROM dim)']) AS condition;
 
 -- Nor is it where it would lock more rows, or read on past a LIMIT.
 SELECT query, plan_of(query) @? 'strict $.** ? (@."Node Type" == "Hash Join")' AS offered FROM (VALUES
-    ('SELECT FROM orders JOIN (TABLE chosen FOR UPDATE) c USING (k)'),
-    ('SELECT FROM orders JOIN chosen USING (k) LIMIT 1150')
+    ('SELECT id FROM orders JOIN (TABLE chosen FOR UPDATE) c USING (k)'),
+    ('SELECT id FROM orders JOIN chosen USING (k) LIMIT 1150')
 ) AS cases (query);
 
 -- Under SERIALIZABLE the lookups stay, also in a plan that was cached under another level.

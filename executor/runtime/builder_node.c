@@ -47,6 +47,51 @@ execute(PlanState *node)
 	return row;
 }
 
+/* A caller that wants only some of the plan's rows might never have asked for the rest of these. */
+static pg_noinline void
+read_ahead(BltBuilderNode *builder)
+{
+	bool has_room = blt_is_full_run;
+
+	builder->is_started = true;
+	while (has_room && !builder->has_ended)
+	{
+		TupleTableSlot *row = execute(&builder->node.ss.ps);
+
+		builder->has_ended = TupIsNull(row);
+		has_room = builder->has_ended || blt_keep_row_ahead(builder->ahead, row);
+	}
+
+	/* The filters would come too late, so they stay pending. */
+	for (int i = 0; i < builder->filter_count && builder->is_building; i++)
+		blt_filter_reset(&builder->filters[i]);
+	builder->is_building = false;
+}
+
+static TupleTableSlot *
+execute_ahead(PlanState *node)
+{
+	BltBuilderNode *builder = (BltBuilderNode *) node;
+	TupleTableSlot *row;
+
+	if (unlikely(!builder->is_started))
+		read_ahead(builder);
+	row = blt_next_row_ahead(builder->ahead);
+	return row != NULL || builder->has_ended ? row : ExecProcNode(outerPlanState(node));
+}
+
+static void
+begin_reading_ahead(BltBuilderNode *builder)
+{
+	double bytes = 0;
+
+	for (int i = 0; i < builder->filter_count; i++)
+		bytes += blt_filter_memory(&builder->filters[i].plan) / 2;
+	builder->ahead = blt_rows_ahead_begin(&builder->node.ss.ps, builder->filters->plan.rows_ahead,
+										  (size_t) bytes);
+	builder->node.ss.ps.ExecProcNode = execute_ahead;
+}
+
 /* Sets up the filter's key so that it reads a parameter wherever the builder sets one. */
 static void
 begin_key(BltBuilderNode *builder, BltRuntimeFilterState *filter)
@@ -93,6 +138,8 @@ begin(CustomScanState *node, EState *state, int flags)
 	/* EvalPlanQual has a plan of its own for one row, in which nothing is filtered. */
 	builder->is_building = state->es_epq_active == NULL;
 	builder->filter_count = builder->is_building ? list_length(packed) : 0;
+	if (builder->is_building && builder->filters->plan.rows_ahead > 0)
+		begin_reading_ahead(builder);
 }
 
 static void
@@ -104,6 +151,9 @@ rescan(CustomScanState *node)
 	if (!builder->is_building && node->ss.ps.chgParam == NULL && builder->filters[0].plan.is_kept)
 		return;
 	builder->is_building = true;
+	builder->is_started = builder->has_ended = false;
+	if (builder->ahead != NULL)
+		blt_forget_rows_ahead(builder->ahead);
 
 	/* The leader has reset a shared build before, and workers may be adding to it by now. */
 	for (int i = 0; i < builder->filter_count; i++)

@@ -6,6 +6,7 @@
 #define BLT_RUNTIME_BUILDER_NODE_H
 
 #include "executor/runtime/filter_state.h"
+#include "executor/runtime/rows_ahead.h"
 
 typedef struct BltBuilderNode
 {
@@ -14,6 +15,11 @@ typedef struct BltBuilderNode
 	int filter_count;
 	bool is_building;			   /* until its child has given the last row */
 	HashJoinState *restarted_join; /* see executor/foreign/restart.h; NULL if it may not be */
+
+	/* These are for a builder that reads ahead. */
+	BltRowsAhead *ahead;
+	bool is_started;
+	bool has_ended; /* its child has */
 
 	/* It computes these keys for the Hash above it too, and sets these parameters to them. */
 	List *computed_keys;

@@ -2,9 +2,9 @@
  * A runtime filter, as the planner decides it, the plan carries it, and the executor and EXPLAIN
  * read it. planner/README tells of its life.
  *
- * Three kinds of CustomScan take part. A builder node passes on the rows of its child, and builds
+ * Several kinds of CustomScan take part. A builder node passes on the rows of its child, and builds
  * filters of their keys. A filter node or a scan node holds placements, and gives only the rows
- * that pass them. A loop node says when a nested loop's filter is to be built.
+ * that pass them. A loop node or a CTE node runs a builder that has an input of its own.
  */
 #ifndef BLT_RUNTIME_FILTER_H
 #define BLT_RUNTIME_FILTER_H
@@ -44,6 +44,16 @@ typedef struct BltRuntimeFilter
 	bool is_kept;		 /* no node keeps the builder's rows, so the keys last over its rescans */
 	bool may_restart;	 /* its join's outer side, for the sake of foreign scans there */
 
+	bool has_own_input; /* the plain plan lacks the node that has the keys */
+
+	/* Unless this is 0, the builder reads up to so many of a join's outer rows ahead of the join.
+	 */
+	double rows_ahead;
+
+	/* If placements end past its keys, and those are not integers, this is their order. */
+	Oid less_than;
+	Oid order_collation;
+
 	/*
 	 * These are for a loop's filter. The costs of a lookup and of each buffer that it reads are
 	 * shares of the cost of scanning the table. If they are zero, it is scanned in any case.
@@ -54,7 +64,8 @@ typedef struct BltRuntimeFilter
 
 	/* Only the planner has the rest. */
 	Join *join;
-	Plan **input; /* the node whose rows have the keys; for a loop's filter, not in the plan yet */
+	Plan **cte; /* the top of a CTE's plan, if the filter is for that; "join" then reads the CTE */
+	Plan **input; /* the node whose rows have the keys; one of its own is not in the plan yet */
 	bool is_below_gather;
 	List *placements;
 } BltRuntimeFilter;

@@ -69,7 +69,7 @@ static TupleTableSlot *
 execute(PlanState *state)
 {
 	BltFilterNode *node = (BltFilterNode *) state;
-	int removed_by_seeker = 0;
+	int wasted_rows = 0; /* since the last row that passed, or the last seek */
 
 	if (blt_skips_partition(node))
 		return NULL;
@@ -89,9 +89,14 @@ execute(PlanState *state)
 			return row;
 		if (node->order[passed]->is_past_keys)
 			return NULL;
-		if (node->order[passed] == node->seeker &&
-			++removed_by_seeker % node->rows_before_seek == 0 && !seek_past(node, row))
-			return NULL;
+		if (node->order[passed] == node->seeker)
+			wasted_rows += blt_cost_of_scanned_row(&node->seek, outerPlanState(state));
+		if (wasted_rows >= node->rows_before_seek)
+		{
+			if (!seek_past(node, row))
+				return NULL;
+			wasted_rows = 0;
+		}
 		CHECK_FOR_INTERRUPTS();
 	}
 }

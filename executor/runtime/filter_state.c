@@ -10,7 +10,8 @@ int blt_runtime_filter_memory = 64 * 1024;
 void
 blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder)
 {
-	double limit = 1024.0 * blt_runtime_filter_memory * filter->plan.memory_share;
+	/* Rows that are read ahead take the other half. */
+	double limit = blt_filter_memory(&filter->plan) / (filter->plan.rows_ahead > 0 ? 2 : 1);
 
 	if (filter->plan.sent_placements != NIL)
 	{
@@ -20,6 +21,9 @@ blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder)
 	}
 	filter->builder = builder;
 	filter->holder = builder;
+	if (OidIsValid(filter->plan.less_than))
+		filter->greatest =
+			blt_greatest_key_begin(filter->plan.less_than, filter->plan.order_collation);
 	blt_key_build_init(&filter->build, (size_t) limit, blt_row_key_is_integer(&filter->key));
 	blt_key_values_begin(&filter->values, filter->plan.most_values);
 }
@@ -42,11 +46,37 @@ blt_filter_finish(BltRuntimeFilterState *filter)
 	return keys;
 }
 
+bool
+blt_filter_begin_scan(BltRuntimeFilterState *filter)
+{
+	bool is_needed;
+
+	if (filter->build.area == NULL)
+		return true;
+	SpinLockAcquire(&filter->shared->mutex);
+	is_needed = !filter->shared->is_complete;
+	filter->shared->scanners += is_needed;
+	SpinLockRelease(&filter->shared->mutex);
+	return is_needed;
+}
+
+/* A process ends only once all pages are handed out, so the last to end completes the filter. */
+static void
+end_scan(BltSharedFilter *shared)
+{
+	SpinLockAcquire(&shared->mutex);
+	shared->is_complete = --shared->scanners == 0;
+	SpinLockRelease(&shared->mutex);
+}
+
 void
 blt_filter_end_input(BltRuntimeFilterState *filter)
 {
 	blt_key_build_end_input(&filter->build, filter->values.bytes.data, filter->values.bytes.len);
 	blt_key_values_end(&filter->values);
+
+	if (filter->build.area != NULL && filter->plan.has_own_input)
+		end_scan(filter->shared);
 
 	/* Other processes may still be adding to a shared build. */
 	if (filter->build.area != NULL)
@@ -63,6 +93,8 @@ blt_filter_reset(BltRuntimeFilterState *filter)
 	filter->known.keys = NULL;
 	list_free_deep(filter->known.pruned_tables);
 	filter->known.pruned_tables = NIL;
+	if (filter->greatest != NULL)
+		filter->greatest->has_value = false;
 	blt_key_build_reset(&filter->build);
 	if (filter->sent != NULL)
 		blt_sent_keys_reset(filter->sent);
@@ -73,9 +105,9 @@ blt_filter_reset(BltRuntimeFilterState *filter)
 void
 blt_shared_filter_init(BltSharedFilter *shared)
 {
+	memset(shared, 0, sizeof(BltSharedFilter));
 	blt_build_state_init(&shared->build);
 	SpinLockInit(&shared->mutex);
-	shared->summary = (BltFilterSummary){0};
 }
 
 void
@@ -88,6 +120,9 @@ blt_filter_attach(BltRuntimeFilterState *filter, BltSharedFilter *shared, dsa_ar
 	{
 		blt_filter_reset(filter);
 		blt_key_build_attach(&filter->build, &shared->build, area);
+		SpinLockAcquire(&shared->mutex);
+		shared->processes++;
+		SpinLockRelease(&shared->mutex);
 	}
 }
 

@@ -10,6 +10,7 @@
 
 #include "executor/foreign/sent_keys.h"
 #include "executor/runtime/conditions.h"
+#include "executor/runtime/greatest_key.h"
 #include "executor/runtime/key_values.h"
 #include "filter/key_filter_build.h"
 
@@ -29,8 +30,13 @@ typedef struct BltFilterSummary
 typedef struct BltSharedFilter
 {
 	BltBuildState build;
-	slock_t mutex; /* for the summary */
+	slock_t mutex; /* for the rest */
 	BltFilterSummary summary;
+
+	/* Nothing makes the processes wait for a loop's filter, so they keep track of it here. */
+	int processes;
+	int scanners; /* are reading its table now */
+	bool is_complete;
 } BltSharedFilter;
 
 /* A placement's request for a copy of the keys in the shared memory of a Gather below the join. */
@@ -61,9 +67,17 @@ typedef struct BltRuntimeFilterState
 	List *served_requests;
 	BltFilterSummary summary;
 	BltKeyValues values;
-	BltSentKeys *sent; /* NULL unless it has placements in foreign scans */
+	BltGreatestKey *greatest; /* NULL unless the plan has an order for it */
+	BltSentKeys *sent;		  /* NULL unless it has placements in foreign scans */
 	BltKeyFilterBuild build;
 } BltRuntimeFilterState;
+
+/* Returns the bytes that the filter may take, with all that is kept for its sake. */
+static inline double
+blt_filter_memory(const BltRuntimeFilter *plan)
+{
+	return 1024.0 * blt_runtime_filter_memory * plan->memory_share;
+}
 
 /* The caller has filled in the plan and the key, and zeroed the rest. */
 extern void blt_filter_begin(BltRuntimeFilterState *filter, PlanState *builder);
@@ -80,11 +94,28 @@ blt_filter_add_row(BltRuntimeFilterState *filter, ExprContext *context, TupleTab
 	if (!blt_row_key(&filter->key, context, row, &key))
 		return;
 	blt_key_build_add(&filter->build, key);
+	if (unlikely(filter->greatest != NULL))
+		blt_greatest_key_add(filter->greatest, &filter->key, context, row);
 	if (unlikely(filter->sent != NULL))
 		blt_sent_keys_add(filter->sent, context, row);
 	if (filter->values.bytes.data != NULL)
 		blt_key_values_add(&filter->values, &filter->key, context, row, key,
 						   blt_key_build_value_limit(&filter->build));
+}
+
+/*
+ * A process calls this before it runs the builder of a loop's filter, which it need not do if this
+ * returns false. Processes that share the filter also share the scan of its table.
+ */
+extern bool blt_filter_begin_scan(BltRuntimeFilterState *filter);
+
+/* Has some process begun that scan? This takes no lock, and so may be late to say so. */
+static inline bool
+blt_filter_scan_has_begun(const BltRuntimeFilterState *filter)
+{
+	const volatile BltSharedFilter *shared = filter->shared;
+
+	return filter->build.area != NULL && (shared->scanners > 0 || shared->is_complete);
 }
 
 extern const BltKeyFilter *blt_filter_finish(BltRuntimeFilterState *filter);
@@ -101,8 +132,11 @@ extern const BltKeyFilter *blt_filter_finish(BltRuntimeFilterState *filter);
 static inline const BltKeyFilter *
 blt_filter_keys(BltRuntimeFilterState *filter)
 {
+	if (filter->build.area != NULL && filter->known.keys == NULL &&
+		(!filter->plan.has_own_input || ((volatile BltSharedFilter *) filter->shared)->is_complete))
+		return blt_filter_finish(filter);
 	if (filter->build.area != NULL)
-		return filter->known.keys != NULL ? filter->known.keys : blt_filter_finish(filter);
+		return filter->known.keys;
 	return filter->holder->chgParam == NULL && filter->builder->chgParam == NULL
 			   ? filter->known.keys
 			   : NULL;

@@ -16,6 +16,9 @@
 /* A descent of a B-tree takes about as long as this many rows of an index-only scan. */
 #define BLT_ROWS_BEFORE_SEEK 16
 
+/* A row that is fetched from another page of the table than the last counts as so many of those. */
+#define BLT_ROWS_PER_PAGE_FETCH 6
+
 typedef struct BltIndexSeek
 {
 	MemoryContext memory; /* has what follows, which is set up by the first seek of each scan */
@@ -24,10 +27,24 @@ typedef struct BltIndexSeek
 	int next;
 	ScanKey bound;
 
+	BlockNumber last_block;
+
 	/* The index scan's own keys, which it gets back before it is scanned again. */
 	ScanKey own_keys;
 	int own_key_count;
 } BltIndexSeek;
+
+/* Returns what the scan has spent on the row that it gave last, in rows of an index-only scan. */
+static inline int
+blt_cost_of_scanned_row(BltIndexSeek *seek, const PlanState *scan)
+{
+	const BlockNumber last_block = seek->last_block;
+
+	seek->last_block =
+		ItemPointerGetBlockNumberNoCheck(&((const ScanState *) scan)->ss_ScanTupleSlot->tts_tid);
+	return IsA(scan, IndexScanState) && seek->last_block != last_block ? BLT_ROWS_PER_PAGE_FETCH
+																	   : 1;
+}
 
 /*
  * The placement has just removed this row, which came from the scan. Returns false if there is no

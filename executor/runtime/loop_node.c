@@ -7,7 +7,7 @@
 #include "access/relscan.h"
 #include "access/xact.h"
 
-#include "executor/runtime/filter.h"
+#include "executor/runtime/builder_node.h"
 #include "executor/runtime/pass_through.h"
 
 /*
@@ -25,7 +25,7 @@
 typedef struct LoopNode
 {
 	CustomScanState node;
-	BltRuntimeFilter filter;
+	BltRuntimeFilterState *filter;
 	NestLoopState *loop; /* NULL if there is nothing to decide */
 	bool has_given_row;
 	int64 buffers; /* that this process had read when it gave the row */
@@ -72,7 +72,8 @@ rows_to_come(LoopNode *node)
 	BlockNumber start;
 	double done;
 
-	if (!node->filter.is_loop_read_to_end || scan == NULL || scan->rs_cblock == InvalidBlockNumber)
+	if (!node->filter->plan.is_loop_read_to_end || scan == NULL ||
+		scan->rs_cblock == InvalidBlockNumber)
 		return 1;
 	start = scan->rs_base.rs_parallel != NULL
 				? ((ParallelBlockTableScanDesc) scan->rs_base.rs_parallel)->phs_startblock
@@ -89,7 +90,7 @@ static double
 work_to_come(LoopNode *node)
 {
 	const double recurring = IsA(innerPlanState(node->loop), MemoizeState)
-								 ? node->filter.lookup_cost * (double) node->misses
+								 ? node->filter->plan.lookup_cost * (double) node->misses
 								 : node->wasted_work;
 	const double to_come = rows_to_come(node);
 
@@ -97,18 +98,25 @@ work_to_come(LoopNode *node)
 }
 
 static pg_noinline void
+build(LoopNode *node)
+{
+	node->loop = NULL;
+	if (blt_filter_begin_scan(node->filter))
+		blt_run_to_end(innerPlanState(node));
+}
+
+/* One scan serves all the processes that share the filter, and each wastes about as much. */
+static pg_noinline void
 consider_building(LoopNode *node)
 {
-	PlanState *builder = innerPlanState(node);
+	const BltRuntimeFilterState *filter = node->filter;
+	const int processes = filter->build.area != NULL ? filter->shared->processes : 1;
 
 	node->next_forecast = 1.25 * node->wasted_work;
-	if (node->filter.lookup_cost > 0 &&
-		((double) node->misses < LEAST_SHARE_OF_MISSES * (double) node->lookups ||
-		 work_to_come(node) < LEAST_GAIN))
-		return;
-	node->loop = NULL;
-	for (TupleTableSlot *row = ExecProcNode(builder); !TupIsNull(row);)
-		row = ExecProcNode(builder);
+	if (filter->plan.lookup_cost == 0 ||
+		((double) node->misses >= LEAST_SHARE_OF_MISSES * (double) node->lookups &&
+		 processes * work_to_come(node) >= LEAST_GAIN))
+		build(node);
 }
 
 /* The loop asks for a row when it has finished with the last, so that lookup can now be judged. */
@@ -118,14 +126,18 @@ execute(PlanState *state)
 	LoopNode *node = (LoopNode *) state;
 	TupleTableSlot *row;
 
+	if (node->loop != NULL && unlikely(blt_filter_scan_has_begun(node->filter)))
+		build(node);
 	if (node->loop == NULL)
 		return ExecProcNode(outerPlanState(state));
 	node->lookups++;
-	if (node->has_given_row && (!node->loop->nl_MatchedOuter || node->filter.lookup_cost == 0))
+	if (node->has_given_row &&
+		(!node->loop->nl_MatchedOuter || node->filter->plan.lookup_cost == 0))
 	{
 		node->misses++;
-		node->wasted_work += node->filter.lookup_cost +
-							 node->filter.buffer_cost * (double) (buffers_read() - node->buffers);
+		node->wasted_work +=
+			node->filter->plan.lookup_cost +
+			node->filter->plan.buffer_cost * (double) (buffers_read() - node->buffers);
 		if (unlikely(node->wasted_work >= node->next_forecast))
 			consider_building(node);
 	}
@@ -150,16 +162,10 @@ begin(CustomScanState *state, EState *executor, int flags)
 
 	blt_pass_through_begin(state, flags, execute);
 	innerPlanState(state) = ExecInitNode(innerPlan(state->ss.ps.plan), executor, flags);
-	blt_unpack(linitial(((CustomScan *) innerPlan(state->ss.ps.plan))->custom_private),
-			   &node->filter);
-	node->next_forecast = node->filter.lookup_cost > 0 ? LEAST_SAMPLE : 0;
-}
-
-static void
-end(CustomScanState *state)
-{
-	blt_pass_through_end(state);
-	ExecEndNode(innerPlanState(state));
+	node->filter = ((BltBuilderNode *) innerPlanState(state))->filters;
+	node->next_forecast = node->filter->plan.lookup_cost > 0
+							  ? LEAST_SAMPLE / (node->filter->plan.is_shared ? 2 : 1)
+							  : 0;
 }
 
 /* The filter depends on no parameter, so it is kept. */
@@ -176,7 +182,7 @@ create_state(CustomScan *plan)
 	static const CustomExecMethods methods = {
 		.CustomName = "BloomtypeLoopFilter",
 		.BeginCustomScan = begin,
-		.EndCustomScan = end,
+		.EndCustomScan = blt_pass_through_end,
 		.ReScanCustomScan = rescan,
 	};
 

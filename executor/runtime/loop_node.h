@@ -4,7 +4,8 @@
  * of the whole table in which the loop looks those rows up.
  *
  * That scan is run only once the lookups that found nothing show that it will pay, so the decision
- * does not rest on the planner's estimate of the outer rows.
+ * does not rest on the planner's estimate of the outer rows. In a parallel plan, the first process
+ * to decide on it begins the scan, and the others join in at their next row.
  */
 #ifndef BLT_RUNTIME_LOOP_NODE_H
 #define BLT_RUNTIME_LOOP_NODE_H

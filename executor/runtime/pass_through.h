@@ -39,6 +39,15 @@ static inline void
 blt_pass_through_end(CustomScanState *node)
 {
 	ExecEndNode(outerPlanState(node));
+	ExecEndNode(innerPlanState(node));
+}
+
+/* This is for a builder whose rows nobody needs. */
+static inline void
+blt_run_to_end(PlanState *node)
+{
+	for (TupleTableSlot *row = ExecProcNode(node); !TupIsNull(row);)
+		row = ExecProcNode(node);
 }
 
 #endif

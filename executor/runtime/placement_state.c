@@ -125,6 +125,7 @@ blt_placement_tests_row(BltPlacementState *placement, ExprContext *context, Tupl
 {
 	const bool is_sorted = placement->plan.guard_kind == BLT_GUARDS_SORTED_GROUPS;
 	int64 key = 0;
+	bool has_key;
 	bool passes;
 
 	if (blt_placement_keys(placement) == NULL)
@@ -132,12 +133,17 @@ blt_placement_tests_row(BltPlacementState *placement, ExprContext *context, Tupl
 		pass_untested(placement);
 		return true;
 	}
-	passes = blt_row_key(&placement->key, context, row, &key);
+	has_key = blt_row_key(&placement->key, context, row, &key);
 	if (unlikely(is_sorted) && continues_untested_group(placement, key))
 		return true;
+
+	passes = has_key && blt_key_filter_has(placement->keys, key);
 	placement->is_past_keys =
-		placement->plan.ends_past_keys && (!passes || key > placement->keys->greatest);
-	passes = passes && blt_key_filter_has(placement->keys, key);
+		unlikely(placement->plan.ends_past_keys) && !passes &&
+		(!has_key || (placement->filter->greatest == NULL
+						  ? key > placement->keys->greatest
+						  : blt_is_past_greatest_key(placement->filter->greatest, &placement->key,
+													 context, row)));
 
 	/* The rest of a sorted group may pass untested only if this row has passed. */
 	count_rows(placement, 1, !passes, passes || !is_sorted);

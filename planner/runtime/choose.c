@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "parser/parsetree.h"
 
+#include "executor/runtime/placement_state.h"
 #include "executor/scan_node.h"
 #include "planner/cost.h"
 #include "planner/failures.h"
@@ -22,15 +23,21 @@
 #include "planner/runtime/settings.h"
 #include "planner/scan_path.h"
 
-/* One join, while its filters are being chosen. */
+/* One join or CTE, while its filters are being chosen. */
 typedef struct Choice
 {
-	BltRuntimeFilter filter; /* what all of them have in common */
-	BltSide build_side;
-	BltPosition first;
+	/* These are the same for the whole statement. */
+	PlannedStmt *plan;
+	const BltPlanJoins *found;
+	BltStatement *statement;
 	BltPartitionParents *parents;
 	BltTables *tables;
 	BltForeignScans *foreign_scans;
+	List **cte_readers; /* that have been found so far; NULL within a CTE's own filter */
+
+	BltRuntimeFilter filter; /* what all of its filters have in common */
+	BltSide build_side;
+	BltPosition first;
 } Choice;
 
 /*
@@ -136,6 +143,15 @@ needs_guard(const BltPlacement *placement, List *below, List *placed)
 			((BltPosition *) linitial(below))->placement.guard_id != placement->guard_id);
 }
 
+static void
+note_cte_reader(const BltPosition *position, const Choice *choice)
+{
+	BltCteReader *reader = palloc(sizeof(BltCteReader));
+
+	if (blt_may_filter_cte(position, &choice->filter, reader))
+		*choice->cte_readers = lappend(*choice->cte_readers, reader);
+}
+
 /*
  * Places the filter below the position, or else at it. Returns whether all of the position's rows
  * are then tested. "saves_work" says that a node between here and the join does much for each row.
@@ -153,6 +169,8 @@ place(const BltPosition *position, bool saves_work, const Choice *choice, List *
 	check_stack_depth();
 	if (is_guard && !blt_may_place(position))
 		return blt_refuse_position(choice->filter.join, node, BLT_JOIN_STOPS_EARLY);
+	if (IsA(node, CteScan) && choice->cte_readers != NULL)
+		note_cte_reader(position, choice);
 	if (blt_is_noted_scan(choice->foreign_scans, node))
 		*placed = list_concat(*placed, place_in_foreign_scan(position, choice));
 	if (IsA(node, ForeignScan))
@@ -197,6 +215,8 @@ make_filter(List *equalities, const Choice *choice)
 {
 	BltRuntimeFilter *filter = palloc(sizeof(BltRuntimeFilter));
 	BltPosition position = choice->first;
+	Choice own = *choice;
+
 	ListCell *cell;
 
 	*filter = choice->filter;
@@ -205,7 +225,8 @@ make_filter(List *equalities, const Choice *choice)
 		blt_append_key_column(&filter->key, lfirst(cell), choice->build_side);
 		blt_add_key_column(&position, lfirst(cell), blt_other_side(choice->build_side));
 	}
-	place(&position, blt_join_does_much_for_each_row(filter), choice, &filter->placements);
+	own.filter = *filter;
+	place(&position, blt_join_does_much_for_each_row(filter), &own, &filter->placements);
 	return filter;
 }
 
@@ -277,15 +298,22 @@ find_equalities(const BltPlanJoin *join, Choice *choice, List *range_table)
 	if (filter->input != NULL)
 		return is_wanted || blt_filter_may_pay(filter) ||
 					   blt_refuse_join(join->join, BLT_SIDE_IS_CHEAP)
-				   ? blt_join_equalities(join->join)
+				   ? blt_join_equalities(join->join, &(BltSide){blt_other_side(choice->build_side)})
 				   : NIL;
 
 	/* To scan the inner table of a loop of lookups is a change of plan. */
 	if (!(blt_enable_plan_changes || blt_refuse_join(join->join, BLT_PLAN_CHANGES_ARE_OFF)) ||
 		!(blt_force_runtime_filters || blt_loop_is_worth_weighing(join->join)))
 		return NIL;
+	if (!blt_may_scan_table(choice->tables,
+							rt_fetch(blt_lookup_scan(join->join)->scanrelid, range_table)))
+	{
+		blt_refuse_join(join->join, BLT_SEQSCAN_IS_OFF);
+		return NIL;
+	}
 	filter->input = palloc(sizeof(Plan *));
 	*filter->input = blt_scan_for_lookups(join->join, &equalities);
+	(*filter->input)->parallel_aware = filter->is_shared;
 	filter->is_loop_read_to_end = join->reading.is_read_to_end;
 	return blt_force_runtime_filters || blt_cost_loop_filter(filter, equalities, range_table)
 			   ? equalities
@@ -322,35 +350,117 @@ share_out_memory(List *filters)
 	return filters;
 }
 
+/* The first call fills it in, since most statements never need it. */
+static BltStatement *
+statement_of(Choice *choice)
+{
+	if (choice->statement->plan == NULL)
+		*choice->statement = blt_describe_statement(choice->plan, choice->found->initplans);
+	return choice->statement;
+}
+
+/* Returns the filters that the join builds from the side that it reads first in any case. */
+static List *
+choose_usual_filters(const BltPlanJoin *join, Choice choice)
+{
+	List *equalities = find_equalities(join, &choice, choice.plan->rtable);
+
+	if (equalities == NIL)
+	{
+		blt_refuse_join(join->join, BLT_HAS_NO_EQUALITY);
+		return NIL;
+	}
+	choice.filter.may_restart =
+		choice.foreign_scans->notes != NULL && blt_may_restart(join, statement_of(&choice));
+	if (!blt_first_position(join, &choice.filter, choice.build_side, statement_of(&choice),
+							&choice.first))
+		return NIL;
+	return make_filters(equalities, &choice);
+}
+
+/* Tests force these under one seed in three, since they leave the usual filters nothing to do. */
+static List *
+choose_filters_of_outer_rows(const BltPlanJoin *join, Choice choice)
+{
+	const bool is_forced = blt_force_runtime_filters && blt_runtime_filter_seed % 3 == 2;
+	List *equalities = NIL;
+	List *filters;
+	ListCell *cell;
+
+	choice.build_side = BLT_OUTER;
+	if (!blt_can_read_ahead(join, &choice.filter) ||
+		!(blt_cost_reading_ahead(&choice.filter, blt_reads_all_outer_rows(join)) || is_forced))
+		return NIL;
+	if (is_forced && blt_runtime_filter_seed % 4 == 1)
+		choice.filter.rows_ahead = 1 + blt_runtime_filter_seed % 23;
+	foreach (cell, blt_join_equalities(join->join, &(BltSide){BLT_INNER}))
+		if (!((BltEquality *) lfirst(cell))->may_fail[BLT_OUTER])
+			equalities = lappend(equalities, lfirst(cell));
+	if (equalities == NIL || !blt_may_read_ahead(join, statement_of(&choice)) ||
+		!blt_first_position(join, &choice.filter, BLT_OUTER, choice.statement, &choice.first))
+		return NIL;
+	filters = make_filters(equalities, &choice);
+	if (filters != NIL && !blt_reads_all_outer_rows(join))
+		blt_depend_on_isolation(choice.plan);
+	return filters;
+}
+
+/* Gives each CTE a filter on the first key that all of its readers have, and that may pay. */
+static List *
+choose_filters_of_ctes(List *readers, Choice choice)
+{
+	Bitmapset *filtered = NULL;
+	List *filters = NIL;
+	ListCell *cell;
+
+	choice.cte_readers = NULL;
+	foreach (cell, readers)
+	{
+		const BltCteReader *first = lfirst(cell);
+		List *all = blt_readers_with_key(first, readers, choice.found->cte_scans);
+		BltRuntimeFilter *filter = palloc(sizeof(BltRuntimeFilter));
+
+		if (all == NIL || bms_is_member(first->scan->ctePlanId, filtered) ||
+			!blt_first_position_in_cte(first, choice.statement, &choice.first))
+			continue;
+		*filter = (BltRuntimeFilter){
+			.join = first->filter.join, .cte = choice.first.placement.node, .has_own_input = true};
+		blt_unite_keys(filter, all);
+		choice.filter = *filter;
+		blt_note_join(filter->join);
+		if (blt_force_runtime_filters || blt_cte_filter_may_pay(filter))
+			place(&choice.first, false, &choice, &filter->placements);
+		if (filter->placements == NIL)
+			continue;
+		filtered = bms_add_member(filtered, first->scan->ctePlanId);
+		filters = lappend(filters, filter);
+	}
+	return filters;
+}
+
 List *
 blt_choose_filters(PlannedStmt *plan, const BltPlanJoins *found, BltTables *tables,
 				   BltForeignScans *scans)
 {
 	BltStatement statement = {NULL};
 	BltPartitionParents parents = {plan};
+	List *cte_readers = NIL;
+	const Choice choice = {plan, found, &statement, &parents, tables, scans, &cte_readers};
 	List *filters = NIL;
 	ListCell *cell;
 
 	foreach (cell, found->joins)
 	{
 		const BltPlanJoin *join = lfirst(cell);
-		Choice choice = {.parents = &parents, .tables = tables, .foreign_scans = scans};
-		List *equalities = find_equalities(join, &choice, plan->rtable);
-		List *own = NIL;
+		List *usual;
 
 		blt_note_join(join->join);
-		if (equalities == NIL)
-			blt_refuse_join(join->join, BLT_HAS_NO_EQUALITY);
-		if (equalities != NIL && statement.plan == NULL)
-			statement = blt_describe_statement(plan, found->initplans);
-		choice.filter.may_restart =
-			equalities != NIL && scans->notes != NULL && blt_may_restart(join, &statement);
-		if (equalities != NIL &&
-			blt_first_position(join, &choice.filter, choice.build_side, &statement, &choice.first))
-			own = make_filters(equalities, &choice);
-		Assert(own != NIL || !IsA(join->join, HashJoin) ||
+		usual = choose_usual_filters(join, choice);
+		Assert(usual != NIL || !IsA(join->join, HashJoin) ||
 			   !blt_counts_on_filter(outerPlan(join->join)));
-		filters = list_concat(filters, own);
+		filters = list_concat(filters, usual);
+		if (!blt_counts_on_filter(outerPlan(join->join)))
+			filters = list_concat(filters, choose_filters_of_outer_rows(join, choice));
 	}
-	return share_out_memory(filters);
+	return share_out_memory(list_concat(filters, choose_filters_of_ctes(cte_readers, choice)));
 }

@@ -121,8 +121,27 @@ equality_of_clause(Node *clause)
 	return equality;
 }
 
+/* Truncation keeps the order of times, so all that are too early become one key on both sides. */
+static BltEquality *
+weaken(BltEquality *equality, BltSide side)
+{
+	Expr *least;
+	Expr *clamped = blt_clamp_date_trunc(equality->keys[side], &least);
+	BltEquality *weaker;
+
+	if (clamped == NULL || OidIsValid(equality->hashing.functions[side]))
+		return equality;
+	weaker = palloc(sizeof(BltEquality));
+	*weaker = *equality;
+	weaker->keys[side] = clamped;
+	weaker->may_fail[side] = false;
+	weaker->keys[blt_other_side(side)] =
+		blt_make_greatest(equality->keys[blt_other_side(side)], least);
+	return weaker;
+}
+
 List *
-blt_join_equalities(const Join *join)
+blt_join_equalities(const Join *join, const BltSide *filtered_side)
 {
 	List *clauses = IsA(join, HashJoin)	   ? ((const HashJoin *) join)->hashclauses
 					: IsA(join, MergeJoin) ? ((const MergeJoin *) join)->mergeclauses
@@ -133,6 +152,9 @@ blt_join_equalities(const Join *join)
 	foreach (cell, list_concat_copy(clauses, join->joinqual))
 	{
 		BltEquality *equality = equality_of_clause(lfirst(cell));
+
+		if (equality != NULL && filtered_side != NULL && !IsA(join, MergeJoin))
+			equality = weaken(equality, *filtered_side);
 
 		if (equality != NULL && ((IsA(join, HashJoin) && foreach_current_index(cell) == 0) ||
 								 !(equality->may_fail[BLT_OUTER] || equality->may_fail[BLT_INNER])))

@@ -36,9 +36,10 @@ typedef struct BltEquality
 
 /*
  * Returns those in the join's own conditions. A key may fail only if it is the first of a hash
- * join, which computes that one for every row.
+ * join, which computes that one for every row. If the side to be filtered is given, an equality may
+ * give way to a weaker one that it implies, whose key on that side cannot fail.
  */
-extern List *blt_join_equalities(const Join *join);
+extern List *blt_join_equalities(const Join *join, const BltSide *filtered_side);
 
 /*
  * The two keys stand for the clause's arguments, of which the one at that index is the outer. It

@@ -23,6 +23,7 @@
 #include "planner/failures.h"
 #include "planner/runtime/equalities.h"
 #include "planner/runtime/key_expr.h"
+#include "planner/scan_path.h"
 
 /* The conditions that one index would have. */
 typedef struct Match
@@ -183,8 +184,8 @@ is_better(const Match *one, const Match *other)
  * Partitions are asked for in the order in which they were noted, so the search goes on from the
  * last.
  */
-static List *
-indexes_of(BltTables *tables, const RangeTblEntry *entry)
+static const RelOptInfo *
+find_table(BltTables *tables, const RangeTblEntry *entry)
 {
 	const int count = list_length(tables->erefs);
 
@@ -192,9 +193,25 @@ indexes_of(BltTables *tables, const RangeTblEntry *entry)
 		if (list_nth(tables->erefs, (tables->last + i) % count) == entry->eref)
 		{
 			tables->last = (tables->last + i) % count;
-			return list_nth_node(RelOptInfo, tables->rels, tables->last)->indexlist;
+			return list_nth_node(RelOptInfo, tables->rels, tables->last);
 		}
-	return NIL;
+	return NULL;
+}
+
+static List *
+indexes_of(BltTables *tables, const RangeTblEntry *entry)
+{
+	const RelOptInfo *table = find_table(tables, entry);
+
+	return table != NULL ? table->indexlist : NIL;
+}
+
+bool
+blt_may_scan_table(BltTables *tables, const RangeTblEntry *entry)
+{
+	const RelOptInfo *table = find_table(tables, entry);
+
+	return table == NULL || blt_has_sequential_path(table);
 }
 
 void

@@ -20,6 +20,9 @@ typedef struct BltTables
 
 extern void blt_note_table(BltTables *tables, RelOptInfo *rel, const RangeTblEntry *entry);
 
+/* Returns false if the table was noted, and the planner was left no sequential scan of it. */
+extern bool blt_may_scan_table(BltTables *tables, const RangeTblEntry *entry);
+
 /* Sets the placement's index and its conditions, if there is one. Its key is over the table. */
 extern void blt_find_index(BltTables *tables, const RangeTblEntry *entry, BltPlacement *placement);
 

@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "utils/lsyscache.h"
 
 #include "keys/join_key.h"
 #include "planner/effects.h"
@@ -264,7 +265,7 @@ static List *
 below_join(const BltPosition *parent, Join *join)
 {
 	List *columns = blt_key_within_node(parent);
-	List *equalities = list_concat(blt_join_equalities(join), blt_lookup_equalities(join));
+	List *equalities = list_concat(blt_join_equalities(join, NULL), blt_lookup_equalities(join));
 	List *sides[2];
 
 	/* A parallel join hands rows to other processes, which have filters and guards of their own. */
@@ -548,7 +549,7 @@ blt_may_send(const BltPosition *position, BltPlacement *placement)
 	allow_for_reading_ahead(&within, reading, *position->placement.node);
 	if (list_length(columns) != 1 || !IsA(linitial(columns), Var) ||
 		linitial_node(Var, columns)->varattno <= 0 || within.may_stop_at_any_row ||
-		(reading->order_matters && reading->stopping_joins == NIL) ||
+		reading->order_matters ||
 		(!reading->runs_once && (plan->commandType != CMD_SELECT || plan->hasModifyingCTE)))
 		return false;
 
@@ -585,7 +586,11 @@ blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *s
 		filter->input = &outerPlan(outer);
 		return IsA(outer, Sort) || blt_refuse_join(join, BLT_MERGES_WITHOUT_SORT);
 	}
-	if (blt_passes_parameters(join))
+
+	/* Processes share a loop's scan unless they may be started anew, with their shared memory. */
+	filter->has_own_input = blt_passes_parameters(join);
+	filter->is_shared = filter->is_below_gather && how->reading.runs_once;
+	if (filter->has_own_input)
 		return blt_lookup_scan(join) != NULL || blt_refuse_join(join, BLT_LOOP_IS_NO_LOOKUP);
 	filter->input = IsA(inner, Hash) || IsA(inner, Material) ? &outerPlan(inner) : &innerPlan(join);
 	filter->is_shared = IsA(inner, Hash) && inner->parallel_aware;
@@ -597,7 +602,7 @@ static bool
 has_effects(Plan *plan, const BltPlanJoin *how, const BltStatement *statement)
 {
 	return blt_plan_has_effects(plan, !how->reading.runs_once, statement->plan->subplans,
-								statement->params_with_effects);
+								&statement->params);
 }
 
 /*
@@ -643,21 +648,68 @@ blt_may_restart(const BltPlanJoin *how, const BltStatement *statement)
 }
 
 /*
- * A merge join on one rising integer stops at the first inner row that is past all of its outer
- * keys. A placement can tell that row and stop there too. It cannot mark and restore a position,
- * though.
+ * A rescanned join may keep an inner side that earlier outer rows have filtered. Below a Gather,
+ * the first process would take all the outer rows, and leave the others without work.
+ */
+bool
+blt_can_read_ahead(const BltPlanJoin *how, BltRuntimeFilter *filter)
+{
+	Join *join = how->join;
+
+	*filter = (BltRuntimeFilter){.join = join, .input = &outerPlan(join)};
+	return blt_enable_plan_changes && how->reading.runs_once && how->reading.is_read_to_end &&
+		   !how->reading.is_below_gather && !blt_passes_parameters(join) &&
+		   !blt_join_keeps_unmatched(join->jointype, BLT_INNER) &&
+		   !(IsA(join, MergeJoin) && IsA(outerPlan(join), Sort));
+}
+
+/* Rows that the join might never have read must be unable to fail, or to take predicate locks. */
+bool
+blt_may_read_ahead(const BltPlanJoin *how, const BltStatement *statement)
+{
+	return !has_effects(&how->join->plan, how, statement) &&
+		   (blt_reads_all_outer_rows(how) ||
+			(!IsolationIsSerializable() && !blt_plan_may_fail(outerPlan(how->join))));
+}
+
+/*
+ * A merge join on one rising key stops at the first inner row that is past all of its outer keys. A
+ * placement can tell that row and stop there too. It cannot mark and restore a position, though.
+ * This gives the filter the order, unless it is that of integers.
  */
 static bool
-stops_only_past_keys(const Join *join)
+stops_only_past_keys(const Join *join, BltRuntimeFilter *filter)
 {
 	const MergeJoin *merge = (const MergeJoin *) join;
 	const OpExpr *clause =
 		list_length(merge->mergeclauses) == 1 ? linitial(merge->mergeclauses) : NULL;
+	Oid left;
+	Oid right;
 
-	return clause != NULL && join->joinqual == NIL && blt_compares_integers(clause->opfuncid) &&
-		   blt_merges_in_rising_order(merge) && !merge->mergeNullsFirst[0] &&
-		   blt_is_ordered_as_integer(exprType(linitial(clause->args)), merge->mergeFamilies[0]) &&
-		   (merge->skip_mark_restore || IsA(innerPlan(join), Material));
+	if (clause == NULL || join->joinqual != NIL || !blt_merges_in_rising_order(merge) ||
+		merge->mergeNullsFirst[0] || !(merge->skip_mark_restore || IsA(innerPlan(join), Material)))
+		return false;
+	if (blt_compares_integers(clause->opfuncid) &&
+		blt_is_ordered_as_integer(exprType(linitial(clause->args)), merge->mergeFamilies[0]))
+		return true;
+	op_input_types(clause->opno, &left, &right);
+	if (left != right || blt_comparison_may_fail(clause))
+		return false;
+	filter->less_than =
+		get_opfamily_member(merge->mergeFamilies[0], left, left, BTLessStrategyNumber);
+	filter->order_collation = merge->mergeCollations[0];
+	return OidIsValid(filter->less_than);
+}
+
+/* Nothing may stand between a hash join and its Hash, so the first position is below that. */
+static bool
+step_below_hash(BltPosition *position, const BltPlanJoin *how)
+{
+	*position = *step_to(position, &outerPlan(innerPlan(how->join)));
+
+	/* A smaller table may have fewer batches, and give a row's matches in another order. */
+	return !how->reading.order_matters && !how->reading.first_row_matters &&
+		   !(position->reading.order_matters && blt_may_fail((Node *) how->join->joinqual));
 }
 
 bool
@@ -691,7 +743,7 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	position->has_constant_keys =
 		how->reading.runs_once || (is_repeatable && bms_is_empty(build->extParam));
 	position->is_same_in_each_process = is_repeatable || filter->is_shared;
-	if (IsA(join, MergeJoin) && stops_only_past_keys(join))
+	if (IsA(join, MergeJoin) && stops_only_past_keys(join, filter))
 	{
 		position->placement.ends_past_keys = true;
 		position->reading.is_read_to_end = how->reading.is_read_to_end;
@@ -701,6 +753,8 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	}
 	else
 		position->may_stop_at_any_row = IsA(join, MergeJoin);
+	if (filter->rows_ahead > 0)
+		return !IsA(join, HashJoin) || step_below_hash(position, how);
 	position->is_late =
 		IsA(join, NestLoop) || (blt_may_stop_after_first_row(join) && !filter->is_shared);
 
@@ -717,4 +771,71 @@ blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide s
 {
 	blt_append_key_column(&position->placement.key, equality, side);
 	position->may_descend &= may_hash_early(equality, side, position->statement);
+}
+
+/* CTEs */
+
+/* What the CTE itself computes is judged apart. */
+static bool
+may_fail_around_cte(Plan *node, int cte_id)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach (cell, blt_plan_children(node))
+		if (may_fail_around_cte(*(Plan **) lfirst(cell), cte_id))
+			return true;
+	return IsA(node, ForeignScan) ||
+		   (IsA(node, CteScan) && ((CteScan *) node)->ctePlanId != cte_id) ||
+		   blt_may_fail((Node *) blt_plan_expressions(node));
+}
+
+/*
+ * The CTE loses its rows before any join has looked for a first outer row, so a join may read on to
+ * a row that it would never have met. No guard can follow the CTE's filter, which has other keys.
+ * A copy of the build side must give the very keys that the join gets.
+ */
+bool
+blt_may_filter_cte(const BltPosition *position, const BltRuntimeFilter *filter,
+				   BltCteReader *reader)
+{
+	const CteScan *scan = castNode(CteScan, *position->placement.node);
+	const BltReading *reading = &position->reading;
+	List *columns = blt_key_within_node(position);
+	Plan *build = *filter->input;
+
+	if (!blt_enable_plan_changes || !IsA(filter->join, HashJoin) || filter->rows_ahead > 0 ||
+		list_length(columns) != 1 || position->may_stop_at_any_row ||
+		position->placement.guards != NIL || position->placement.guard_kind != BLT_NO_GUARD ||
+		!reading->is_read_to_end || reading->order_matters ||
+		may_fail_around_cte(outerPlan(filter->join), scan->ctePlanId) ||
+		!bms_is_empty(build->extParam) || !blt_plan_is_repeatable(build) ||
+		blt_plan_may_fail(build) ||
+		!may_compute_early((Node *) filter->key.expressions, position->statement) ||
+		!blt_may_copy_plan(build))
+		return false;
+	*reader = (BltCteReader){scan, *filter, position->placement.key};
+	reader->key.expressions =
+		list_make1(blt_key_of_input(linitial(columns), (int) scan->scan.scanrelid));
+	return linitial(reader->key.expressions) != NULL;
+}
+
+/* If the CTE can fail, it may be read further only where its rows lie ready. */
+bool
+blt_first_position_in_cte(const BltCteReader *reader, BltStatement *statement,
+						  BltPosition *position)
+{
+	List *subplans = statement->plan->subplans;
+	Plan **top = (Plan **) &lfirst(list_nth_cell(subplans, reader->scan->ctePlanId - 1));
+	const bool may_fail = blt_plan_may_fail(*top);
+
+	*position = (BltPosition){.placement = {.key = reader->key, .node = top},
+							  .reading = {.runs_once = true, .is_read_to_end = !may_fail},
+							  .statement = statement,
+							  .may_descend = true,
+							  .has_constant_keys = true,
+							  .is_same_in_each_process = true,
+							  .may_stop_at_any_row = may_fail};
+	return bms_is_empty((*top)->extParam) &&
+		   !blt_plan_has_effects(*top, false, subplans, &statement->params);
 }

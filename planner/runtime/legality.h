@@ -10,6 +10,7 @@
 #define BLT_RUNTIME_LEGALITY_H
 
 #include "executor/runtime/filter.h"
+#include "planner/runtime/cte_keys.h"
 #include "planner/runtime/equalities.h"
 #include "planner/runtime/reading.h"
 #include "planner/runtime/statement.h"
@@ -50,6 +51,13 @@ extern bool blt_may_build_first(const BltPlanJoin *how, const BltStatement *stat
  */
 extern bool blt_may_restart(const BltPlanJoin *how, const BltStatement *statement);
 
+/*
+ * Says whether the join can instead read its outer side ahead, and filter its inner side. That is a
+ * change of plan. The first reads no catalog, and sets what blt_find_build_side does.
+ */
+extern bool blt_can_read_ahead(const BltPlanJoin *how, BltRuntimeFilter *filter);
+extern bool blt_may_read_ahead(const BltPlanJoin *how, const BltStatement *statement);
+
 /* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
 extern bool blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
 							   BltStatement *statement, BltPosition *position);
@@ -76,6 +84,17 @@ blt_may_place(const BltPosition *position)
  * placement for that, whose key is one column of the table. It never serves as a guard.
  */
 extern bool blt_may_send(const BltPosition *position, BltPlacement *placement);
+
+/*
+ * May the CTE that this position scans lose its rows that the filter would remove, as far as this
+ * one reader goes? If so, this sets the reader. The CTE's filter is a change of plan.
+ */
+extern bool blt_may_filter_cte(const BltPosition *position, const BltRuntimeFilter *filter,
+							   BltCteReader *reader);
+
+/* Sets the position at the top of that CTE's plan. Returns false if none is legal. */
+extern bool blt_first_position_in_cte(const BltCteReader *reader, BltStatement *statement,
+									  BltPosition *position);
 
 /*
  * Returns the key over the inputs of the position's node, or NIL if it must not be computed there.

@@ -3,10 +3,12 @@
 
 #include "planner/runtime/nodes.h"
 
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 
 #include "executor/runtime/builder_node.h"
+#include "executor/runtime/cte_node.h"
 #include "executor/runtime/loop_node.h"
 #include "executor/scan_node.h"
 #include "planner/plan_tree.h"
@@ -144,12 +146,15 @@ add_placements(List *filters, bool of_pages, int *last_plan_node_id)
  * on any casts of the Hash's key, which do not change what the filter makes of it.
  */
 static int
-share_key_with_hash(PlannedStmt *statement, const Join *join, ListCell *column, bool is_integer)
+share_key_with_hash(PlannedStmt *statement, const BltRuntimeFilter *filter, ListCell *column,
+					bool is_integer)
 {
+	const Join *join = filter->join;
 	ListCell *hashed;
 	ListCell *clause;
 
-	if (!IsA(join, HashJoin) || IsA(lfirst(column), Var))
+	if (!IsA(join, HashJoin) || filter->input != &outerPlan(innerPlan(join)) ||
+		IsA(lfirst(column), Var))
 		return -1;
 	forboth (hashed, ((Hash *) innerPlan(join))->hashkeys, clause,
 			 ((const HashJoin *) join)->hashclauses)
@@ -172,6 +177,17 @@ share_key_with_hash(PlannedStmt *statement, const Join *join, ListCell *column, 
 }
 
 static void
+number_nodes(Plan *plan, int *last_plan_node_id)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	plan->plan_node_id = ++*last_plan_node_id;
+	foreach (cell, blt_plan_children(plan))
+		number_nodes(*(Plan **) lfirst(cell), last_plan_node_id);
+}
+
+static void
 add_builder(PlannedStmt *statement, BltRuntimeFilter *filter, int *last_plan_node_id)
 {
 	CustomScan *builder = insert_above(filter->input, &blt_builder_methods, last_plan_node_id);
@@ -180,18 +196,22 @@ add_builder(PlannedStmt *statement, BltRuntimeFilter *filter, int *last_plan_nod
 
 	forboth (column, filter->key.expressions, function, filter->key.hash_functions)
 		filter->params =
-			lappend_int(filter->params, share_key_with_hash(statement, filter->join, column,
+			lappend_int(filter->params, share_key_with_hash(statement, filter, column,
 															!OidIsValid(lfirst_oid(function))));
 	builder->custom_private = lappend(builder->custom_private, blt_pack_filter(filter));
 	builder->scan.plan.parallel_aware = filter->is_below_gather;
 
-	/* A loop of lookups gets a node on its outer side, which runs the builder and its new scan. */
-	if (blt_passes_parameters(filter->join))
-	{
-		outerPlan(builder)->plan_node_id = ++*last_plan_node_id;
+	if (!filter->has_own_input)
+		return;
+
+	/* A node on a loop's outer side, or at the top of a CTE, runs the builder and its input. */
+	number_nodes(outerPlan(builder), last_plan_node_id);
+	if (filter->cte != NULL)
+		innerPlan(insert_above(filter->cte, &blt_cte_methods, last_plan_node_id)) =
+			&builder->scan.plan;
+	else
 		innerPlan(insert_above(&outerPlan(filter->join), &blt_loop_methods, last_plan_node_id)) =
 			&builder->scan.plan;
-	}
 }
 
 /* One place may get all three kinds of node, which are added from the bottom up. */

@@ -19,6 +19,7 @@ static BltReading
 read_whole(BltReading reading)
 {
 	reading.is_read_to_end = true;
+	reading.order_matters |= reading.first_row_matters;
 	reading.stopping_joins = NIL;
 	reading.needs_full_run = false;
 	return reading;
@@ -44,18 +45,39 @@ reading_of_side(const Join *join, const Plan *child, BltReading reading)
 }
 
 bool
+blt_reads_all_outer_rows(const BltPlanJoin *how)
+{
+	const Join *join = how->join;
+
+	return how->reading.is_read_to_end && how->reading.stopping_joins == NIL &&
+		   (IsA(join, NestLoop) || blt_join_keeps_unmatched(join->jointype, BLT_OUTER));
+}
+
+static BltReading
+reading_within(Plan *node, BltReading reading)
+{
+	if ((!reading.is_read_to_end || reading.stopping_joins != NIL) && !reading.order_matters &&
+		(blt_is_join(node) || node->qual != NIL ||
+		 blt_may_fail((Node *) blt_plan_expressions(node))))
+	{
+		reading.order_matters = !reading.is_read_to_end;
+		reading.first_row_matters = true;
+	}
+	return reading;
+}
+
+bool
 blt_order_matters_within(Plan *node, const BltReading *reading)
 {
-	return reading->order_matters ||
-		   ((!reading->is_read_to_end || reading->stopping_joins != NIL) &&
-			(blt_is_join(node) || node->qual != NIL ||
-			 blt_may_fail((Node *) blt_plan_expressions(node))));
+	const BltReading within = reading_within(node, *reading);
+
+	return within.order_matters || within.first_row_matters;
 }
 
 BltReading
 blt_reading_of_child(Plan *parent, const Plan *child, BltReading reading)
 {
-	reading.order_matters = blt_order_matters_within(parent, &reading);
+	reading = reading_within(parent, reading);
 	switch (nodeTag(parent))
 	{
 		case T_HashJoin:
@@ -67,13 +89,14 @@ blt_reading_of_child(Plan *parent, const Plan *child, BltReading reading)
 		case T_Sort:
 			return read_whole(reading);
 		case T_Agg:
-			reading.order_matters = false;
+			reading.order_matters = reading.first_row_matters = false;
 			return ((const Agg *) parent)->aggstrategy == AGG_SORTED ? reading
 																	 : read_whole(reading);
 		case T_Gather:
 		case T_GatherMerge:
 			/* A worker cannot see whether a join above has found inner rows. */
 			reading.is_read_to_end &= reading.stopping_joins == NIL;
+			reading.order_matters |= reading.first_row_matters;
 			reading.is_below_gather = true;
 			return reading;
 		case T_WindowAgg:
@@ -126,6 +149,8 @@ walk_plan(Plan *plan, BltReading reading, Walk *walk)
 		walk_subplan(lfirst_node(SubPlan, cell)->plan_id, reading.runs_once, walk);
 		walk->found.initplans = lappend(walk->found.initplans, lfirst(cell));
 	}
+	if (IsA(plan, CteScan))
+		walk->found.cte_scans = lappend(walk->found.cte_scans, plan);
 	if (blt_is_join(plan))
 	{
 		BltPlanJoin *join = palloc(sizeof(BltPlanJoin));

@@ -20,6 +20,9 @@ typedef struct BltReading
 	/* If its rows came in another order, a node above that stops early would meet other rows. */
 	bool order_matters;
 
+	/* The same holds, but only until the stopping joins have found inner rows. */
+	bool first_row_matters;
+
 	bool is_below_gather;
 } BltReading;
 
@@ -33,10 +36,14 @@ typedef struct BltPlanJoins
 {
 	List *joins;	 /* each before those below it, from subplans too */
 	List *initplans; /* every SubPlan that is run as one */
+	List *cte_scans;
 	int last_plan_node_id;
 } BltPlanJoins;
 
 extern BltPlanJoins blt_find_joins(PlannedStmt *statement);
+
+/* Is the join sure to read all of its outer side, if the executor is asked for all rows? */
+extern bool blt_reads_all_outer_rows(const BltPlanJoin *how);
 
 /* Says whether the order matters to the nodes above, or to the expressions of this one. */
 extern bool blt_order_matters_within(Plan *node, const BltReading *reading);

@@ -31,8 +31,9 @@ const BltWording blt_wordings[BLT_REASONS] = {
 							 "A filter needs a condition such as a.x = b.y, outside any OR."},
 	[BLT_PLAN_CHANGES_ARE_OFF] = {"that would take a scan of {keys}, and plan changes are off",
 								  "SET bloomtype.enable_plan_changes = on allows them."},
-	[BLT_SEQSCAN_IS_OFF] = {"that would take a scan of {keys}, and sequential scans are off",
-							"SET enable_seqscan = on allows them."},
+	[BLT_SEQSCAN_IS_OFF] = {"that would take a sequential scan of {keys}, which a setting or a "
+							"hint forbids, or which costs more than an index",
+							"SET enable_seqscan = on allows such scans."},
 	[BLT_LOOKUPS_ARE_FEW] =
 		{"its index lookups in {keys} are too few to repay a scan of that table",
 		 "It may get one when it looks more rows up. " IF_ESTIMATES_ARE_WRONG},
@@ -78,7 +79,9 @@ const BltWording blt_wordings[BLT_REASONS] = {
 		{"this join cannot safely send this key to the other server",
 		 "A hash join on one plain column of integers can most often send its filter."},
 
-	[BLT_KEY_HAS_OTHER_TYPE] = {"that is offered only for columns of integers, dates or times"},
+	[BLT_KEY_HAS_OTHER_TYPE] = {"that is offered only for plain columns that are cheap to hash, "
+								"and are not the table's partition key"},
+	[BLT_LOOKUPS_ARE_INDEX_ONLY] = {"they read only the index"},
 	[BLT_MANY_ROWS_MATCH] = {"too many of the table's rows are expected to match"},
 	[BLT_IS_SERIALIZABLE] = {"the transaction is SERIALIZABLE, and a scan would lock the whole "
 							 "table"},

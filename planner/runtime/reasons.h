@@ -45,6 +45,7 @@ typedef enum BltReason
 	 * one table, and the trace tells of the one that came furthest in this list.
 	 */
 	BLT_KEY_HAS_OTHER_TYPE,
+	BLT_LOOKUPS_ARE_INDEX_ONLY,
 	BLT_MANY_ROWS_MATCH,
 	BLT_IS_SERIALIZABLE,
 	BLT_QUERY_STOPS_EARLY,

@@ -37,7 +37,7 @@ has_security(const RangeTblEntry *entry)
 BltStatement
 blt_describe_statement(PlannedStmt *plan, List *initplans)
 {
-	BltStatement statement = {plan, blt_params_with_effects(initplans, plan->subplans)};
+	BltStatement statement = {plan, blt_initplan_params(initplans, plan->subplans)};
 	Bitmapset *children = NULL;
 	ListCell *cell;
 

@@ -5,12 +5,14 @@
 #include "nodes/pathnodes.h"
 #include "nodes/plannodes.h"
 
+#include "planner/effects.h"
+
 /* What the rules need to know of the whole statement. */
 typedef struct BltStatement
 {
 	PlannedStmt *plan;
-	Bitmapset *params_with_effects; /* see effects.h */
-	bool has_security;				/* row security, or a view that is a security barrier */
+	BltInitplanParams params;
+	bool has_security; /* row security, or a view that is a security barrier */
 	int last_guard_id;
 } BltStatement;
 
