@@ -222,6 +222,40 @@ answer(
 	 ALTER DATABASE shop SET enable_nestloop = off; ALTER DATABASE shop SET enable_mergejoin = off');
 runtime_filters_ok('loaded by each session');
 
+# bloomtype.runtime_filter_servers, with a foreign table on the server without Citus.
+$plain->safe_psql('shop', 'CREATE TABLE visits AS SELECT n AS id, n % 20000 AS product FROM generate_series(1, 40000) n');
+answer(
+	qq{CREATE EXTENSION postgres_fdw;
+	CREATE SERVER plain FOREIGN DATA WRAPPER postgres_fdw
+	OPTIONS (host '@{[ $plain->host ]}', port '@{[ $plain->port ]}', dbname 'shop');
+	CREATE USER MAPPING FOR CURRENT_USER SERVER plain;
+	CREATE FOREIGN TABLE visits (id integer, product integer) SERVER plain OPTIONS (table_name 'visits');
+	ANALYZE visits});
+
+# Counts the join's rows on that node, and says whether keys were sent.
+sub visits
+{
+	my ($node, $before, $join) = @_;
+	my $query = "SELECT count(*) FROM visits $join";
+	my ($count, $plan) = split /\n/, $node->safe_psql('shop', "$before; $query; EXPLAIN ANALYZE $query"), 2;
+
+	return $count . ($plan =~ /Sent: keys/ ? ' sent' : '');
+}
+my $set = "SET bloomtype.runtime_filter_servers = 'plain'";
+my $complained = 'JOIN complaints USING (product) WHERE urgent';
+
+is(visits($coordinator, $set, 'JOIN nearby USING (product)'), '200 sent', 'SET serves a join that Citus has no part in');
+is(visits($coordinator, $set, $recalled), '400', 'but not one with a reference table');
+answer("ALTER DATABASE shop $set");
+is($_->safe_psql('shop', 'SHOW bloomtype.runtime_filter_servers'), 'plain', 'ALTER DATABASE reaches a worker') for @workers;
+is(visits($coordinator, '', $recalled), '400 sent', 'and serves that join');
+is(visits($coordinator, '', $complained), '200', 'a join with a distributed table sends nothing');
+answer("SELECT citus_add_local_table_to_metadata('visits')");
+is(visits($workers[0], '', $recalled), '400 sent', 'a query that starts on a worker sends its keys too');
+like(
+	complaint("CREATE FOREIGN TABLE spread (id integer) SERVER plain; SELECT create_distributed_table('spread', 'id')"),
+	qr/foreign tables cannot be distributed/, 'no worker has a foreign shard');
+
 answer('ALTER DATABASE shop RESET session_preload_libraries');
 for my $node (@nodes)
 {
