@@ -33,11 +33,13 @@ CREATE TABLE wide (n int8);
 INSERT INTO wide VALUES (5), (5), (NULL), (65536 + 6), (4294967296 + 7), (-9223372036854775808);
 CREATE DOMAIN whole AS integer;
 CREATE FOREIGN TABLE of_domain (n whole) SERVER managed OPTIONS (table_name 'orders');
-ANALYZE wide, of_domain;
+CREATE TABLE oids AS SELECT n::oid FROM many;
+ANALYZE wide, of_domain, oids;
 SELECT * FROM sent_each(
     'wider keys', 'SELECT o.n FROM managed.orders o JOIN wide k ON o.small = k.n',
     'narrower keys', 'SELECT o.n FROM managed.orders o JOIN few k ON o.n::int8 = k.small',
     'integers for a numeric', 'SELECT o.n FROM managed.orders o JOIN few k ON o.amount = k.n',
+    'keys of another family', 'SELECT o.n FROM extended.orders o JOIN oids k ON o.n = k.n::integer',
     'a domain', 'SELECT n FROM of_domain JOIN few USING (n)',
     'two columns', joined('managed', 'few', 'shop, name'),
     'a column that cannot go, and one that can', joined('managed', 'few', 'ratio, day'),

@@ -11,7 +11,6 @@
 #include "catalog/pg_type.h"
 #include "common/string.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/json.h"
@@ -43,13 +42,15 @@ typedef struct Texts
 struct BltSentKeys
 {
 	const BltKeyPart *part;
-	size_t limit; /* half is for the hashes, and the rest for the texts */
+	size_t limit;  /* half is for the hashes, and the rest for the texts */
+	int most_keys; /* that any scan would send as a list */
 	uint64 version;
 	MemoryContext memory;
 
 	bool wants_hashes;
 	BltHasher hasher;
-	uint64 *hashes; /* NULL once there are too many, or the Bloom filter has been made */
+	int hashed_length; /* of the type that the hasher takes */
+	uint64 *hashes;	   /* NULL once there are too many, or the Bloom filter has been made */
 	size_t hash_count;
 	size_t hash_room;
 
@@ -62,12 +63,15 @@ struct BltSentKeys
 	const char *bloom;
 };
 
+/* Integers of all widths are one family, and a key may be wider than the column. */
 static void
-begin_hashing(BltSentKeys *sent, Oid type)
+begin_hashing(BltSentKeys *sent, Oid column_type)
 {
+	const Oid type = column_type == INT2OID || column_type == INT4OID ? INT8OID : column_type;
 	BltFamily family;
 
 	sent->wants_hashes = true;
+	sent->hashed_length = get_typlen(type);
 	blt_hasher_init(&sent->hasher, type, InvalidOid, false, CurrentMemoryContext);
 	blt_family_of_key(&sent->hasher, (Datum) 0, &family);
 	blt_hasher_set_family(&sent->hasher, &family);
@@ -78,7 +82,6 @@ blt_sent_keys_begin(const BltRuntimeFilter *filter, const BltRowKey *key, size_t
 					EState *executor)
 {
 	BltSentKeys *sent = palloc0(sizeof(BltSentKeys));
-	const bool is_integer = blt_row_key_is_integer(key);
 	ListCell *cell;
 
 	Assert(key->part_count == 1);
@@ -94,10 +97,10 @@ blt_sent_keys_begin(const BltRuntimeFilter *filter, const BltRowKey *key, size_t
 		blt_unpack(lfirst(cell), &placement);
 		for (int i = 0; i < BLT_SENT_PARAMS; i++)
 			executor->es_param_exec_vals[sending->first_param + i].isnull = true;
+		sent->most_keys = Max(sent->most_keys, sending->most_keys);
 		if (OidIsValid(sending->bloom_output) && !sent->wants_hashes)
-			begin_hashing(sent,
-						  is_integer ? exprType(linitial(filter->key.expressions)) : sending->type);
-		if (sending->has_range && !is_integer)
+			begin_hashing(sent, sending->type);
+		if (sending->has_range && !blt_row_key_is_integer(key))
 			sent->compare =
 				&lookup_type_cache(sending->type, TYPECACHE_CMP_PROC_FINFO)->cmp_proc_finfo;
 	}
@@ -196,6 +199,8 @@ blt_sent_keys_add(BltSentKeys *sent, ExprContext *context, TupleTableSlot *row)
 	caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 	value = blt_key_part(sent->part, context, row, &is_null);
 	Assert(!is_null);
+	if (sent->part->key.hash == NULL)
+		blt_integer_datum(blt_join_key(&sent->part->key, value), sent->hashed_length, &value);
 	if (sent->hashes != NULL)
 		add_hash(sent, sent->hasher.hash(&sent->hasher, value));
 	if (sent->compare != NULL)
@@ -307,7 +312,7 @@ write_list(BltSentKeys *sent, const BltKeyFilter *keys, Texts *texts)
 			appendStringInfoChar(&list, ',');
 		append_element(&list, text);
 		pfree(text);
-		if ((size_t) list.len >= most_bytes)
+		if ((size_t) list.len >= most_bytes || texts->count > sent->most_keys)
 			return;
 		CHECK_FOR_INTERRUPTS();
 	}

@@ -10,7 +10,6 @@
 #include "catalog/pg_type.h"
 #include "foreign/fdwapi.h"
 #include "nodes/makefuncs.h"
-#include "parser/parsetree.h"
 #include "utils/hsearch.h"
 #include "utils/syscache.h"
 
@@ -203,8 +202,6 @@ add_placement(PlannedStmt *statement, BltForeignScans *scans, BltRuntimeFilter *
 	filter->sent_placements = lappend(filter->sent_placements, blt_pack_placement(placement));
 	if (!OidIsValid(placement->sending.type))
 		return;
-	if (OidIsValid(placement->sending.bloom_output))
-		depend_on_function(statement, placement->sending.bloom_output);
 	if (note->added == NIL)
 		*changed = lappend(*changed, note);
 	note->added = list_concat(note->added, conditions_of(note, scans, placement));
@@ -223,4 +220,6 @@ blt_add_sent_conditions(PlannedStmt *statement, BltForeignScans *scans, List *fi
 				add_placement(statement, scans, lfirst(filter), lfirst(cell), &changed);
 	foreach (cell, changed)
 		rewrite_scan(lfirst(cell));
+	if (changed != NIL && OidIsValid(scans->bloom.output))
+		depend_on_function(statement, scans->bloom.output);
 }
