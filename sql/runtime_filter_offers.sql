@@ -22,7 +22,7 @@ CREATE INDEX ON orders (code);
 CREATE INDEX ON by_id (k);
 CREATE INDEX ON by_id (id);
 CREATE TABLE chosen AS
-SELECT k, md5(k::text)::uuid AS token, k::varchar AS code FROM generate_series(1, 20000, 37) k;
+SELECT k, md5(k::text)::uuid AS token, k::varchar AS code FROM generate_series(1, 20000, 17) k;
 ANALYZE orders, by_id, chosen;
 
 -- Only a plan that is without lookups with filters on, and has them with filters off, took an offer.
