@@ -120,6 +120,10 @@
 /* A judgement: so short a list costs less than the round trip that takes it. */
 #define FREE_SENT_KEYS 100
 
+/* A judgement: to spare a foreign scan one batch, a join may risk this share of that scan's cost.
+ */
+#define RISKED_SHARE 0.1
+
 /* Paths */
 
 /*
@@ -439,9 +443,10 @@ blt_cost_row_test(BltPlacement *placement, bool saves_work)
 }
 
 bool
-blt_building_first_may_pay(const Join *join)
+blt_building_first_may_pay(const Join *join, bool may_restart)
 {
-	return innerPlan(join)->total_cost <= outerPlan(join)->total_cost;
+	return innerPlan(join)->total_cost <=
+		   outerPlan(join)->total_cost * (may_restart ? RISKED_SHARE : 1);
 }
 
 void

@@ -70,8 +70,11 @@ extern bool blt_join_does_much_for_each_row(const BltRuntimeFilter *filter);
 extern bool blt_cost_page_test(BltPlacement *placement, Relation table, bool saves_work);
 extern bool blt_cost_row_test(BltPlacement *placement, bool saves_work);
 
-/* Is a hash join's table worth building even if its outer side may turn out to have no row? */
-extern bool blt_building_first_may_pay(const Join *join);
+/*
+ * Is a hash join's table worth building even if its outer side may turn out to have no row?
+ * "may_restart" says that the join can have its filters sent without that risk.
+ */
+extern bool blt_building_first_may_pay(const Join *join, bool may_restart);
 
 /* Sets how many keys a placement in a foreign scan may send as a list. */
 extern void blt_cost_sending(BltPlacement *placement, bool is_forced);

@@ -21,6 +21,25 @@ has_noted_scan(Plan *plan, const BltForeignScans *scans)
 	return blt_is_noted_scan(scans, plan);
 }
 
+static bool
+is_join(Plan *plan)
+{
+	return blt_is_join(plan);
+}
+
+/*
+ * A join that may stop early sends nothing. To start again is nearly as good as to build first,
+ * unless a join below would search the unfiltered rows for a first match.
+ */
+static bool
+may_pay(const BltPlanJoin *how, const BltStatement *statement)
+{
+	return how->reading.is_read_to_end &&
+		   blt_building_first_may_pay(how->join,
+									  blt_may_restart(how, statement) &&
+										  !blt_plan_contains(outerPlan(how->join), is_join));
+}
+
 void
 blt_build_before_foreign_scans(PlannedStmt *plan, BltPlanJoins *found, const BltForeignScans *scans)
 {
@@ -37,7 +56,7 @@ blt_build_before_foreign_scans(PlannedStmt *plan, BltPlanJoins *found, const Blt
 
 		if (blt_may_stop_after_first_row(how->join) &&
 			has_noted_scan(outerPlan(how->join), scans) &&
-			(blt_force_runtime_filters || blt_building_first_may_pay(how->join)) &&
+			(blt_force_runtime_filters || may_pay(how, &statement)) &&
 			blt_may_build_first(how, &statement))
 		{
 			blt_build_first(&statement, how->join);
