@@ -339,9 +339,12 @@ blt_cost_loop_filter(BltRuntimeFilter *filter, List *equalities, List *range_tab
 	filter->lookup_cost = ROWS_PER_LOOKUP / (1 + rows + (double) ROWS_PER_PAGE * pages);
 	filter->buffer_cost = filter->lookup_cost * ROWS_PER_BUFFER / ROWS_PER_LOOKUP;
 
-	/* A lookup by one column alone most often follows a foreign key, and finds its row. If the
-	 * join's other conditions then remove it, no filter could have. */
-	if (scan->qual == NIL && list_length(equalities) <= 1 && found_share >= 0.5)
+	/*
+	 * A lookup by one column alone most often follows a foreign key, and finds its row. If the
+	 * join's other conditions then remove it, no filter could have.
+	 */
+	if (scan->qual == NIL && list_length(equalities) <= 1 &&
+		(found_share >= 0.5 || filter->join->joinqual != NIL))
 		return blt_refuse_join(filter->join, BLT_LOOKUPS_FIND_ROWS);
 	return loop->total_cost >= LEAST_LOOP_SHARE * scan->total_cost ||
 		   blt_refuse_join(filter->join, BLT_LOOKUPS_ARE_FEW);

@@ -8,6 +8,7 @@
 #include "parser/parsetree.h"
 
 #include "executor/runtime/builder_node.h"
+#include "executor/runtime/cte_node.h"
 #include "executor/runtime/loop_node.h"
 #include "executor/scan_node.h"
 #include "planner/plan_tree.h"
@@ -19,7 +20,8 @@ is_ours(const Plan *node)
 		IsA(node, CustomScan) ? ((const CustomScan *) node)->methods : NULL;
 
 	return methods == &blt_probe_methods || methods == &blt_batch_scan_methods ||
-		   methods == &blt_builder_methods || methods == &blt_loop_methods;
+		   methods == &blt_builder_methods || methods == &blt_loop_methods ||
+		   methods == &blt_cte_methods;
 }
 
 /* A scan node stands for the scan whose place it has taken. */

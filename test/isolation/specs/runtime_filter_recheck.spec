@@ -55,6 +55,15 @@ step merge
             ELSE 'UPDATE t SET n = n + 1 FROM d WHERE d.k = t.k' END;
     END $$;
 }
+step by_bitmap
+{
+    CREATE INDEX ON t (k);
+    SET enable_seqscan = off;
+    SET enable_indexscan = off;
+}
+step reading_ahead { SET bloomtype.debug_runtime_filter_seed = 2; }
+step update_in_range { UPDATE t SET n = n + 1 FROM d WHERE d.k = t.k AND t.k <= 500 AND n < 20 RETURNING t.k, n; }
+step plain { RESET enable_seqscan; RESET enable_indexscan; RESET bloomtype.debug_runtime_filter_seed; }
 step changed { SELECT k, n FROM t WHERE n > 0 ORDER BY k; }
 
 permutation filtered commit
@@ -68,3 +77,7 @@ permutation change merge commit changed
 permutation move_away update commit
 # The rows still join, on keys that the filter has never seen.
 permutation move_both for_update commit
+# A scan with a bitmap of its own, and a join that reads ahead.
+permutation by_bitmap change update_in_range commit plain
+permutation by_bitmap move_away update_in_range commit plain
+permutation reading_ahead move_both for_update commit plain
