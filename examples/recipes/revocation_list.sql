@@ -29,6 +29,18 @@ CREATE TABLE IF NOT EXISTS revoked_tokens (token uuid PRIMARY KEY, expires_at ti
 LOCK revoked_tokens IN SHARE ROW EXCLUSIVE MODE;
 SELECT greatest(shards, count(*) * 3 / 2 / 500) INTO shards FROM revoked_tokens;
 
+-- No trigger sees a filled table become a partition or a child. So a list that has those gets no
+-- filters, and a copy asks about every token. On any other, a constraint keeps children empty. Logical
+-- replication gives it 0 for the table.
+IF EXISTS (SELECT FROM pg_partitioned_table WHERE partrelid = 'revoked_tokens'::regclass
+           UNION ALL SELECT FROM pg_inherits WHERE inhparent = 'revoked_tokens'::regclass) THEN
+    RAISE WARNING 'table "revoked_tokens" is partitioned or has children, so "revocation_shards" stays empty'
+        USING HINT = 'Copies of it rule out no token. Use a plain table, or copy the view "revocation_filter".';
+    shards := 0;
+ELSIF NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = 'revoked_tokens'::regclass AND conname = 'own_rows') THEN
+    ALTER TABLE revoked_tokens ADD CONSTRAINT own_rows CHECK (tableoid IN ('revoked_tokens'::regclass, 0));
+END IF;
+
 CREATE OR REPLACE FUNCTION no_revocations() RETURNS cuckoo IMMUTABLE RETURN cuckoo_empty(0.001, 500, 'uuid');
 
 EXECUTE format($$
@@ -46,7 +58,7 @@ DELETE FROM revocation_shards;
 INSERT INTO revocation_shards
 SELECT shard, shards, cuckoo_add_all(no_revocations(), tokens)
 FROM generate_series(0, shards - 1) AS shard
-LEFT JOIN (SELECT revocation_shard(token), array_agg(token) FROM revoked_tokens GROUP BY 1)
+LEFT JOIN (SELECT revocation_shard(token), array_agg(token) FROM revoked_tokens WHERE shards > 0 GROUP BY 1)
     AS revoked (shard, tokens) USING (shard);
 ANALYZE revocation_shards;
 
@@ -115,7 +127,8 @@ DECLARE
     complete boolean := true;
 BEGIN
     -- A count below zero means that "begun" did not fire, and the row trigger has taken these rows.
-    IF TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' AND revocation_statements(TG_RELID, -1) < 0 THEN
+    IF TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' AND revocation_statements(TG_RELID, -1) < 0
+       OR revocation_shard_count() = 0 THEN
         RETURN NULL;
     END IF;
 
