@@ -46,6 +46,20 @@ can_be_unique(void)
 											CStringGetTextDatum("can_unique")));
 }
 
+/*
+ * Returns an index's expressions or predicate as pg_index has them, or NULL. The relcache's copies
+ * have their constants folded, which would run the table owner's functions with the caller's
+ * rights.
+ */
+static char *
+stored_tree(Relation index, AttrNumber attribute)
+{
+	bool is_null;
+	const Datum tree = SysCacheGetAttr(INDEXRELID, index->rd_indextuple, attribute, &is_null);
+
+	return is_null ? NULL : TextDatumGetCString(tree);
+}
+
 /* Gives the type and collation that a column of the index has before any COLLATE of its own. */
 static void
 describe_column(Relation index, int column, Oid *type, Oid *collation)
@@ -63,7 +77,7 @@ describe_column(Relation index, int column, Oid *type, Oid *collation)
 	}
 	for (int i = 0; i < column; i++)
 		earlier += attributes[i] == InvalidAttrNumber;
-	expression = list_nth(RelationGetIndexExpressions(index), earlier);
+	expression = list_nth(stringToNode(stored_tree(index, Anum_pg_index_indexprs)), earlier);
 	*type = exprType(expression);
 	*collation = exprCollation(expression);
 }
@@ -136,15 +150,13 @@ columns_text(Relation index)
 static char *
 predicate_text(Relation index)
 {
-	bool is_null;
-	const Datum predicate =
-		SysCacheGetAttr(INDEXRELID, index->rd_indextuple, Anum_pg_index_indpred, &is_null);
+	const char *predicate = stored_tree(index, Anum_pg_index_indpred);
 
-	if (is_null)
+	if (predicate == NULL)
 		return "";
-	return psprintf(" WHERE %s",
-					TextDatumGetCString(DirectFunctionCall2(
-						pg_get_expr, predicate, ObjectIdGetDatum(index->rd_index->indrelid))));
+	return psprintf(" WHERE %s", TextDatumGetCString(DirectFunctionCall2(
+									 pg_get_expr, CStringGetTextDatum(predicate),
+									 ObjectIdGetDatum(index->rd_index->indrelid))));
 }
 
 /*
@@ -169,8 +181,8 @@ has_other_index(Relation table, Relation index, const char *columns, bool is_sta
 							  (other->rd_index->indisunique || !index->rd_index->indisunique)
 						: method == our_method() || method == BTREE_AM_OID || method == HASH_AM_OID)
 			found |= other->rd_index->indisvalid && strcmp(columns_text(other), columns) == 0 &&
-					 (RelationGetIndexPredicate(other) == NIL ||
-					  equal(RelationGetIndexPredicate(other), RelationGetIndexPredicate(index)));
+					 (stored_tree(other, Anum_pg_index_indpred) == NULL ||
+					  strcmp(predicate_text(other), predicate_text(index)) == 0);
 		relation_close(other, AccessShareLock);
 	}
 	return found;

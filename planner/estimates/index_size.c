@@ -38,6 +38,13 @@ typedef struct Frequencies
 	double ordered[CLASSES]; /* the part of each share whose keys have their rows side by side */
 } Frequencies;
 
+/* RelationGetIndexPredicate would run the table owner's functions, to fold constants. */
+static bool
+is_partial(Relation index)
+{
+	return !heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, NULL);
+}
+
 static void
 add_keys(Frequencies *frequencies, double share, double keys)
 {
@@ -94,8 +101,7 @@ frequencies_of_column(Relation index, int column, double table_rows)
 		add_keys(&frequencies, 1, table_rows);
 		return frequencies;
 	}
-	add_statistics(&frequencies, row, table_rows,
-				   is_expression || RelationGetIndexPredicate(index) == NIL);
+	add_statistics(&frequencies, row, table_rows, is_expression || !is_partial(index));
 	if (get_attstatsslot(&correlation, row, STATISTIC_KIND_CORRELATION, InvalidOid,
 						 ATTSTATSSLOT_NUMBERS))
 	{
@@ -181,8 +187,7 @@ blt_estimate_index_size(Relation table, Relation model, bool each_column)
 
 	estimate_rel_size(table, NULL, &pages, &table_rows, &all_visible);
 	rows = table_rows = Max(table_rows, 1);
-	if (RelationGetIndexPredicate(model) != NIL && table->rd_rel->reltuples > 0 &&
-		model->rd_rel->reltuples >= 0)
+	if (is_partial(model) && table->rd_rel->reltuples > 0 && model->rd_rel->reltuples >= 0)
 		rows = Max(rows * Min(model->rd_rel->reltuples / table->rd_rel->reltuples, 1), 1);
 	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(model); i++)
 	{
