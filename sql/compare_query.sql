@@ -68,10 +68,15 @@ SET bloomtype.enable_plan_changes = off;
 SELECT same_rows, plan_changed FROM compared(:'lookups');
 RESET bloomtype.enable_plan_changes;
 
--- To test the pages of a sequential scan or of a bitmap is no change of plan.
+-- To filter a CTE, or to test the pages of a sequential scan or of a bitmap, is no change of plan.
 BEGIN;
 SET LOCAL enable_nestloop = off;
 SELECT compared(:'join' || ' AND o.id > 5');
+SET LOCAL bloomtype.trace_runtime_filters = on;
+SELECT compared('WITH w AS (SELECT customer, id FROM orders)
+                 SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = 7 UNION ALL
+                 SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = 8');
+SET LOCAL bloomtype.trace_runtime_filters = off;
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_indexscan = off;
 CREATE INDEX ON orders (id);

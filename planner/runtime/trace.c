@@ -17,6 +17,8 @@
 /* The message on one join, while it is being made. */
 typedef struct Message
 {
+	const PlannedStmt *statement;
+	const List *filters; /* of the whole statement */
 	const BltPlanNames *names;
 	const Join *join;
 	const char *keys; /* the tables for {keys} and {rows} in a wording */
@@ -71,11 +73,31 @@ give_reason(Message *message, BltReason reason)
 	return cause->data;
 }
 
+/* Is the node the scan of a CTE that has a filter of its own? */
+static bool
+reads_filtered_cte(const Message *message, const Plan *node)
+{
+	ListCell *cell;
+
+	foreach (cell, IsA(node, CteScan) ? message->filters : NIL)
+	{
+		Plan **cte = ((BltRuntimeFilter *) lfirst(cell))->cte;
+
+		if (cte != NULL &&
+			*cte == list_nth(message->statement->subplans, ((const CteScan *) node)->ctePlanId - 1))
+			return true;
+	}
+	return false;
+}
+
 /* Says why a filter does not go below the node, unless that is a scan and nothing more is known. */
 static void
 tell_of_stop(Message *message, Plan *node)
 {
 	BltReason reason = blt_reason_of_descent(message->join, node);
+
+	if (reads_filtered_cte(message, node))
+		return;
 
 	if (reason == BLT_NO_REASON &&
 		(blt_scanned_table(node) != 0 || (blt_plan_children(node) == NIL && !IsA(node, CteScan))))
@@ -110,11 +132,33 @@ has_placement_below(const BltRuntimeFilter *filter, Plan *node)
 	return false;
 }
 
+/* Says how the filter is built, if that is not simply from the rows that its join reads first. */
+static void
+tell_of_building(Message *message, const BltRuntimeFilter *filter)
+{
+	const char *input = blt_name_tables(message->names, *filter->input);
+
+	if (filter->cte != NULL)
+		add_once(&message->details,
+				 psprintf("rf%d goes into the CTE, with the keys of all joins that read it.",
+						  filter->id));
+	else if (filter->has_own_input)
+		add_once(
+			&message->details,
+			psprintf("rf%d is built only if many lookups in %s find nothing.", filter->id, input));
+	else if (filter->rows_ahead > 0)
+		add_once(&message->details,
+				 psprintf("rf%d is built only if the rows of %s turn out to be few.", filter->id,
+						  input));
+}
+
 static const char *
 describe_filter(Message *message, const BltRuntimeFilter *filter)
 {
 	List *tested = NIL;
 	ListCell *cell;
+
+	tell_of_building(message, filter);
 
 	foreach (cell, filter->placements)
 	{
@@ -122,10 +166,10 @@ describe_filter(Message *message, const BltRuntimeFilter *filter)
 
 		add_once(&tested,
 				 blt_name_columns(message->names, placement->key.expressions, *placement->node));
+		message->rows = blt_name_tables(message->names, *placement->node);
 		if (placement->is_sent)
 			add_once(&message->details,
-					 psprintf("rf%d is sent to the server of %s.", filter->id,
-							  blt_name_tables(message->names, *placement->node)));
+					 psprintf("rf%d is sent to the server of %s.", filter->id, message->rows));
 		else if (!placement->tests_pages && !has_placement_below(filter, *placement->node))
 			tell_of_stop(message, *placement->node);
 	}
@@ -135,12 +179,13 @@ describe_filter(Message *message, const BltRuntimeFilter *filter)
 }
 
 static const char *
-describe_refusal(Message *message, const PlannedStmt *statement)
+describe_refusal(Message *message)
 {
 	const Scan *lookup = blt_lookup_scan(message->join);
 	const BltReason of_offer =
-		lookup != NULL ? blt_reason_of_offer(rt_fetch(lookup->scanrelid, statement->rtable))
-					   : BLT_NO_REASON;
+		lookup != NULL
+			? blt_reason_of_offer(rt_fetch(lookup->scanrelid, message->statement->rtable))
+			: BLT_NO_REASON;
 	const Plan *position = NULL;
 	const BltReason reason = blt_enable_runtime_filters
 								 ? blt_reason_of_join(message->join, &position)
@@ -168,7 +213,11 @@ trace_join(const PlannedStmt *statement, const BltPlanNames *names, const Join *
 	const char *outer = blt_name_tables(names, outerPlan(join));
 	const char *inner = blt_name_tables(names, innerPlan(join));
 	const bool reads_outer_first = IsA(join, MergeJoin);
-	Message message = {names, join, reads_outer_first ? outer : inner,
+	Message message = {statement,
+					   filters,
+					   names,
+					   join,
+					   reads_outer_first ? outer : inner,
 					   reads_outer_first ? inner : outer};
 	List *built = NIL;
 	const char *outcome;
@@ -177,10 +226,8 @@ trace_join(const PlannedStmt *statement, const BltPlanNames *names, const Join *
 	foreach (cell, filters)
 		if (((BltRuntimeFilter *) lfirst(cell))->join == join)
 			add_once(&built, describe_filter(&message, lfirst(cell)));
-	if (built != NIL && blt_passes_parameters(join))
-		add_once(&message.details,
-				 psprintf("It is built only if many lookups in %s find nothing.", inner));
-	outcome = built != NIL ? join_texts(built, "; and ") : describe_refusal(&message, statement);
+
+	outcome = built != NIL ? join_texts(built, "; and ") : describe_refusal(&message);
 	ereport(INFO,
 			errmsg("%s of %s with %s builds %s", blt_name_node(&join->plan), outer, inner, outcome),
 			message.details != NIL ? errdetail("%s", join_texts(message.details, " ")) : 0,
