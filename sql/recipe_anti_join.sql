@@ -55,6 +55,13 @@ TABLE audited;
 DROP TABLE more_customers;
 TABLE audited;
 
+-- Nor does any trigger see a filled table become a child.
+CREATE TABLE more_customers (LIKE customers);
+INSERT INTO more_customers SELECT emails(15101, 15200);
+ALTER TABLE more_customers INHERIT customers;
+TABLE audited;
+DROP TABLE more_customers;
+
 -- Triggers that were disabled leave no filter until it is built anew, even within the transaction of a build.
 ALTER TABLE customers DISABLE TRIGGER ALL;
 INSERT INTO customers SELECT emails(15101, 15200);
