@@ -355,12 +355,6 @@ blt_defer_entry(Relation index, BltEntry entry, MemoryContext statement_context)
 	return true;
 }
 
-bool
-blt_deferred_add(Relation index, BltEntry entry, bool bulk)
-{
-	return blt_defer_entry(index, entry, MemoryContextGetParent(CurrentMemoryContext));
-}
-
 void
 blt_deferred_flush(Relation index)
 {

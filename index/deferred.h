@@ -17,9 +17,6 @@ extern void blt_deferred_init(void);
  */
 extern bool blt_defer_entry(Relation index, BltEntry entry, MemoryContext statement_context);
 
-/* The same for a caller whose current memory context is a child of the ii_Context. */
-extern bool blt_deferred_add(Relation index, BltEntry entry, bool bulk);
-
 /* Writes the entries that wait for this index. Whoever reads the index calls this first. */
 extern void blt_deferred_flush(Relation index);
 
