@@ -24,7 +24,8 @@ blt_verified_checksum(Relation index, BlockNumber block)
 	return &verified[(RelationGetRelid(index) * 0x9E3779B1U + block) % VERIFIED_SLOTS];
 }
 
-uint32
+/* Flattened, since the compiler would otherwise make a call for each word that XXH64 reads. */
+__attribute__((flatten)) uint32
 blt_page_checksum(Page page, BlockNumber block, size_t body_size)
 {
 	const uint8 *start = &blt_page_header(page)->version;

@@ -9,7 +9,7 @@ from bench.race import Query, sample
 from bench.report import Row, Table, at_most, judge
 from bench.workload import numbers, uniform
 
-ROWS = 3_000_000
+ROWS = 2_000_000
 COLUMNS = {"region": uniform(1, 20), "store": uniform(2, 1000), "day": "i / 5000"}
 METHODS = ["bloomtype", "btree"]
 BITMAPS: Settings = {**NESTED_LOOP, "enable_seqscan": "off", "enable_indexscan": "off",
@@ -19,7 +19,8 @@ BITMAPS: Settings = {**NESTED_LOOP, "enable_seqscan": "off", "enable_indexscan":
 QUERIES = {
     "a key in 5% of the rows": "FROM {} WHERE region = 3",
     "a list of 20 keys": f"FROM {{}} WHERE store IN ({', '.join(map(str, range(20)))})",
-    "20 keys from a subquery": "FROM {} WHERE store = ANY (ARRAY(SELECT generate_series(1, 20)))",
+    "200 keys from a subquery":
+        "FROM {} WHERE store = ANY (ARRAY(SELECT generate_series(1, 200)))",
     "a join with 20 keys": "FROM generate_series(1, 20) AS s JOIN {} ON store = s",
     "a star join": "FROM generate_series(1, 30) AS s, generate_series(1, 30) AS d, LATERAL"
                    " (SELECT amount FROM {} WHERE store = s AND day = d OFFSET 0) AS facts",

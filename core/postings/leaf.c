@@ -9,6 +9,9 @@
 #define HEADER_SIZE 24
 #define SKIP_BUCKETS 128
 
+/* No bucket has more bits, even in a damaged leaf: the high bits have fewer than 2^17 places. */
+#define BUCKET_BITS 17
+
 /* Fields are read with 8-byte loads, so this much follows the last. */
 #define PADDING 8
 
@@ -372,8 +375,18 @@ get_entry(const BltLeaf *leaf, size_t i, uint64_t bucket, uint64_t *distance, ui
 {
 	const BltLeafShape *shape = &leaf->shape;
 	unsigned high_row_bits = shape->row_bits - shape->low_row_bits;
-	size_t position = i * (shape->low_prefix_bits + shape->low_row_bits);
+	unsigned width = shape->low_prefix_bits + shape->low_row_bits;
+	size_t position = i * width;
 
+	/* Nearly always the entry's whole number fits in a word. */
+	if (width + BUCKET_BITS <= 64)
+	{
+		uint64_t number = bucket << width | get_bits(leaf->low, position, width);
+
+		*row = number & low_mask(shape->row_bits);
+		*distance = number >> shape->row_bits;
+		return;
+	}
 	*row = (bucket & low_mask(high_row_bits)) << shape->low_row_bits |
 		   get_bits(leaf->low, position, shape->low_row_bits);
 	*distance = bucket >> high_row_bits << shape->low_prefix_bits |
@@ -385,6 +398,7 @@ blt_leaf_decode(const BltLeaf *opened, BltEntry *entries)
 {
 	const BltLeaf leaf = *opened;
 	const BltLeafShape *shape = &leaf.shape;
+	const uint64_t rows = ((UINT64_C(1) << 32) - shape->first_block) * shape->stride;
 	BltEntry previous = {0, 0};
 	bool sound = true;
 	uint64_t bucket = 0;
@@ -406,8 +420,7 @@ blt_leaf_decode(const BltLeaf *opened, BltEntry *entries)
 			get_entry(&leaf, i, bucket, &distance, &row);
 			entry = (BltEntry){shape->first_prefix + distance, tid_of(shape, row)};
 			sound &= blt_entry_less(previous, entry);
-			sound &= row_of(shape, entry.tid) == row;
-			sound &= blt_tid_block(entry.tid) >= shape->first_block;
+			sound &= row < rows;
 			entries[i] = previous = entry;
 		}
 	}
