@@ -17,6 +17,7 @@
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
@@ -36,34 +37,53 @@ array_of(Node *key)
 	return OidIsValid(array->array_typeid) ? (Expr *) array : NULL;
 }
 
+/* Returns "filter @@> keys", or NULL if there are no keys or the class lacks that operator. */
+static Expr *
+qual_for_scan(const IndexOptInfo *index, Expr *filter, Expr *keys, Oid collation)
+{
+	const Oid member = get_opfamily_member(index->opfamily[0], index->opcintype[0], ANYARRAYOID,
+										   BLT_SLICED_STRATEGY_KEYS);
+	Expr *qual;
+
+	if (keys == NULL || !OidIsValid(member))
+		return NULL;
+	qual = make_opclause(member, BOOLOID, false, filter, keys, InvalidOid, collation);
+	set_opfuncid((OpExpr *) qual);
+	return qual;
+}
+
 /* Returns the qual for the scan, or NULL if it can make no use of this one. */
 static Expr *
-rewritten(Expr *qual, Oid operator, Oid family)
+rewritten(const IndexOptInfo *index, Expr *qual)
 {
 	const bool is_any = IsA(qual, ScalarArrayOpExpr);
 	List *arguments = is_any ? ((ScalarArrayOpExpr *) qual)->args : castNode(OpExpr, qual)->args;
 	const Oid given = is_any ? ((ScalarArrayOpExpr *) qual)->opno : ((OpExpr *) qual)->opno;
-	Expr *keys;
-	Expr *result;
 
-	if (get_op_opfamily_strategy(given, family) == BLT_SLICED_STRATEGY_KEYS)
+	if (get_op_opfamily_strategy(given, index->opfamily[0]) == BLT_SLICED_STRATEGY_KEYS)
 		return is_any ? NULL : qual;
-	keys = is_any ? lsecond(arguments) : array_of(lsecond(arguments));
-	if (keys == NULL || !OidIsValid(operator))
-		return NULL;
-	result = make_opclause(operator, BOOLOID, false, linitial(arguments), keys, InvalidOid,
-						   exprInputCollation((Node *) qual));
-	set_opfuncid((OpExpr *) result);
-	return result;
+	return qual_for_scan(index, linitial(arguments),
+						 is_any ? lsecond(arguments) : array_of(lsecond(arguments)),
+						 exprInputCollation((Node *) qual));
+}
+
+List *
+blt_sliced_quals_for_call(const SupportRequestIndexCondition *request, Expr *filter, Expr *key)
+{
+	Expr *qual;
+
+	if (GetIndexAmRoutineByAmId(request->index->relam, false)->ambuild != blt_sliced_build ||
+		!is_pseudo_constant_for_index(request->root, (Node *) key, request->index))
+		return NIL;
+	qual = qual_for_scan(request->index, filter, array_of((Node *) key),
+						 exprInputCollation(request->node));
+	return qual != NULL ? list_make1(qual) : NIL;
 }
 
 /* Other paths may share the clauses and their list, so these are replaced and not changed. */
 void
 blt_sliced_rewrite_conditions(PlannerInfo *root, IndexPath *path)
 {
-	const IndexOptInfo *index = path->indexinfo;
-	const Oid operator= get_opfamily_member(index->opfamily[0], index->opcintype[0], ANYARRAYOID,
-											BLT_SLICED_STRATEGY_KEYS);
 	List *clauses = NIL;
 	ListCell *cell;
 
@@ -76,7 +96,7 @@ blt_sliced_rewrite_conditions(PlannerInfo *root, IndexPath *path)
 		*clause = *lfirst_node(IndexClause, cell);
 		Assert(list_length(clause->indexquals) == 1);
 		given = linitial_node(RestrictInfo, clause->indexquals);
-		qual = rewritten(given->clause, operator, index->opfamily[0]);
+		qual = rewritten(path->indexinfo, given->clause);
 		if (qual == NULL)
 			continue;
 		if (qual != given->clause)

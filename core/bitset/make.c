@@ -7,7 +7,7 @@
 static void
 put_range(BltWriter *writer, int64_t key, uint16_t low, uint16_t high)
 {
-	uint8_t range[BLT_RANGE_BYTES];
+	uint8_t range[BLT_RANGE_BYTES] = {0};
 	BltChunk chunk = blt_chunk(key, BLT_CHUNK_OF_RANGES, range, 1);
 
 	blt_store_range(range, 0, low, high);
