@@ -68,15 +68,16 @@ SET LOCAL ROLE regress_bloomtype_guest;
 SELECT count(*) FROM bloomtype_index_candidates;
 ROLLBACK;
 
--- It runs none of the functions that an index names, since they would have the caller's rights.
-BEGIN;
+-- It runs none of the functions that an index names, since they would have the caller's rights. A new
+-- session has not cached their results.
 CREATE FUNCTION one() RETURNS integer IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';
 CREATE INDEX by_function ON :orders ((email || one()::text)) WHERE id > one();
 CREATE INDEX ON :orders USING bloomtype ((email || one()::text)) WHERE id < one();
 CREATE OR REPLACE FUNCTION one() RETURNS integer IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RAISE ''called''; END';
-ALTER INDEX "Odd ""schema""".by_function SET (fillfactor = 50);
+\connect
+LOAD 'bloomtype';
+SET bloomtype.enable_runtime_filters = on;
 SELECT create_statement FROM bloomtype_index_candidates WHERE index::text ~ 'by_function';
-ROLLBACK;
 DROP TABLE :orders;
 DROP SCHEMA "Odd ""schema""";
 
