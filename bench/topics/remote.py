@@ -55,7 +55,8 @@ def join_rows(coordinator: Database) -> Iterator[Row]:
     attach(coordinator, "scanned", "unindexed", False)
     attach(coordinator, "matching", "matching", True)
     for name, key, count in (("dim", "i * 1000", keys), ("few", f"i * {rows // 100}", 100),
-                             ("some", "i * 100", rows // 100), ("dense", "i", rows // 10)):
+                             ("some", "i * 100", rows // 100), ("dense", "i", rows // 10),
+                             ("all", "i * 7", rows // 20)):
         coordinator.create(f"{name}_keys",
                            f"SELECT {key} AS k, md5(i::text) AS name FROM {numbers(1, count)}")
 
@@ -67,19 +68,23 @@ def join_rows(coordinator: Database) -> Iterator[Row]:
             (f"{rows // 100:,} keys, an index", "extended", "some", None),
             (f"{rows // 100:,} keys, no extension", "scanned", "some", None),
             (f"{rows // 10:,} consecutive keys, no extension", "scanned", "dense", None),
-            (f"{rows // 10:,} keys that match every row", "matching", "dense", at_least(0.95))):
+            (f"{rows // 20:,} keys that match every row", "matching", "all", at_least(0.95))):
         yield from measure_join(coordinator, label, Join.of(table, f"{dim}_keys"), target)
 
     # Without statistics of the column, nothing shows that the filter is of no use.
     coordinator.run("DELETE FROM pg_statistic WHERE starelid = 'matching'::regclass")
-    yield from measure_join(coordinator, "the same, where `ANALYZE` does not show it",
-                            Join.of("matching", "dense_keys"), at_least(0.95))
+    everything = Join.of("matching", "all_keys")
+    yield from measure_join(coordinator, "the same, no statistics", everything, at_least(0.95))
+    coordinator.run("ALTER SERVER matching OPTIONS (DROP extensions)")
+    yield from measure_join(coordinator, "the same, no statistics, no extension", everything,
+                            at_least(0.95))
 
 
 def measure(db: Database) -> Iterator[Table]:
     rows = db.scaled(FACT_ROWS // 10)
     need(db, "fact")
-    for table, key in ("indexed", "i"), ("unindexed", "i"), ("matching", f"1 + i % {rows // 10}"):
+    for table, key in (("indexed", "i"), ("unindexed", "i"),
+                       ("matching", f"7 * (1 + i % {rows // 20})")):
         db.create(table, f"SELECT {key} AS k, md5(i::text) AS payload FROM {numbers(1, rows)}")
     db.run("CREATE INDEX ON indexed (k)")
     db.run("CREATE DATABASE coordinator")

@@ -24,6 +24,10 @@
 #define RESTART_SECONDS 0.02
 #define RESTART_SHARE 0.25
 
+/* A judgement: what libpq and postgres_fdw keep for a fetched row, besides its data. */
+#define BYTES_AROUND_ROW 100
+#define MOST_KEPT_BYTES (8 << 20)
+
 typedef struct Sender
 {
 	BltPlacementState placement;
@@ -190,6 +194,20 @@ note_new_cursor(SendingScan *scan)
 	}
 }
 
+/*
+ * postgres_fdw frees each batch before it fetches the next. If the join has built first, that
+ * memory is the last on the heap, and glibc would give it back to the kernel every time, which
+ * makes the fetching a sixth slower. But glibc keeps twice the size of the largest block that has
+ * been freed.
+ */
+static void
+keep_room_for_batches(const SendingScan *scan)
+{
+	const double row = scan->node->ss.ps.plan->plan_width + BYTES_AROUND_ROW;
+
+	pfree(palloc((size_t) Min(2 * row * sending_of(scan)->fetch_size, MOST_KEPT_BYTES)));
+}
+
 static void
 start_pass(SendingScan *scan)
 {
@@ -200,6 +218,8 @@ start_pass(SendingScan *scan)
 	INSTR_TIME_SET_CURRENT(scan->started_at);
 	if (scan->fetches_nothing || !needs_new_cursor(scan))
 		return;
+	if (scan->cursors == 0)
+		keep_room_for_batches(scan);
 	close_cursor(scan);
 	note_new_cursor(scan);
 }
