@@ -30,6 +30,7 @@ family = 'text' AND f @> 7
 family = 'number' AND f @> 7
 family = 'number' AND 7.0 <@ f
 family = 'number' AND f @> 7::code
+family = 'number' AND bloom_contains(f, 7)
 family = 'number' AND f @> (SELECT 7::bigint)
 family = 'number' AND f @> (SELECT NULL::integer)
 family = 'number' AND (f @> 7 OR f @> 8)

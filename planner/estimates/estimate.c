@@ -24,6 +24,7 @@
 
 #include "core/filter.h"
 #include "planner/estimates/distinct.h"
+#include "sliced/conditions.h"
 
 /* An unknown filter is taken to pass this share. One that passed far more would not be used. */
 #define UNKNOWN_SELECTIVITY 0.05
@@ -297,13 +298,29 @@ blt_probe_joinsel(PG_FUNCTION_ARGS)
 									  (SpecialJoinInfo *) PG_GETARG_POINTER(4)));
 }
 
-/* This support function gives the same estimates for a probe that is written as a function. */
+/* Returns the index quals for a probe that is written as a function, or NIL. */
+static List *
+index_quals(const SupportRequestIndexCondition *request)
+{
+	const FuncExpr *function = (const FuncExpr *) request->node;
+	BltProbeCall call;
+
+	if (!IsA(function, FuncExpr) || !blt_match_probe((const Expr *) function, &call) ||
+		list_nth(function->args, request->indexarg) != call.filter)
+		return NIL;
+	return blt_sliced_quals_for_call(request, call.filter, call.key);
+}
+
+/* This support function gives a probe that is written as a function the same estimates and index.
+ */
 PG_FUNCTION_INFO_V1(blt_probe_support);
 Datum
 blt_probe_support(PG_FUNCTION_ARGS)
 {
 	SupportRequestSelectivity *request = (SupportRequestSelectivity *) PG_GETARG_POINTER(0);
 
+	if (IsA(request, SupportRequestIndexCondition))
+		PG_RETURN_POINTER(index_quals((SupportRequestIndexCondition *) request));
 	if (!IsA(request, SupportRequestSelectivity))
 		PG_RETURN_POINTER(NULL);
 	request->selectivity =
