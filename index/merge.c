@@ -30,6 +30,9 @@
 #define LEAST_DEFAULT_BITS 26
 #endif
 
+/* Each insert into a unique index is a lookup too, which shifts that balance. */
+#define GREATEST_UNIQUE_RATIO (2 * GREATEST_RATIO)
+
 /* By default a run has 2^2 prefixes for each entry, or more. */
 #define SPARE_BITS 2
 
@@ -82,12 +85,14 @@ entries_with_bits(const BltMeta *meta, int bits)
 
 /* Plans the fewest levels that lead from the pending list to all entries, with even ratios. */
 static Levels
-plan_levels(const BltMeta *meta, size_t incoming)
+plan_levels(const BltIndexView *view, size_t incoming)
 {
+	const BltMeta *meta = &view->meta;
+	double greatest = view->index->rd_index->indisunique ? GREATEST_UNIQUE_RATIO : GREATEST_RATIO;
 	Levels levels = {.entries = (double) (entries_with_bits(meta, meta->bits) + incoming)};
 	double span = Max(levels.entries / BLT_PENDING_LIMIT, 2);
 
-	levels.count = Min((int) ceil(log(span) / log(GREATEST_RATIO)), BLT_MAX_LEVELS);
+	levels.count = Min((int) ceil(log(span) / log(greatest)), BLT_MAX_LEVELS);
 	levels.ratio = pow(span, 1.0 / levels.count);
 	return levels;
 }
@@ -125,9 +130,9 @@ follow_growth(BltIndexView *view, size_t incoming)
 
 /* Returns the level of the smallest run that so many entries would fill no more than half. */
 static int
-level_for(const BltMeta *meta, size_t incoming)
+level_for(const BltIndexView *view, size_t incoming)
 {
-	Levels levels = plan_levels(meta, incoming);
+	Levels levels = plan_levels(view, incoming);
 	int level = levels.count - 1;
 
 	while (level > 0 && capacity(&levels, level) < 2.0 * incoming)
@@ -169,7 +174,8 @@ merge_pending(BltIndexWriter *writer, const BltEntry *more, size_t more_count)
 		return;
 	follow_growth(&writer->view, count);
 	count = sort_for_run(entries, count, meta->bits);
-	blt_run_edit_all(writer, meta->bits, level_for(meta, count), BLT_RUN_ADD, entries, count);
+	blt_run_edit_all(writer, meta->bits, level_for(&writer->view, count), BLT_RUN_ADD, entries,
+					 count);
 	blt_index_writer_commit(writer, pending);
 }
 
@@ -234,9 +240,10 @@ move_down(BltIndexWriter *writer, BltRun run, size_t most)
 
 /* Returns the run that is furthest over its capacity, or else one that is draining, or NULL. */
 static const BltRun *
-run_to_move(const BltMeta *meta)
+run_to_move(const BltIndexView *view)
 {
-	Levels levels = plan_levels(meta, 0);
+	const BltMeta *meta = &view->meta;
+	Levels levels = plan_levels(view, 0);
 	const BltRun *chosen = NULL;
 	double worst = 1;
 
@@ -276,10 +283,10 @@ blt_index_pay_for(Relation index, size_t count)
 		const BltRun *run;
 
 		blt_view_refresh(&view);
-		if (run_to_move(&view.meta) == NULL)
+		if (run_to_move(&view) == NULL)
 			return;
 		blt_index_writer_begin(&writer, index);
-		run = run_to_move(&writer.view.meta);
+		run = run_to_move(&writer.view);
 		if (run != NULL)
 			move_down(&writer, *run, work_space_entries());
 		blt_index_writer_end(&writer);
@@ -329,7 +336,7 @@ choose_run(Relation index, size_t count)
 	if (meta->bits != old_bits)
 		blt_index_writer_commit(&writer, 0);
 	blt_index_writer_end(&writer);
-	return blt_run_get(meta, meta->bits, level_for(meta, count));
+	return blt_run_get(meta, meta->bits, level_for(&writer.view, count));
 }
 
 /*

@@ -69,6 +69,25 @@ prefetch_leaf(Page page, const BltRun *run, const Descent *descent, BltEntry tar
 }
 
 /*
+ * Likewise the target tells about which downlink a search will choose. Asking for all those that it
+ * would compare on its way there lets their cache misses overlap.
+ */
+static void
+prefetch_downlinks(const BltDownlink *downlinks, int count, const BltRun *run,
+				   const Descent *descent, BltEntry target)
+{
+	uint64 first = Min(descent->first.prefix, target.prefix);
+	uint64 end = Max(Min(descent->next.prefix, UINT64_C(1) << run->bits), target.prefix) + 1;
+	int guess = (int) ((target.prefix - first) * count / (end - first));
+
+	for (int chosen = 0; count > 1; count -= count / 2)
+	{
+		__builtin_prefetch(&downlinks[chosen + count / 2]);
+		chosen += chosen + count / 2 <= guess ? count / 2 : 0;
+	}
+}
+
+/*
  * Returns the page that a descent has reached, or NULL if it is not what the view expects. The page
  * is the reader's own copy, or else *buffer has a lock on it.
  * Checksums are trusted, since a search reads only a few bytes.
@@ -191,6 +210,7 @@ descend(const BltIndexView *view, const BltRun *run, BltEntry target, Descent *d
 			release_page(buffer);
 			return false;
 		}
+		prefetch_downlinks(downlinks, count, run, descent, target);
 		chosen = blt_choose_downlink(downlinks, count, target);
 		descent->block = downlinks[chosen].block;
 		descent->first = blt_downlink_entry(downlinks[chosen]);
