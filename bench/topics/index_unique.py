@@ -33,14 +33,9 @@ def time_row(label: str, times: dict[str, list[float]]) -> Row:
             *judge(shares.median, at_most(1))]
 
 
-def measure(db: Database) -> Iterator[Table]:
-    if int(db.value("SHOW server_version_num")) < 180000:
-        print("A unique index needs PostgreSQL 18; choose one with PG_CONFIG.", file=sys.stderr)
-        return
-    rows, each = db.scaled(ROWS), db.scaled(STATEMENT_ROWS)
-    with db.using({"statement_timeout": "0"}):
-        path = write_file(db, rows)
-        loads = {method: [load(db, method, path, rows)] for method in METHODS}
+def compare(db: Database, loads: dict[str, list[float]]) -> Table:
+    """Adds more rows to the loaded tables."""
+    each = db.scaled(STATEMENT_ROWS)
     mine, theirs = (index_size(db, f"once_{method}_key") for method in METHODS)
 
     def by_statement(ending: str) -> dict[str, list[float]]:
@@ -52,7 +47,7 @@ def measure(db: Database) -> Iterator[Table]:
             f"INSERT INTO once_{method} VALUES (gen_random_uuid(), 0)",
             db.scaled(CLIENT_ROWS) // clients, clients))
 
-    yield Table(["ten million unique uuids", "bloomtype", "B-tree", "ratio", "target", "met"], [
+    return Table(["ten million unique uuids", "bloomtype", "B-tree", "ratio", "target", "met"], [
         ["size", size(mine), size(theirs), f"{digits(mine / theirs)}×",
          *judge(mine / theirs, at_most(0.125))],
         time_row("a row of `COPY`, from empty", loads),
@@ -60,4 +55,15 @@ def measure(db: Database) -> Iterator[Table]:
         time_row("the same with `ON CONFLICT`", by_statement("ON CONFLICT (k) DO NOTHING")),
         time_row("single rows, 1 client", by_clients(1)),
         time_row("single rows, 4 clients", by_clients(4))])
+
+
+def measure(db: Database) -> Iterator[Table]:
+    if int(db.value("SHOW server_version_num")) < 180000:
+        print("A unique index needs PostgreSQL 18; choose one with PG_CONFIG.", file=sys.stderr)
+        return
+    rows = db.scaled(ROWS)
+    with db.using({"statement_timeout": "0"}):
+        path = write_file(db, rows)
+        loads = {method: [load(db, method, path, rows)] for method in METHODS}
+    yield compare(db, loads)
     db.run("DROP TABLE once_bloomtype, once_btree")
