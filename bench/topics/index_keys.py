@@ -110,7 +110,8 @@ def documents(db: Database) -> Table:
                         f" payload - '{{trace, user, cents, tags}}'::text[] AS id_and_kind"
                         f" FROM {table} ORDER BY payload -> 'id' LIMIT {db.scaled(LOOP_KEYS // 5)}")
     result = build_rows(db, table, DOCUMENT_INDEXES, at_most(0.5))
-    query = f"SELECT i FROM {table} WHERE payload @> ('{{\"id\": \"' || md5(:n::text) || '\"}}')::jsonb"
+    operand = """('{"id": "' || md5(:n::text) || '"}')::jsonb"""
+    query = f"SELECT i FROM {table} WHERE payload @> {operand}"
     result += [
         time_row("an id, pgbench", by_client(db, table, DOCUMENT_INDEXES, query, rows), at_most(1)),
         time_row("an id, nested loop",

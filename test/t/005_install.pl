@@ -146,6 +146,42 @@ like(
 	qr/operator family "bloom_ops" for access method "hash" already exists/,
 	"it does not join the user's operator family");
 
+# The owner's namesakes of citext's objects come first on the script's path.
+is( as_role(
+		'owner', q{
+		BEGIN;
+		CREATE SCHEMA theirs;
+		CREATE EXTENSION bloomtype;
+		CREATE EXTENSION citext;
+		CREATE DOMAIN theirs.citext AS integer;
+		CREATE FUNCTION theirs.citext_hash_extended(citext, bigint) RETURNS bigint IMMUTABLE RETURN 1 / $2;
+		CREATE FUNCTION theirs.format(text, name) RETURNS text RETURN 'SELECT 1 / 0';
+		CREATE FUNCTION theirs.never(citext, citext) RETURNS boolean RETURN false;
+		CREATE OPERATOR theirs.= (LEFTARG = citext, RIGHTARG = citext, FUNCTION = theirs.never);
+		CREATE EXTENSION bloomtype_citext SCHEMA theirs;
+		CREATE TABLE users (email citext, EXCLUDE USING bloomtype (email WITH =));
+		INSERT INTO users VALUES ('Ann'), ('ANN') ON CONFLICT DO NOTHING RETURNING email;
+		ROLLBACK;
+	}),
+	'Ann',
+	"the owner installs bloomtype_citext, which takes citext's own objects");
+
+# An index on an enum outlives the update, which gives its class another type.
+is( as_role(
+		'owner', q{
+		CREATE EXTENSION bloomtype VERSION '0.2.0';
+		CREATE TYPE mood AS ENUM ('sad', 'glad');
+		CREATE TABLE moods (m mood, CONSTRAINT once EXCLUDE USING bloomtype (m WITH =));
+		INSERT INTO moods VALUES ('sad');
+		ALTER EXTENSION bloomtype UPDATE;
+		INSERT INTO moods VALUES ('glad'), ('sad') ON CONFLICT DO NOTHING RETURNING m;
+		\c
+		INSERT INTO moods VALUES ('glad') ON CONFLICT DO NOTHING RETURNING m;
+		SELECT pg_get_indexdef('once'::regclass) FROM bloomtype_index_check('once');
+	}),
+	"glad\nCREATE INDEX once ON public.moods USING bloomtype (m)",
+	'an index on an enum works across the update, and keeps the default class');
+
 like(
 	$node->safe_psql(
 		'postgres',
