@@ -42,6 +42,7 @@ sub catalog_of
 
 	die $errors if $errors;
 	$dump =~ s/'\d+'::pg_catalog\.oid/OID/g;
+	$dump =~ s/'[^']*'::pg_catalog\.pg_lsn\[\]/LSNS/g;
 	$dump =~ s/^\\(un)?restrict .*//mg;
 	return [ split /\n/, $dump . $dependencies ];
 }
