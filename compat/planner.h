@@ -6,6 +6,7 @@
 #include "nodes/extensible.h"
 #include "nodes/plannodes.h"
 #include "optimizer/cost.h"
+#include "parser/parse_relation.h"
 
 /* PostgreSQL 14 takes every custom scan to be able to project. */
 #if PG_VERSION_NUM < 150000
@@ -43,6 +44,20 @@ blt_path_is_disabled(const Path *path)
 	return path->disabled_nodes > 0;
 #else
 	return path->startup_cost >= disable_cost;
+#endif
+}
+
+/* Returns the role whose rights to a table count, or InvalidOid for the current one. */
+static inline Oid
+blt_role_for_table(const PlannedStmt *plan, const RangeTblEntry *entry)
+{
+#if PG_VERSION_NUM >= 160000
+	return entry->perminfoindex == 0
+			   ? InvalidOid
+			   : getRTEPermissionInfo(plan->permInfos, unconstify(RangeTblEntry *, entry))
+					 ->checkAsUser;
+#else
+	return entry->checkAsUser;
 #endif
 }
 

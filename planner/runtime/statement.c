@@ -8,14 +8,17 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
+#include "utils/rls.h"
 
+#include "compat/planner.h"
 #include "planner/effects.h"
 #include "planner/failures.h"
 #include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
 
+/* A cached plan on a table with row security is made again for another role. */
 static bool
-has_security(const RangeTblEntry *entry)
+has_security(const PlannedStmt *plan, const RangeTblEntry *entry)
 {
 	Relation relation;
 	bool is_protected;
@@ -24,8 +27,10 @@ has_security(const RangeTblEntry *entry)
 		entry->rtekind == RTE_NAMEDTUPLESTORE)
 		return entry->security_barrier;
 	relation = table_open(entry->relid, NoLock);
-	is_protected = relation->rd_rel->relrowsecurity ||
-				   (relation->rd_rel->relkind == RELKIND_VIEW && RelationIsSecurityView(relation));
+	is_protected =
+		(relation->rd_rel->relrowsecurity &&
+		 check_enable_rls(entry->relid, blt_role_for_table(plan, entry), true) == RLS_ENABLED) ||
+		(relation->rd_rel->relkind == RELKIND_VIEW && RelationIsSecurityView(relation));
 	table_close(relation, NoLock);
 	return is_protected;
 }
@@ -47,7 +52,7 @@ blt_describe_statement(PlannedStmt *plan, List *initplans)
 				bms_add_member(children, (int) lfirst_node(AppendRelInfo, cell)->child_relid);
 	foreach (cell, plan->rtable)
 		if (!bms_is_member(foreach_current_index(cell) + 1, children))
-			statement.has_security |= has_security(lfirst(cell));
+			statement.has_security |= has_security(plan, lfirst(cell));
 	return statement;
 }
 
