@@ -3,6 +3,7 @@
 import argparse
 import sys
 import time
+from contextlib import nullcontext
 from math import inf
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--timeout", type=float, default=60.0)
     parser.add_argument("--skip", type=queries, action="extend", default=[])
+    parser.add_argument("--index-sales", action="store_true")
     parser.add_argument("--set", type=kept.setting, action="append", default=[])
     parser.add_argument("--plans", type=Path)
     parser.add_argument("--scale", type=float, default=1.0)
@@ -83,6 +85,7 @@ class Runner:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
         self.conditions = (f"--scale {arguments.scale:g} --timeout {arguments.timeout:g}"
+                           + " --index-sales" * arguments.index_sales
                            + "".join(f" --set {name}={value}" for name, value in arguments.set))
         self.journal = Journal(arguments.resume, self.conditions)
         self.deadline = time.monotonic() + arguments.stop_after
@@ -163,7 +166,9 @@ def main() -> int:
         return kept.open_psql(suites[0].database)
 
     for suite in suites:
-        runner.run_suite(suite)
+        with (load.indexed_sales(kept.connect(suite.database, arguments.scale, []))
+              if arguments.index_sales else nullcontext()):
+            runner.run_suite(suite)
     if runner.runs:
         runner.report()
     if runner.failures:

@@ -3,10 +3,13 @@
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
+from bench.database import Database
 from bench.kept import need_database
 from bench.tpc_runs.suites import Suite
 
@@ -53,6 +56,21 @@ def load_table(db: psycopg.Connection[object], path: Path) -> None:
     if table in INDEXES:
         db.execute(f"CREATE INDEX ON {table} ({INDEXES[table]})")
     db.execute(f"VACUUM (FREEZE, ANALYZE) {table}")
+
+
+@contextmanager
+def indexed_sales(db: Database) -> Iterator[None]:
+    """Each primary key starts with the item, so that foreign key has its index already."""
+    keys = db.rows("""
+        SELECT table_name, column_name FROM information_schema.columns
+        WHERE table_name ~ '^(store|catalog|web)_sales$' AND column_name ~ '(?<!item)_sk$'""")
+    try:
+        for table, column in keys:
+            db.run(f"CREATE INDEX IF NOT EXISTS {column}_idx ON {table} ({column})")
+        yield
+    finally:
+        for _, column in keys:
+            db.run(f"DROP INDEX IF EXISTS {column}_idx")
 
 
 def need(suite: Suite, scale: float, queries: Path) -> None:
