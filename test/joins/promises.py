@@ -107,7 +107,9 @@ def violations_in(mode, case, off, on, tables):
         if not (case.expects(on.error) and is_reordered(mode, off, on)):
             yield Violation(f"a new error: {on.error}", "")
         return
-    if on.result != off.result:
+    # With a subplan on its connection, PostgreSQL's own asynchronous scan gives varying rows.
+    if on.result != off.result and not ("asynchronous scans" in case.features and any(
+            node.get("Async Capable") and "Plans" in node for node in plans.nodes_of(*on.plans))):
         yield Violation("the rows differ", f"count and digest {on.result} for {off.result}")
     if on.calls != off.calls and (not mode.changes_plans or all(
             map(plans.same_nodes, off.own_nodes, on.own_nodes))):

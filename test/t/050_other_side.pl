@@ -34,7 +34,7 @@ sub create_database
 }
 create_database($here,  $_) for qw(utf8 latin1);
 create_database($there, $_) for qw(utf8 latin1 euc_jp sql_ascii);
-note there('utf8', $has_extension ? 'SELECT version(), bloomtype_version()' : 'SELECT version()');
+note there('utf8', "SELECT version(), (SELECT extversion FROM pg_extension WHERE extname = 'bloomtype')");
 
 # Makes a table "far" there, and joins it here with a few keys, and with 150 more, through a server that is said to
 # have the extension and one that is not. "sent" lists what goes: few without, many without, few with, many with.
