@@ -69,5 +69,5 @@ SELECT * FROM (VALUES
 	('a type of no filter', pg_temp.files(time '12:00'))) AS v (key, files);
 RESET search_path;
 
-DROP ROUTINE parquet_row_groups, parquet_catalog_load;
-DROP TABLE parquet_catalog, parquet_listing;
+DROP TABLE parquet_catalog, parquet_columns, parquet_listing;
+DROP ROUTINE parquet_row_groups, parquet_catalog_load, parquet_catalog_changed;
