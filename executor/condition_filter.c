@@ -6,8 +6,9 @@
 #include "access/nbtree.h"
 #include "catalog/pg_operator.h"
 #include "catalog/pg_opfamily.h"
+#include "catalog/pg_type.h"
 #include "executor/executor.h"
-#include "miscadmin.h"
+
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/array.h"
@@ -20,10 +21,16 @@
 #include "compat/server.h"
 #include "keys/join_key.h"
 
-/* These are multiples of testing an integer in a bitmap, and only order a scan's filters. */
+/* These are multiples of testing an integer in a bitmap, and are judgements. */
 #define BYTES_COST 1.5F
 #define FUNCTION_COST 5.0F
 #define WALKED_COLUMN_COST 0.4F
+
+/* What a removed row saves, in the same units: forming it, and coming to its first condition. */
+#define ROW_COST 10.0F
+
+#define PAGES_BETWEEN_SAMPLES 64
+#define MOST_LISTED_VALUES 8
 
 typedef enum Method
 {
@@ -48,6 +55,9 @@ struct BltConditionFilter
 	ExprState *value;
 	bool value_may_fail;
 	const bool *is_reached;
+	bool is_moved_ahead;
+	uint32 pages;
+
 	MemoryContext memory;
 
 	/* A row passes if it meets the condition with any of these, of which none is NULL. */
@@ -62,6 +72,36 @@ column_of(Expr *expression)
 	while (IsA(expression, RelabelType))
 		expression = ((RelabelType *) expression)->arg;
 	return IsA(expression, Var) && ((Var *) expression)->varattno > 0 ? (Var *) expression : NULL;
+}
+
+/* Returns the length of a list that is written out, or INT_MAX for any other array. */
+static int
+list_length_of(const Expr *array)
+{
+	const ArrayType *values;
+
+	if (IsA(array, ArrayExpr) && !((const ArrayExpr *) array)->multidims)
+		return list_length(((const ArrayExpr *) array)->elements);
+	if (!IsA(array, Const) || ((const Const *) array)->constisnull)
+		return INT_MAX;
+	values = DatumGetArrayTypeP(((const Const *) array)->constvalue);
+	return ArrayGetNItems(ARR_NDIM(values), ARR_DIMS(values));
+}
+
+/* A dear operator gains little by the page, and would lose much by going ahead of a cheap one. */
+static bool
+is_cheap(const BltSimpleCondition *simple)
+{
+	const Oid function = get_opcode(simple->operator_id);
+	Oid left;
+	Oid right;
+
+	op_input_types(simple->operator_id, &left, &right);
+	if (function == F_TEXTEQ || function == F_TEXTNE || function == F_BPCHAREQ ||
+		function == F_BPCHARNE)
+		return OidIsValid(simple->collation) && get_collation_isdeterministic(simple->collation);
+	return left == NUMERICOID ||
+		   (!OidIsValid(simple->collation) && get_typlen(left) > 0 && get_typlen(right) > 0);
 }
 
 bool
@@ -82,16 +122,15 @@ blt_match_simple_condition(Expr *condition, BltSimpleCondition *simple)
 		if (column_of(simple->other) != NULL)
 			simple->other = (Expr *) column_of(simple->other);
 	}
-	/* PostgreSQL searches a long list of constants by hashing, which is faster. */
-	else if (IsA(condition, ScalarArrayOpExpr) && any->useOr && !OidIsValid(any->hashfuncid) &&
-			 column_of(lsecond(any->args)) == NULL)
+	else if (IsA(condition, ScalarArrayOpExpr) && any->useOr &&
+			 list_length_of(lsecond(any->args)) <= MOST_LISTED_VALUES)
 		*simple = (BltSimpleCondition){column_of(linitial(any->args)), lsecond(any->args),
 									   any->opno, any->inputcollid, .is_any = true};
 	else
 		*simple =
 			(BltSimpleCondition){column_of(is_negated ? get_notclausearg(condition) : condition),
 								 (Expr *) makeBoolConst(!is_negated, false), BooleanEqualOperator};
-	return simple->column != NULL && op_strict(simple->operator_id);
+	return simple->column != NULL && op_strict(simple->operator_id) && is_cheap(simple);
 }
 
 /* Pass a constant for the length of the column, so that each gets its own loop. */
@@ -203,10 +242,7 @@ probe_page(BltScanFilter *base, BltPageRows *rows)
 	if (filter->other_column.number > 0)
 		compare(filter, keys, rows->count, others, 1, found);
 	for (int i = 0; i < filter->value_count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
 		compare(filter, keys, rows->count, &filter->values[i], 0, found);
-	}
 	blt_prefetch_quarter(next_page, 2);
 	blt_keep_found_rows(rows, found);
 	blt_prefetch_quarter(next_page, 3);
@@ -261,6 +297,9 @@ state_for_page(BltScanFilter *base, size_t rows)
 	Datum value;
 	bool is_null;
 
+	if (filter->is_moved_ahead && (1 - base->pass_rate) * ROW_COST < base->cost &&
+		filter->pages++ % PAGES_BETWEEN_SAMPLES != 0)
+		return BLT_FILTER_ABANDONED;
 	if (likely(filter->has_values || filter->value == NULL))
 		return BLT_FILTER_READY;
 	if (!may_compute_value(filter))
@@ -316,7 +355,7 @@ choose_method(BltConditionFilter *filter)
 			is_unequal || strategy > BTEqualStrategyNumber;
 		filter->base.cost = 1;
 	}
-	else if (function == F_TEXTEQ && get_collation_isdeterministic(condition->collation))
+	else if (function == F_TEXTEQ)
 	{
 		filter->method = BY_BYTES;
 		filter->base.cost = BYTES_COST;
@@ -347,7 +386,7 @@ open_column(BltConditionFilter *filter, const Var *var)
 
 BltScanFilter *
 blt_create_condition_filter(ScanState *node, Expr *condition, bool value_may_fail,
-							const bool *is_reached, MemoryContext memory)
+							const bool *is_reached, bool is_moved_ahead, MemoryContext memory)
 {
 	BltConditionFilter *filter = palloc(sizeof(BltConditionFilter));
 
@@ -355,10 +394,13 @@ blt_create_condition_filter(ScanState *node, Expr *condition, bool value_may_fai
 								   .node = node,
 								   .value_may_fail = value_may_fail,
 								   .is_reached = is_reached,
+								   .is_moved_ahead = is_moved_ahead,
 								   .memory = memory};
 	if (!blt_match_simple_condition(condition, &filter->condition))
 		elog(ERROR, "a condition of a bloomtype scan is not simple");
 	choose_method(filter);
+	if (filter->condition.is_any)
+		filter->base.cost *= (float) list_length_of(filter->condition.other);
 	filter->column = open_column(filter, filter->condition.column);
 	if (IsA(filter->condition.other, Var))
 		filter->other_column = open_column(filter, (Var *) filter->condition.other);

@@ -2,8 +2,8 @@
  * Tests one of a scan's own conditions on all the rows of a page at once, as if it were a probe. So
  * no row that fails it is formed in a slot, and it takes its turn among the scan's filters.
  *
- * The condition must be simple: a strict operator between a column and a value, another column or
- * the elements of an array, or else a boolean column. The planner also sees that it cannot fail.
+ * The condition must be simple: a boolean column, or a cheap and strict operator between a column
+ * and a value, another column or a short list. The planner also sees that it cannot fail.
  */
 #ifndef BLT_CONDITION_FILTER_H
 #define BLT_CONDITION_FILTER_H
@@ -30,11 +30,12 @@ typedef struct BltConditionFilter BltConditionFilter;
 
 /*
  * If the value may fail, it is not computed until the scan has set "is_reached" to say that some
- * row has come to the condition, so that computing it again adds no error.
+ * row has come to the condition, so that computing it again adds no error. A filter that has gone
+ * ahead of a condition that is tested row by row is abandoned while it removes too few rows.
  */
 extern BltScanFilter *blt_create_condition_filter(ScanState *node, Expr *condition,
 												  bool value_may_fail, const bool *is_reached,
-												  MemoryContext memory);
+												  bool is_moved_ahead, MemoryContext memory);
 
 /* The filter keeps its value in that memory, which the scan may reset once it has called this. */
 extern void blt_condition_filter_reset(BltScanFilter *filter);

@@ -180,12 +180,16 @@ begin_page_test(ScanNode *scan, Condition *condition, Expr *clause, BltPageTest 
 {
 	ScanState *node = &scan->base.node.ss;
 	const int jit_flags = node->ps.state->es_jit_flags;
+	bool is_moved_ahead = false;
+
+	for (const Condition *earlier = scan->conditions; earlier < condition; earlier++)
+		is_moved_ahead |= earlier->page_test == NULL;
 
 	node->ps.state->es_jit_flags = 0;
 	condition->expression = ExecInitExpr(clause, &node->ps);
 	condition->page_test =
 		blt_create_condition_filter(node, clause, test == BLT_TEST_PAGES_ONCE_REACHED,
-									&condition->is_reached, scan->filter_memory);
+									&condition->is_reached, is_moved_ahead, scan->filter_memory);
 	node->ps.state->es_jit_flags = jit_flags;
 	blt_page_scan_add_filter(&scan->pages, condition->page_test);
 }

@@ -29,6 +29,12 @@ lacks_collation(Oid collation, const List *arguments)
 }
 
 static bool
+is_geometric(Oid type)
+{
+	return type == CIRCLEOID || type == LSEGOID;
+}
+
+static bool
 is_length(const Const *length)
 {
 	return IsA(length, Const) && !length->constisnull && DatumGetInt32(length->constvalue) >= 0;
@@ -118,8 +124,7 @@ function_may_fail(Oid function, Oid collation, const List *arguments)
 			return !is_length(llast(arguments));
 		default:
 			return !get_func_leakproof(function) ||
-				   (arguments != NIL && (exprType(linitial(arguments)) == CIRCLEOID ||
-										 exprType(linitial(arguments)) == LSEGOID));
+				   (arguments != NIL && is_geometric(getBaseType(exprType(linitial(arguments)))));
 	}
 }
 

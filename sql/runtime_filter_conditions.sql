@@ -34,7 +34,8 @@ SELECT condition, tested.* FROM unnest(ARRAY[
     'token = md5(''2'')::uuid', 'small IN (1, NULL, 5)', 'code IN (''x0'', ''x5'')', 'amount = ANY (''{1, 2.5}'')',
     'small < ANY (''{{1}, {2}}''::bigint[])', 'small = ANY (''{}'')', 'small = (SELECT NULL::integer)',
     'small = (SELECT 2)', 'small = current_setting(''cpu_tuple_cost'')::integer - 8',
-    'small = 2 AND code = ''x2'' AND id % 4 = 0',
+    'small = 2 AND code = ''x2'' AND id % 4 = 0', 'flag IS NOT NULL AND amount >= 0', 'code <> ''x2''',
+    'id = ANY (ARRAY(SELECT generate_series(1, 50)))', 'id IN (1, 2, 3, 4, 5, 6, 7, 8, 9)',
     'small = ANY (list)', 'small = 2 OR flag', 'small <> ALL (''{1, 2}'')', 'list = ''{1, 2}''', 'word LIKE code',
     'ctid <> ''(0,1)'' AND id % 2 = 0'
 ]) AS condition, tested(condition);
@@ -45,6 +46,12 @@ SELECT condition, rows, same FROM unnest(ARRAY[
     'k < 0 AND small = 1 / (SELECT 0)',
     'k < 1 AND small = 1 / (SELECT 0)'
 ]) AS condition, tested(condition);
+
+-- Nor does a comparison that can overflow go ahead, although it is marked leakproof.
+CREATE DOMAIN disc AS circle;
+ALTER TABLE things ADD shape disc;
+UPDATE things SET shape = circle(point(0, 0), CASE WHEN small IS NULL THEN 1e200 ELSE 1 END);
+SELECT rows, same FROM tested('small IS NOT NULL AND shape > circle ''<(0,0),0.5>''');
 
 -- A volatile condition sees every row.
 SELECT by_page FROM tested('random() >= 0 AND small = 2');
