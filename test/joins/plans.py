@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 PROBE, BATCH_SCAN, LOOP_FILTER = "BloomtypeProbe", "BloomtypeBatchScan", "BloomtypeLoopFilter"
+CTE_FILTER = "BloomtypeCteFilter"
 JOINS = {"Hash Join", "Merge Join", "Nested Loop"}
 IDENTITY = ("Alias", "Index Name", "Join Type", "Strategy")
 
@@ -42,7 +43,7 @@ def nodes_of(*tops):
 
 
 def is_added(node):
-    return provider(node) in ("BloomtypeRuntimeFilter", LOOP_FILTER) or (
+    return provider(node) in ("BloomtypeRuntimeFilter", LOOP_FILTER, CTE_FILTER) or (
         provider(node) == PROBE and "Relation Name" not in node)
 
 

@@ -47,6 +47,17 @@ def node_excess(off, on, tables):
     return None
 
 
+def lies_ready_for_merge(place, nodes):
+    """
+    Is the node at most a sort away from a merge join on several keys? Past a removed row, such a
+    join steps over any rows with a NULL in a later key, all of which the sort has computed.
+    """
+    while place and (parent := nodes.get(place := place[:-1])):
+        if parent["Node Type"] in plans.JOINS | {"Sort"} or parent.get("Strategy") == "Hashed":
+            return ") AND (" in parent.get("Merge Cond", "")
+    return False
+
+
 def added_work(off, on, tables):
     for execution, (old, new) in enumerate(zip(off.own_nodes, on.own_nodes, strict=True)):
         if not plans.same_nodes(old, new):
@@ -54,7 +65,9 @@ def added_work(off, on, tables):
             return
         # The topmost node is nearest to the cause.
         for place, node in new.items():
-            if excess := node_excess(old[place], node, tables):
+            excess = node_excess(old[place], node, tables)
+            if excess and not (excess[0] == "returns more rows"
+                               and lies_ready_for_merge(place, new)):
                 yield Violation(f"a node {excess[0]}", f"{plans.label(node)}: {excess[1]}",
                                 execution, (old[place], node))
                 return

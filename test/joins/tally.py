@@ -70,6 +70,8 @@ def features_of(node):
             yield "skipped partition"
         if provider(node) == plans.BATCH_SCAN and probe["Rows Removed"]:
             yield "filter in a batch scan"
+        if "Access" in node and plans.inputs(node) and "Relation Name" in node:
+            yield "filter in a scan's own bitmap"
     access = node.get("Access", "")
     if "bitmap" in access:
         yield "access by bitmap" + " in parallel" * node["Parallel Aware"]
@@ -93,7 +95,9 @@ def features_of(node):
     elif join:
         if join.endswith("Semi") or join == "Right":
             yield "right join" if join == "Right" else "semi join"
-        inner = plans.inputs(node)[1]
+        outer, inner = plans.inputs(node)
+        if builds(outer):
+            yield "filter of outer rows"
         if kind == "Nested Loop" and any(map(builds, [inner, *plans.inputs(inner)[:1]])):
             yield "filter of a nested loop"
     elif "Index Name" in node:
@@ -102,6 +106,8 @@ def features_of(node):
         yield "parallel workers"
     elif provider(node) == plans.LOOP_FILTER:
         yield "filter of lookups"
+    elif provider(node) == plans.CTE_FILTER:
+        yield "filter of a CTE"
 
 
 def signs_of(case, mode, off, on):
