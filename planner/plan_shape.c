@@ -1,4 +1,4 @@
-/* Writes a plan's tree without costs or expressions, and without the nodes that we add. */
+/* Writes a plan's tree without costs or expressions, and without the nodes that only filter. */
 #include "postgres.h"
 
 #include "planner/plan_shape.h"
@@ -24,6 +24,48 @@ is_ours(const Plan *node)
 		   methods == &blt_cte_methods;
 }
 
+static bool
+builder_changes_plan(const CustomScan *builder)
+{
+	ListCell *cell;
+
+	foreach (cell, builder->custom_private)
+	{
+		BltRuntimeFilter filter;
+
+		blt_unpack(lfirst(cell), &filter);
+		if (filter.rows_ahead > 0 || filter.may_restart)
+			return true;
+	}
+	return false;
+}
+
+static bool
+placements_use_index(const CustomScan *node)
+{
+	ListCell *cell;
+
+	for_each_from(cell, node->custom_private, 1)
+	{
+		BltPlacement placement;
+
+		blt_unpack(lfirst(cell), &placement);
+		if (OidIsValid(placement.index))
+			return true;
+	}
+	return false;
+}
+
+/* May this node of ours read what PostgreSQL's plan does not, or read it in another order? */
+static bool
+changes_plan(const CustomScan *node)
+{
+	if (node->methods == &blt_loop_methods || node->methods == &blt_cte_methods)
+		return true;
+	return node->methods == &blt_builder_methods ? builder_changes_plan(node)
+												 : placements_use_index(node);
+}
+
 /* A scan node stands for the scan whose place it has taken. */
 static NodeTag
 type_of(const Plan *node)
@@ -40,6 +82,9 @@ variant_of(const Plan *node)
 	switch (nodeTag(node))
 	{
 		case T_HashJoin:
+			/* The executor goes by these costs when it decides which side to start first. */
+			return 2 * ((const Join *) node)->jointype +
+				   (outerPlan(node)->startup_cost < innerPlan(node)->total_cost);
 		case T_MergeJoin:
 		case T_NestLoop:
 			return ((const Join *) node)->jointype;
@@ -66,8 +111,13 @@ append_shape(StringInfo shape, Plan *node, List *range_table)
 	check_stack_depth();
 	if (node == NULL)
 		return;
-	while (is_ours(node) && outerPlan(node) != NULL)
-		node = outerPlan(node);
+	if (is_ours(node) && changes_plan((CustomScan *) node))
+		appendStringInfoChar(shape, '!');
+	if (is_ours(node) && outerPlan(node) != NULL)
+	{
+		append_shape(shape, outerPlan(node), range_table);
+		return;
+	}
 
 	appendStringInfo(shape, "(%d %u", type_of(node), variant_of(node));
 	if (blt_scanned_table(node) != 0)

@@ -6,7 +6,7 @@
 
 /*
  * Describes a plan's nodes, tables and indexes. Two plans have the same text if they differ only by
- * the filters that have been added to one.
+ * filters that have been added to one, and that need no change of plan.
  */
 extern char *blt_plan_shape(const PlannedStmt *statement);
 

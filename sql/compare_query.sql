@@ -68,15 +68,34 @@ SET bloomtype.enable_plan_changes = off;
 SELECT same_rows, plan_changed FROM compared(:'lookups');
 RESET bloomtype.enable_plan_changes;
 
--- To filter a CTE, or to test the pages of a sequential scan or of a bitmap, is no change of plan.
+-- These filters keep PostgreSQL's joins, but read what its plan does not, or in another order.
+CREATE FUNCTION changes(query text, OUT allowed text, OUT forbidden text) LANGUAGE plpgsql AS $$
+BEGIN
+    allowed = compared(query);
+    SET LOCAL bloomtype.enable_plan_changes = off;
+    forbidden = compared(query);
+    SET LOCAL bloomtype.enable_plan_changes = on;
+END $$;
+BEGIN;
+SET LOCAL enable_nestloop = off;
+SELECT * FROM changes('WITH w AS (SELECT customer, id FROM orders)
+                       SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = 7 UNION ALL
+                       SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = 8') AS of_cte;
+SELECT * FROM changes(:'lookups') AS of_index;
+SET LOCAL enable_nestloop = on;
+SET LOCAL enable_hashjoin = off;
+SELECT * FROM changes('SELECT n FROM customers c
+                       LEFT JOIN (SELECT customer, count(*) AS n FROM orders GROUP BY 1) o ON customer = c.id
+                       WHERE c.id < 4') AS of_outer_rows;
+CREATE INDEX ON customers (id);
+SET LOCAL enable_memoize = off;
+SELECT * FROM changes('SELECT region FROM orders o JOIN customers c ON c.id = o.id') AS of_loop;
+ROLLBACK;
+
+-- To test the pages of a sequential scan or of a bitmap is no change of plan.
 BEGIN;
 SET LOCAL enable_nestloop = off;
 SELECT compared(:'join' || ' AND o.id > 5');
-SET LOCAL bloomtype.trace_runtime_filters = on;
-SELECT compared('WITH w AS (SELECT customer, id FROM orders)
-                 SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = 7 UNION ALL
-                 SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = 8');
-SET LOCAL bloomtype.trace_runtime_filters = off;
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_indexscan = off;
 CREATE INDEX ON orders (id);
