@@ -57,6 +57,11 @@ SELECT traced('SELECT FROM (SELECT *, random() FROM orders) o JOIN customers c O
 SELECT traced('SELECT n FROM (SELECT *, count(*) OVER (PARTITION BY code) AS n FROM orders) o
                JOIN customers c ON c.id = o.customer');
 
+-- A filter for a CTE.
+\set reader 'SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = '
+\set cte 'WITH w AS (SELECT customer, id FROM orders) ' :reader '7 UNION ALL '
+SELECT traced(:'cte' || :'reader' || 8);
+
 -- Four filters take all of this memory.
 SET bloomtype.runtime_filter_memory = '64kB';
 SELECT traced(string_agg(:'join', ' UNION ALL ')) FROM generate_series(1, 5);
@@ -66,6 +71,9 @@ RESET bloomtype.runtime_filter_memory;
 RESET enable_nestloop;
 SET enable_hashjoin = off;
 SELECT traced('SELECT FROM orders o JOIN "Regions" r ON r.id > o.customer');
+SELECT traced('SELECT n FROM customers c
+               LEFT JOIN (SELECT customer, count(*) AS n FROM orders GROUP BY 1) o ON customer = c.id
+               WHERE c.id < 4');
 CREATE INDEX ON orders (id);
 \set loop 'SELECT o.* FROM events e JOIN orders o ON o.id = e.customer * 20 + e.day'
 SELECT traced(:'loop');
@@ -92,6 +100,18 @@ SELECT traced(:'lookups' || ' AND l.amount / r.id > 0');
 BEGIN ISOLATION LEVEL SERIALIZABLE;
 SELECT traced(:'lookups');
 COMMIT;
+
+-- The same is told of a partitioned table, whether the reason lies in it or in a partition.
+CREATE TABLE parts (id int, amount int, day int) PARTITION BY RANGE (day);
+CREATE TABLE old_parts PARTITION OF parts FOR VALUES FROM (0) TO (50000);
+CREATE TABLE new_parts PARTITION OF parts DEFAULT;
+INSERT INTO parts SELECT id, amount, id FROM lines;
+CREATE INDEX ON parts (id);
+CREATE INDEX ON parts (day);
+ANALYZE parts;
+SELECT traced(replace(:'lookups', 'lines', 'parts') || ' LIMIT 1');
+SELECT traced('SELECT amount FROM "Regions" r JOIN parts p ON p.day = r.id WHERE r.id < 3');
+SELECT traced('SELECT p.id FROM "Regions" r JOIN parts p ON p.id = r.id WHERE r.id < 3');
 
 -- A query that is planned in the midst of planning another has its own trace, also if it fails.
 CREATE FUNCTION folded() RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$

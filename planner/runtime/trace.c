@@ -10,7 +10,6 @@
 #include "executor/runtime/filter.h"
 #include "planner/plan_names.h"
 #include "planner/plan_tree.h"
-#include "planner/runtime/lookup.h"
 #include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
 
@@ -73,9 +72,9 @@ give_reason(Message *message, BltReason reason)
 	return cause->data;
 }
 
-/* Is the node the scan of a CTE that has a filter of its own? */
-static bool
-reads_filtered_cte(const Message *message, const Plan *node)
+/* If the node is the scan of a CTE that has a filter of its own, this returns that filter. */
+static const BltRuntimeFilter *
+filter_of_cte(const Message *message, const Plan *node)
 {
 	ListCell *cell;
 
@@ -85,20 +84,31 @@ reads_filtered_cte(const Message *message, const Plan *node)
 
 		if (cte != NULL &&
 			*cte == list_nth(message->statement->subplans, ((const CteScan *) node)->ctePlanId - 1))
-			return true;
+			return lfirst(cell);
 	}
-	return false;
+	return NULL;
+}
+
+static void
+tell_of_cte_filter(Message *message, const BltRuntimeFilter *filter)
+{
+	add_once(
+		&message->details,
+		psprintf("rf%d goes into the CTE, with the keys of all joins that read it.", filter->id));
 }
 
 /* Says why a filter does not go below the node, unless that is a scan and nothing more is known. */
 static void
 tell_of_stop(Message *message, Plan *node)
 {
-	BltReason reason = blt_reason_of_descent(message->join, node);
+	const BltReason reason = blt_reason_of_descent(message->join, node);
+	const BltRuntimeFilter *of_cte = filter_of_cte(message, node);
 
-	if (reads_filtered_cte(message, node))
+	if (of_cte != NULL)
+	{
+		tell_of_cte_filter(message, of_cte);
 		return;
-
+	}
 	if (reason == BLT_NO_REASON &&
 		(blt_scanned_table(node) != 0 || (blt_plan_children(node) == NIL && !IsA(node, CteScan))))
 		return;
@@ -139,9 +149,7 @@ tell_of_building(Message *message, const BltRuntimeFilter *filter)
 	const char *input = blt_name_tables(message->names, *filter->input);
 
 	if (filter->cte != NULL)
-		add_once(&message->details,
-				 psprintf("rf%d goes into the CTE, with the keys of all joins that read it.",
-						  filter->id));
+		tell_of_cte_filter(message, filter);
 	else if (filter->has_own_input)
 		add_once(
 			&message->details,
@@ -178,14 +186,38 @@ describe_filter(Message *message, const BltRuntimeFilter *filter)
 					blt_join_names(tested));
 }
 
+/*
+ * The node does the lookups of a nested loop. If they are in a partitioned table, the reason may
+ * have been noted on that or on any partition.
+ */
+static BltReason
+reason_of_offer(const Message *message, Plan *node)
+{
+	BltReason furthest = BLT_NO_REASON;
+	ListCell *cell;
+
+	check_stack_depth();
+	for (Index table = blt_scanned_table(node); table != 0; table = message->names->parents[table])
+	{
+		const BltReason reason = blt_reason_of_offer(rt_fetch(table, message->statement->rtable));
+
+		furthest = Max(furthest, reason);
+	}
+	foreach (cell, IsA(node, Memoize) || IsA(node, Append) ? blt_plan_children(node) : NIL)
+	{
+		const BltReason reason = reason_of_offer(message, *(Plan **) lfirst(cell));
+
+		furthest = Max(furthest, reason);
+	}
+	return furthest;
+}
+
 static const char *
 describe_refusal(Message *message)
 {
-	const Scan *lookup = blt_lookup_scan(message->join);
-	const BltReason of_offer =
-		lookup != NULL
-			? blt_reason_of_offer(rt_fetch(lookup->scanrelid, message->statement->rtable))
-			: BLT_NO_REASON;
+	const BltReason of_offer = blt_passes_parameters(message->join)
+								   ? reason_of_offer(message, innerPlan(message->join))
+								   : BLT_NO_REASON;
 	const Plan *position = NULL;
 	const BltReason reason = blt_enable_runtime_filters
 								 ? blt_reason_of_join(message->join, &position)
