@@ -20,6 +20,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
+#include "utils/rls.h"
 
 #include "functions/filters_off.h"
 #include "functions/rows.h"
@@ -143,14 +144,15 @@ measure(Candidate *candidate, const List *referenced)
 	return true;
 }
 
-/* The estimate comes from statistics, so it is only for those who may see the table. */
+/* The estimate comes from statistics, so it is only for those who may see all of the table. */
 static bool
 may_see(Oid table)
 {
 	bool is_missing = false;
 
 	return has_privs_of_role(GetUserId(), ROLE_PG_STAT_SCAN_TABLES) ||
-		   pg_class_aclcheck_ext(table, GetUserId(), ACL_SELECT, &is_missing) == ACLCHECK_OK;
+		   (pg_class_aclcheck_ext(table, GetUserId(), ACL_SELECT, &is_missing) == ACLCHECK_OK &&
+			check_enable_rls(table, InvalidOid, true) != RLS_ENABLED);
 }
 
 static int64

@@ -63,6 +63,16 @@ CREATE ROLE regress_bloomtype_guest;
 SET LOCAL ROLE regress_bloomtype_guest;
 SELECT count(*) FROM bloomtype_index_candidates;
 RESET ROLE;
+
+-- Like pg_stats, it hides a table from a role that may see only some of its rows.
+GRANT SELECT ON :orders TO regress_bloomtype_guest;
+SET LOCAL ROLE regress_bloomtype_guest;
+SELECT count(*) > 0 AS is_listed FROM bloomtype_index_candidates;
+RESET ROLE;
+ALTER TABLE :orders ENABLE ROW LEVEL SECURITY;
+SET LOCAL ROLE regress_bloomtype_guest;
+SELECT count(*) > 0 AS is_listed FROM bloomtype_index_candidates;
+RESET ROLE;
 GRANT pg_monitor TO regress_bloomtype_guest;
 SET LOCAL ROLE regress_bloomtype_guest;
 SELECT count(*) FROM bloomtype_index_candidates;
