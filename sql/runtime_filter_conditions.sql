@@ -56,6 +56,12 @@ SELECT rows, same FROM tested('small IS NOT NULL AND shape > circle ''<(0,0),0.5
 -- A volatile condition sees every row.
 SELECT by_page FROM tested('random() >= 0 AND small = 2');
 
+-- A value that a volatile function changes is computed for each row.
+SET test.least = 0;
+SELECT rows, same FROM compare($$
+    SELECT set_config('test.least', (id + 150)::text, true) FROM things JOIN dim USING (k)
+    WHERE id > current_setting('test.least')::integer$$);
+
 -- Each scan has its own values, beside a placement too.
 SELECT * FROM compare_each(
     'rescans', 'SELECT (SELECT sum(id) FROM things t JOIN dim USING (k) WHERE small = g AND code > ''x'' || (g - 1))

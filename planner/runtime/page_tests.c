@@ -59,6 +59,10 @@ page_test_of(Expr *condition, bool has_guard, const BltStatement *statement)
 		(statement->has_security && contain_leaked_vars((Node *) condition)))
 		return BLT_TEST_EACH_ROW;
 
+	/* A volatile function elsewhere may change what one such as current_setting gives. */
+	if (contain_mutable_functions((Node *) simple.other) && blt_statement_has_effects(statement))
+		return BLT_TEST_EACH_ROW;
+
 	/* A row with a toasted value passes all of the page's later tests, but a guard must see it. */
 	if (has_guard && (get_typlen(simple.column->vartype) < 0 ||
 					  (IsA(simple.other, Var) && get_typlen(((Var *) simple.other)->vartype) < 0)))

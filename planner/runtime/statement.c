@@ -56,6 +56,13 @@ blt_describe_statement(PlannedStmt *plan, List *initplans)
 	return statement;
 }
 
+bool
+blt_statement_has_effects(const BltStatement *statement)
+{
+	return blt_plan_has_effects(statement->plan->planTree, false, statement->plan->subplans,
+								&statement->params);
+}
+
 /* Could the joins give their rows in this order, with no sort above them? */
 static bool
 joins_may_give_order(PlannerInfo *root, PathKey *key)

@@ -18,6 +18,9 @@ typedef struct BltStatement
 
 extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
 
+/* This walks the whole plan. */
+extern bool blt_statement_has_effects(const BltStatement *statement);
+
 /* May the planner be offered other ways to join this query's tables? */
 extern bool blt_may_change_joins(PlannerInfo *root);
 
