@@ -216,3 +216,22 @@ RESET enable_sort;
 \set merged 'SELECT s.* FROM wanted w LEFT JOIN (SELECT k, sum(id / (k - 9000)) FROM orders GROUP BY k) s USING (k) WHERE w.n IN (7, 4007, 8007)'
 SELECT compared.*, node->'Actual Rows' < '200' AS reads_few
 FROM compare(:'merged') AS compared, nodes(plan_of(digest(:'merged'))) AS node WHERE node->>'Relation Name' = 'orders';
+
+-- A guard that is a Bloom filter passes some absent keys, whose partners an index must not remove.
+CREATE TABLE parents AS SELECT i * 100003::bigint AS k FROM generate_series(1, 20000) i;
+CREATE TABLE children AS SELECT k, 1 AS x FROM parents;
+CREATE TABLE sparse AS SELECT k FROM parents WHERE k % 13 = 0;
+CREATE INDEX ON children (k);
+ANALYZE parents, children, sparse;
+SET enable_indexscan = off;
+SET enable_mergejoin = off;
+SET bloomtype.debug_force_runtime_filters = on;
+RESET enable_hashjoin;
+SELECT * FROM compare('SELECT x FROM (SELECT k, 1 / coalesce(x, 0) AS x FROM parents LEFT JOIN children USING (k) OFFSET 0) j
+                       JOIN sparse USING (k)');
+
+-- Nor may it take some of such a key's rows from a group.
+SET enable_sort = off;
+SELECT * FROM compare('SELECT x FROM (SELECT k, 1 / (count(*) - 1) AS x
+                                      FROM (SELECT k FROM parents UNION ALL SELECT k FROM children) u GROUP BY k) g
+                       JOIN (SELECT k FROM sparse WHERE k + 0 = k) s USING (k)');

@@ -125,7 +125,8 @@ typedef struct BltPlacement
 	BltGuardKind guard_kind;
 	bool ends_past_keys; /* its rows are in rising order of key, and it reads none past the last key
 						  */
-	bool awaits_full_run; /* it removes no row if the executor is asked for only so many */
+	bool has_rows_elsewhere; /* one of its guards sees a key's rows that do not come from here */
+	bool awaits_full_run;	 /* it removes no row if the executor is asked for only so many */
 
 	/* If a Gather lies between it and the builder, so many entries of each list are above that. */
 	bool crosses_gather;

@@ -24,7 +24,8 @@ blt_check_partition_bounds(BltFilterNode *node)
 
 		if (blt_placement_keys(placement) == NULL)
 			continue;
-		if (blt_keys_rule_out_partition(placement->known, placement->key.parts,
+		if (blt_may_remove_by_values(placement, false) &&
+			blt_keys_rule_out_partition(placement->known, placement->key.parts,
 										placement->plan.partitions, node->node.ss.ps.state))
 		{
 			blt_rely_on_guards(&placement->conditions);

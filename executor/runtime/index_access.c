@@ -296,7 +296,9 @@ next_to_weigh(BltIndexAccess *access, BltFilterNode *node, const BltPageScan *sc
 
 		/* Beside a scan's own bitmap, another index would only add predicate locks. */
 		if (placement->keys->keys > 0 &&
-			(!placement->keys->has_values || !OidIsValid(placement->plan.index) ||
+			(!placement->keys->has_values ||
+			 !blt_may_remove_by_values(placement, scan->pages_given == 0) ||
+			 !OidIsValid(placement->plan.index) ||
 			 (node->node.custom_ps != NIL && IsolationIsSerializable())))
 		{
 			lookup->is_decided = true;

@@ -111,7 +111,7 @@ blt_seek_next_key(BltIndexSeek *seek, BltPlacementState *placement, PlanState *s
 	bool is_null;
 	const Datum removed = slot_getattr(row, placement->key.parts->column, &is_null);
 
-	if (is_null || !placement->keys->has_values)
+	if (is_null || !placement->keys->has_values || !blt_may_remove_by_values(placement, true))
 		return true;
 	if (seek->memory == NULL)
 		seek->memory = AllocSetContextCreate(scan->state->es_query_cxt, "bloomtype index seek",

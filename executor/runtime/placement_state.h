@@ -79,6 +79,19 @@ extern void blt_placement_rescan(BltPlacementState *placement);
 /* Returns the filter's keys if the placement may remove rows at this moment, and else NULL. */
 extern const BltKeyFilter *blt_placement_keys(BltPlacementState *placement);
 
+/*
+ * May the placement, which has just found its filter ready, remove rows by the values of the keys?
+ * Those rule out some keys that a Bloom filter passes, as a guard would, so such a key must lose
+ * all of its rows. "is_at_start" says that the caller has given no row of the keys that it will
+ * remove.
+ */
+static inline bool
+blt_may_remove_by_values(const BltPlacementState *placement, bool is_at_start)
+{
+	return placement->plan.guards == NIL || blt_key_filter_is_exact(placement->keys) ||
+		   placement->keys->keys == 0 || (is_at_start && !placement->plan.has_rows_elsewhere);
+}
+
 extern bool blt_placement_tests_row(BltPlacementState *placement, ExprContext *context,
 									TupleTableSlot *row);
 

@@ -298,6 +298,7 @@ below_join(const BltPosition *parent, Join *join)
 		make_guard(linitial(sides[kept]), BLT_GUARDS_JOIN, ++parent->statement->last_guard_id);
 		dependent = linitial(partners);
 		depend_on_guard(dependent, parent->statement->last_guard_id);
+		dependent->placement.has_rows_elsewhere = true;
 		dependent->covers_parent = false;
 		dependent->is_needed_early = true;
 		return list_concat(partners, sides[kept]);
@@ -381,6 +382,8 @@ below_append(const BltPosition *parent, Plan *node)
 	{
 		BltPosition *position = step_to(parent, lfirst(cell));
 
+		position->placement.has_rows_elsewhere |= position->placement.guards != NIL;
+
 		/*
 		 * An Append starts each later member only after it has given rows of an earlier one, unless
 		 * some are asynchronous.
@@ -412,6 +415,7 @@ below_gather(const BltPosition *parent, Plan *node)
 	/* Workers get copies of the one filter that the leader builds, and keep them over rescans. */
 	placement = &position->placement;
 	placement->crosses_gather = true;
+	placement->has_rows_elsewhere |= placement->guards != NIL;
 	placement->joins_above_gather = list_length(placement->awaited_joins);
 	placement->guards_above_gather = list_length(placement->guards);
 	position->is_same_in_each_process = true;
