@@ -49,6 +49,8 @@ ANALYZE wide;
 SELECT * FROM ahead(:'wide');
 SET bloomtype.runtime_filter_memory = '64kB';
 SELECT * FROM ahead(:'wide');
+SET bloomtype.runtime_filter_memory = '1TB';
+SELECT * FROM ahead(:'wide');
 RESET bloomtype.runtime_filter_memory;
 
 -- A hash join hashes the larger side if the smaller has one key. Its filter empties the table.

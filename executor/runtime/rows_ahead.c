@@ -15,9 +15,9 @@ blt_rows_ahead_begin(PlanState *node, double most_rows, size_t most_bytes)
 		most_rows, most_bytes,
 		ExecInitExtraTupleSlot(node->state, ExecGetResultType(outerPlanState(node)),
 							   &TTSOpsMinimalTuple),
-		AllocSetContextCreate(CurrentMemoryContext, "bloomtype rows read ahead", 0,
-							  ALLOCSET_SMALL_INITSIZE,
-							  Max(MAXALIGN(most_bytes / 16), ALLOCSET_SMALL_MAXSIZE))};
+		AllocSetContextCreate(
+			CurrentMemoryContext, "bloomtype rows read ahead", 0, ALLOCSET_SMALL_INITSIZE,
+			Max(MAXALIGN(Min(most_bytes / 16, ALLOCSET_DEFAULT_MAXSIZE)), ALLOCSET_SMALL_MAXSIZE))};
 	node->resultopsfixed = false;
 	return ahead;
 }
