@@ -57,10 +57,14 @@ SELECT traced('SELECT FROM (SELECT *, random() FROM orders) o JOIN customers c O
 SELECT traced('SELECT n FROM (SELECT *, count(*) OVER (PARTITION BY code) AS n FROM orders) o
                JOIN customers c ON c.id = o.customer');
 
--- A filter for a CTE.
+-- A filter for a CTE, and why one has none.
 \set reader 'SELECT w.id FROM w JOIN customers c ON c.id = customer WHERE region = '
 \set cte 'WITH w AS (SELECT customer, id FROM orders) ' :reader '7 UNION ALL '
 SELECT traced(:'cte' || :'reader' || 8);
+SELECT traced(:'cte' || 'SELECT id FROM w');
+SET bloomtype.enable_plan_changes = off;
+SELECT traced(:'cte' || :'reader' || 8);
+RESET bloomtype.enable_plan_changes;
 
 -- Four filters take all of this memory.
 SET bloomtype.runtime_filter_memory = '64kB';
@@ -112,6 +116,17 @@ ANALYZE parts;
 SELECT traced(replace(:'lookups', 'lines', 'parts') || ' LIMIT 1');
 SELECT traced('SELECT amount FROM "Regions" r JOIN parts p ON p.day = r.id WHERE r.id < 3');
 SELECT traced('SELECT p.id FROM "Regions" r JOIN parts p ON p.id = r.id WHERE r.id < 3');
+CREATE TABLE spread (LIKE parts) PARTITION BY HASH (day);
+DO $$
+BEGIN
+    FOR i IN 0..64 LOOP
+        EXECUTE format('CREATE TABLE spread_%s PARTITION OF spread FOR VALUES WITH (MODULUS 65, REMAINDER %1$s)', i);
+    END LOOP;
+END $$;
+INSERT INTO spread TABLE parts;
+CREATE INDEX ON spread (id);
+ANALYZE spread;
+SELECT traced(replace(:'lookups', 'lines', 'spread'));
 
 -- A query that is planned in the midst of planning another has its own trace, also if it fails.
 CREATE FUNCTION folded() RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$

@@ -420,6 +420,9 @@ choose_filters_of_ctes(List *readers, Choice choice)
 		List *all = blt_readers_with_key(first, readers, choice.found->cte_scans);
 		BltRuntimeFilter *filter = palloc(sizeof(BltRuntimeFilter));
 
+		blt_note_join(first->filter.join);
+		if (all == NIL)
+			blt_refuse_descent(&first->scan->scan.plan, BLT_CTE_HAS_OTHER_READERS);
 		if (all == NIL || bms_is_member(first->scan->ctePlanId, filtered) ||
 			!blt_first_position_in_cte(first, choice.statement, &choice.first))
 			continue;
@@ -427,8 +430,8 @@ choose_filters_of_ctes(List *readers, Choice choice)
 			.join = first->filter.join, .cte = choice.first.placement.node, .has_own_input = true};
 		blt_unite_keys(filter, all);
 		choice.filter = *filter;
-		blt_note_join(filter->join);
-		if (blt_force_runtime_filters || blt_cte_filter_may_pay(filter))
+		if (blt_force_runtime_filters || blt_cte_filter_may_pay(filter) ||
+			blt_refuse_descent(&first->scan->scan.plan, BLT_CTE_IS_CHEAP))
 			place(&choice.first, false, &choice, &filter->placements);
 		if (filter->placements == NIL)
 			continue;

@@ -143,7 +143,9 @@ find_tables(Offer *offer, RelOptInfo *rel)
 		offer->tables = lappend(offer->tables, rel);
 		if (has_index_only_lookups(rel))
 			return blt_refuse_offer(offer->root, rel, BLT_LOOKUPS_ARE_INDEX_ONLY);
-		return list_length(offer->tables) <= MOST_PARTITIONS && blt_has_sequential_path(rel) &&
+		if (list_length(offer->tables) > MOST_PARTITIONS)
+			return blt_refuse_offer(offer->root, offer->outer, BLT_PARTITIONS_ARE_MANY);
+		return blt_has_sequential_path(rel) &&
 			   blt_may_scan_pages(rel, planner_rt_fetch(rel->relid, offer->root));
 	}
 	if (is_partitioned_by_key(offer, rel))

@@ -808,11 +808,12 @@ blt_may_filter_cte(const BltPosition *position, const BltRuntimeFilter *filter,
 	List *columns = blt_key_within_node(position);
 	Plan *build = *filter->input;
 
-	if (!blt_enable_plan_changes || !IsA(filter->join, HashJoin) || filter->rows_ahead > 0 ||
-		list_length(columns) != 1 || position->may_stop_at_any_row ||
-		position->placement.guards != NIL || position->placement.guard_kind != BLT_NO_GUARD ||
-		!reading->is_read_to_end || reading->order_matters ||
-		may_fail_around_cte(outerPlan(filter->join), scan->ctePlanId) ||
+	if (!blt_enable_plan_changes)
+		return blt_refuse_descent(&scan->scan.plan, BLT_CTE_NEEDS_PLAN_CHANGES);
+	if (!IsA(filter->join, HashJoin) || filter->rows_ahead > 0 || list_length(columns) != 1 ||
+		position->may_stop_at_any_row || position->placement.guards != NIL ||
+		position->placement.guard_kind != BLT_NO_GUARD || !reading->is_read_to_end ||
+		reading->order_matters || may_fail_around_cte(outerPlan(filter->join), scan->ctePlanId) ||
 		!bms_is_empty(build->extParam) || !blt_plan_is_repeatable(build) ||
 		blt_plan_may_fail(build) ||
 		!may_compute_early((Node *) filter->key.expressions, position->statement) ||

@@ -69,7 +69,7 @@ const BltWording blt_wordings[BLT_REASONS] = {
 						  "test is not leakproof",
 						  "The equality of integers, uuids or text is leakproof."},
 	[BLT_KEY_IS_NOT_GROUPED] = {"the key is not among the columns by which that groups its rows"},
-	[BLT_ORDER_MATTERS] = {"that could change the order of rows in a query that may stop early"},
+	[BLT_ORDER_MATTERS] = {"that could change the order of rows, and their reader may stop early"},
 	[BLT_ROWS_ARE_KEPT] = {"that keeps its rows from one run of the join to the next"},
 	[BLT_FILTER_COMES_LATE] = {"that has read its input before the filter is ready"},
 	[BLT_SERVER_TAKES_NO_FILTER] = {"filters are sent only to a postgres_fdw scan of one table, on "
@@ -78,9 +78,15 @@ const BltWording blt_wordings[BLT_REASONS] = {
 	[BLT_FILTER_CANNOT_BE_SENT] =
 		{"this join cannot safely send this key to the other server",
 		 "A hash join on one plain column of integers can most often send its filter."},
+	[BLT_CTE_NEEDS_PLAN_CHANGES] = {"plan changes are off",
+									"SET bloomtype.enable_plan_changes = on allows them."},
+	[BLT_CTE_HAS_OTHER_READERS] = {"another of its readers has no filter on the same column",
+								   "NOT MATERIALIZED lets each reader be filtered by itself."},
+	[BLT_CTE_IS_CHEAP] = {"that costs too little to repay reading the keys once more"},
 
 	[BLT_KEY_HAS_OTHER_TYPE] = {"that is offered only for plain columns that are cheap to hash, "
 								"and are not the table's partition key"},
+	[BLT_PARTITIONS_ARE_MANY] = {"the table has too many partitions"},
 	[BLT_LOOKUPS_ARE_INDEX_ONLY] = {"they read only the index"},
 	[BLT_MANY_ROWS_MATCH] = {"too many of the table's rows are expected to match"},
 	[BLT_IS_SERIALIZABLE] = {"the transaction is SERIALIZABLE, and a scan would lock the whole "

@@ -39,12 +39,16 @@ typedef enum BltReason
 	BLT_FILTER_COMES_LATE,
 	BLT_SERVER_TAKES_NO_FILTER,
 	BLT_FILTER_CANNOT_BE_SENT,
+	BLT_CTE_NEEDS_PLAN_CHANGES,
+	BLT_CTE_HAS_OTHER_READERS,
+	BLT_CTE_IS_CHEAP,
 
 	/*
 	 * Why no filtered join has displaced the lookups in a table. The planner tries many joins with
 	 * one table, and the trace tells of the one that came furthest in this list.
 	 */
 	BLT_KEY_HAS_OTHER_TYPE,
+	BLT_PARTITIONS_ARE_MANY,
 	BLT_LOOKUPS_ARE_INDEX_ONLY,
 	BLT_MANY_ROWS_MATCH,
 	BLT_IS_SERIALIZABLE,
