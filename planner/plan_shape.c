@@ -34,7 +34,7 @@ builder_changes_plan(const CustomScan *builder)
 		BltRuntimeFilter filter;
 
 		blt_unpack(lfirst(cell), &filter);
-		if (filter.rows_ahead > 0 || filter.may_restart)
+		if (filter.rows_ahead > 0 || (filter.may_restart && filter.sent_placements != NIL))
 			return true;
 	}
 	return false;

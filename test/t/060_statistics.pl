@@ -88,6 +88,23 @@ cmp_ok(
 	'<=', 1, 'and so is the memory');
 is(counts("$join; $join", 'peak_bytes'), counts($join, 'peak_bytes'), 'of which the peak is kept');
 
+# A CTE's filter has an input of its own, and a join that reads ahead builds from its outer side.
+my $reader = 'SELECT id FROM w JOIN dim USING (k) WHERE chosen';
+for my $case (
+	[ 3, "EXPLAIN ANALYZE WITH w AS (TABLE fact) $reader UNION ALL $reader" ],
+	[
+		1, 'SET enable_hashjoin = off; SET enable_mergejoin = off;
+			EXPLAIN ANALYZE SELECT FROM dim LEFT JOIN fact USING (k) WHERE dim.k < 3'
+	])
+{
+	my ($filters, $statements) = @$case;
+
+	$plan = sql("$reset $statements");
+	is( sql("SELECT filters_built, rows_tested, rows_removed FROM $view WHERE rows_removed > 29000"),
+		join('|', $filters, sum0($plan =~ /Rows Tested: (\d+)/g), sum0($plan =~ /  Removed: (\d+)/g)),
+		"the counts of: $statements");
+}
+
 # These partitions are foreign. The trace says whether they are sent the filter.
 sql(qq{
 	CREATE EXTENSION postgres_fdw;
@@ -106,6 +123,14 @@ my $traced   = "SET bloomtype.trace_runtime_filters = on; EXPLAIN $far_join";
 is(counts("$sending $far_join", 'partitions_skipped'), 1, 'a foreign partition is skipped');
 like(messages("$sending $traced"), qr/rf1 is sent to the server of spread\.$/m, 'a filter is sent');
 like(messages($traced), qr/HINT: .*runtime_filter_servers/, 'or the trace says how it could be');
+
+my $far_change = "SELECT plan_changed FROM bloomtype_compare('$far_join', 1)";
+is(sql("$sending $far_change"), 'f', 'to send a filter is no change of plan');
+
+# PostgreSQL's join now takes a first row from the other server before it builds.
+sql("ALTER SERVER other OPTIONS (fdw_startup_cost '0')");
+is(sql("$sending $far_change; SET bloomtype.enable_plan_changes = off; $far_change"),
+	"t\nf", 'but to build first for its sake is');
 
 # However a statement is called, pg_stat_statements has a row with the same key and calls.
 sql(qq{CREATE FUNCTION nested() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN ($join); END';
