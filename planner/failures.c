@@ -275,11 +275,48 @@ blt_may_fail(Node *expression)
 	return find_failure(expression, NULL);
 }
 
+/* Sorting and grouping compare rows by operators that are among no node's expressions. */
+static bool
+comparisons_may_fail(int count, const Oid *operators, const Oid *collations)
+{
+	for (int i = 0; i < count; i++)
+	{
+		Oid left;
+		Oid right;
+
+		op_input_types(operators[i], &left, &right);
+		if (!is_safe_operator(operators[i], collations[i], NIL) ||
+			(!OidIsValid(collations[i]) && type_is_collatable(left)))
+			return true;
+	}
+	return false;
+}
+
+static bool
+may_be_negative(const Node *count)
+{
+	const Const *constant = (const Const *) count;
+
+	return count != NULL && (!IsA(count, Const) ||
+							 (!constant->constisnull && DatumGetInt64(constant->constvalue) < 0));
+}
+
 /* What a CTE or another server computes is not among the node's expressions. Recursion may not end.
  */
 static bool
 node_may_fail(Plan *node)
 {
+	const Sort *sort = (Sort *) node;
+	const Agg *groups = (Agg *) node;
+
+	if (((IsA(node, Sort) || IsA(node, IncrementalSort)) &&
+		 comparisons_may_fail(sort->numCols, sort->sortOperators, sort->collations)) ||
+		(IsA(node, Agg) &&
+		 comparisons_may_fail(groups->numCols, groups->grpOperators, groups->grpCollations)) ||
+		(IsA(node, Limit) && (may_be_negative(((Limit *) node)->limitOffset) ||
+							  may_be_negative(((Limit *) node)->limitCount))))
+		return true;
+
 	return IsA(node, CteScan) || IsA(node, ForeignScan) || IsA(node, RecursiveUnion) ||
 		   blt_may_fail((Node *) blt_plan_expressions(node));
 }
