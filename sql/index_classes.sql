@@ -75,7 +75,7 @@ BEGIN
 	ASSERT current_setting('server_version_num')::integer >= 180000;
 EXCEPTION WHEN feature_not_supported THEN
 	GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
-	ASSERT hint = 'Use ALTER TABLE "Odd table" ADD EXCLUDE USING bloomtype (a WITH =, "B" WITH =).', hint;
+	ASSERT replace(hint, 'filter_test.', '') = 'Use ALTER TABLE "Odd table" ADD EXCLUDE USING bloomtype (a WITH =, "B" WITH =).', hint;
 	EXECUTE substring(hint FROM 'Use (.*)\.');
 END $$;
 INSERT INTO "Odd table" VALUES (1, 'x'), (1, 'x') ON CONFLICT DO NOTHING RETURNING *;
