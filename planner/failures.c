@@ -170,7 +170,7 @@ is_safe_operator(Oid operator_id, Oid collation, List *arguments)
 		case F_NLIKESEL:
 		case F_ICLIKESEL:
 		case F_ICNLIKESEL:
-			return is_safe_pattern(llast(arguments), collation);
+			return arguments != NIL && is_safe_pattern(llast(arguments), collation);
 		default:
 			return false;
 	}

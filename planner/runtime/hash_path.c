@@ -169,7 +169,7 @@ make_outer_path(const Offer *offer, int workers)
 		blt_cost_filtered_scan(scan, offer->root, offer->passing_share, offer->hashed_columns);
 		scans = lappend(scans, scan);
 	}
-	if (offer->outer->part_rels == NULL)
+	if (offer->outer->part_rels == NULL && list_length(scans) == 1)
 		return linitial(scans);
 	return (Path *) create_append_path(offer->root, offer->outer, workers > 0 ? NIL : scans,
 									   workers > 0 ? scans : NIL, NIL, NULL, workers,
