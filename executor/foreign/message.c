@@ -16,6 +16,9 @@
 /* A judgement: a condition that passes this share of the rows saves less than it may cost. */
 #define USELESS_SHARE 0.9
 
+/* A judgement: to send fewer keys costs less than to ask whether they are of use. */
+#define KEYS_WORTH_ASKING 2000
+
 static bool
 passes(const BltPlacementState *placement, BltSentForm form, Datum value)
 {
@@ -49,13 +52,35 @@ passing_share(const BltPlacementState *placement, BltSentForm form, HeapTuple st
 	return share;
 }
 
+/* Without statistics here, those of the other server serve. */
+static bool
+is_of_use_there(const BltPlacementState *placement, BltSentForm form, BltRemoteColumn *column)
+{
+	double share = 0;
+	ListCell *cell;
+
+	if (placement->keys->keys < KEYS_WORTH_ASKING)
+		return true;
+	blt_read_remote_statistics(column);
+	if (form != BLT_SENDS_RANGE && (double) placement->keys->keys < column->distinct / 2)
+		return true;
+	foreach (cell, column->sample)
+	{
+		const BltSampledValue *sampled = lfirst(cell);
+
+		share += passes(placement, form, sampled->value) ? sampled->share : 0;
+	}
+	return share < USELESS_SHARE;
+}
+
 /*
  * A histogram's bounds are evenly spaced, and may by chance be the very keys. So keys that are far
  * fewer than the column's values are of use whatever the sample says.
  */
 static bool
-is_of_use(const BltPlacementState *placement, BltSentForm form, Relation table)
+is_of_use(const BltPlacementState *placement, BltSentForm form, BltRemoteColumn *column)
 {
+	Relation table = column->scan->ss.ss_currentRelation;
 	HeapTuple statistics;
 	double distinct;
 	bool is_useful;
@@ -65,7 +90,7 @@ is_of_use(const BltPlacementState *placement, BltSentForm form, Relation table)
 	statistics = SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(RelationGetRelid(table)),
 								 Int16GetDatum(placement->key.parts->column), BoolGetDatum(false));
 	if (!HeapTupleIsValid(statistics))
-		return true;
+		return is_of_use_there(placement, form, column);
 	distinct = ((Form_pg_statistic) GETSTRUCT(statistics))->stadistinct;
 	if (distinct < 0)
 		distinct *= -table->rd_rel->reltuples;
@@ -110,7 +135,7 @@ choose_test_of_keys(const BltPlacementState *placement, const char **texts)
 }
 
 BltMessage
-blt_choose_message(const BltPlacementState *placement, Relation table)
+blt_choose_message(const BltPlacementState *placement, BltRemoteColumn *column)
 {
 	const BltSending *sending = &placement->plan.sending;
 	BltSentKeys *sent = placement->filter->sent;
@@ -121,12 +146,12 @@ blt_choose_message(const BltPlacementState *placement, Relation table)
 	/* A guard must remove each key that a dependent does, and ours may pass some by mistake. */
 	if (!OidIsValid(sending->type) ||
 		(placement->conditions.guards != NIL && !blt_key_filter_is_exact(placement->keys)) ||
-		!is_of_use(placement, BLT_SENDS_KEYS, table))
+		!is_of_use(placement, BLT_SENDS_KEYS, column))
 		return message;
 
 	message.form = choose_test_of_keys(placement, message.texts);
 	if (message.form != BLT_SENDS_KEYS && sending->has_range &&
-		is_of_use(placement, BLT_SENDS_RANGE, table))
+		is_of_use(placement, BLT_SENDS_RANGE, column))
 		for (int end = 0; end < 2; end++)
 		{
 			const char *bound = blt_sent_bound(sent, placement->keys, sending->type, end);

@@ -2,6 +2,7 @@
 #ifndef BLT_FOREIGN_MESSAGE_H
 #define BLT_FOREIGN_MESSAGE_H
 
+#include "executor/foreign/catalog.h"
 #include "executor/runtime/placement_state.h"
 
 typedef enum BltSentForm
@@ -24,6 +25,6 @@ typedef struct BltMessage
  * The placement must have just found its filter ready, with a key or more. This leaves garbage in
  * the current memory context.
  */
-extern BltMessage blt_choose_message(const BltPlacementState *placement, Relation table);
+extern BltMessage blt_choose_message(const BltPlacementState *placement, BltRemoteColumn *column);
 
 #endif

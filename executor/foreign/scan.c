@@ -31,6 +31,7 @@
 typedef struct Sender
 {
 	BltPlacementState placement;
+	BltRemoteColumn *column;
 	BltMessage chosen; /* for this pass */
 	BltMessage opened; /* with which the cursor was opened; its texts may be gone */
 } Sender;
@@ -122,7 +123,7 @@ choose(SendingScan *scan)
 		if (rules_out_scan(&sender->placement, node->ps.state))
 			scan->fetches_nothing = true;
 		else if (!is_better_unfiltered(scan))
-			sender->chosen = blt_choose_message(&sender->placement, node->ss_currentRelation);
+			sender->chosen = blt_choose_message(&sender->placement, sender->column);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(memory);
@@ -144,6 +145,25 @@ decide(SendingScan *scan)
 		if (scan->fetches_nothing ? blt_placement_keys(&sender->placement) != NULL
 								  : sender->chosen.form != BLT_SENDS_NOTHING)
 			blt_rely_on_guards(&sender->placement.conditions);
+	}
+}
+
+/*
+ * A view may compute the key with an expression that fails on rows which the view removes, and the
+ * other server may test our conditions first.
+ */
+static void
+withhold_computed_keys(SendingScan *scan)
+{
+	ListCell *cell;
+
+	foreach (cell, scan->fetches_nothing ? NIL : scan->senders)
+	{
+		Sender *sender = lfirst(cell);
+
+		if (sender->chosen.form != BLT_SENDS_NOTHING &&
+			!blt_remote_column_is_stored(sender->column))
+			sender->chosen = (BltMessage){BLT_SENDS_NOTHING};
 	}
 }
 
@@ -212,6 +232,7 @@ static void
 start_pass(SendingScan *scan)
 {
 	decide(scan);
+	withhold_computed_keys(scan);
 	scan->is_started = true;
 	scan->passes++;
 	scan->skipped_passes += scan->fetches_nothing;
@@ -446,6 +467,9 @@ blt_begin_sent_placements(PlanState *join, const BltRuntimeFilter *filter)
 			take_over_callbacks((ForeignScanState *) node);
 		sender = palloc0(sizeof(Sender));
 		blt_placement_begin(&sender->placement, lfirst(cell), (ScanState *) node);
+		sender->column = palloc(sizeof(BltRemoteColumn));
+		*sender->column = (BltRemoteColumn){(ForeignScanState *) node,
+											sender->placement.key.parts->column, plan.sending.type};
 		scan_of(node)->senders = lappend(scan_of(node)->senders, sender);
 		placements = lappend(placements, &sender->placement);
 	}
@@ -475,6 +499,7 @@ blt_foreign_scan_would_restart(PlanState *node)
 		trial.senders =
 			lappend(trial.senders, memcpy(palloc(sizeof(Sender)), lfirst(cell), sizeof(Sender)));
 	choose(&trial);
+	withhold_computed_keys(&trial);
 	would_gain = trial.fetches_nothing || needs_new_cursor(&trial);
 	list_free_deep(trial.senders);
 	return would_gain;

@@ -219,32 +219,71 @@ joins_ok(
 	view    => 'SELECT sum(k) AS k FROM stored GROUP BY k',
 	keys    => '400, 800',
 	rows    => '400, 400',
-	matches => 1);
+	matches => 1,
+	sent    => '- - - -');
 joins_ok(
 	'a view of a window', %numbers,
 	view    => 'SELECT 140 + row_number() OVER (ORDER BY k) AS k FROM stored',
 	keys    => '301, 302',
 	rows    => '7',
-	matches => 1);
+	matches => 1,
+	sent    => '- - - -');
 joins_ok(
 	'a view with a limit', %numbers,
 	view    => 'SELECT k FROM stored ORDER BY k LIMIT 161',
 	keys    => '400, 500',
 	rows    => '400, 500',
 	matches => 1);
+
+# The other server tests the cheapest condition first, and a table's before a join's.
+my %casts = (%numbers, stored_type => 'text', keys => '400', rows => "'400', 'none'", matches => 1, sent => '- - - -');
+my $guarded = q{SELECT k::bigint FROM stored WHERE lower(upper(lower(upper(lower(upper(lower(k))))))) <> 'none'};
+joins_ok('a view that casts the rows that it keeps', %casts, view => $guarded);
+joins_ok('a view of such a view', %casts, view => "$guarded; ALTER VIEW far RENAME TO lower; CREATE VIEW far AS TABLE lower");
+joins_ok('a union with such a view', %casts, view => "SELECT 0::bigint AS k UNION ALL $guarded");
 joins_ok(
-	'a view that casts the rows that it keeps', %numbers,
-	stored_type => 'text',
-	view        => q{SELECT k::bigint FROM stored WHERE k ~ '^[0-9]+$'},
-	keys        => '400',
-	rows        => "'400', 'none'",
-	matches     => 1);
+	'a view that joins by a cast', %casts,
+	stored_type => 'integer',
+	rows        => '400',
+	view        => 'SELECT a.k FROM stored a JOIN stored b ON a.k = b.k::text::integer');
 joins_ok(
-	'a view that casts under a CASE, as docs/other-servers.md advises', %numbers,
-	stored_type => 'text',
-	view => q{SELECT CASE WHEN k ~ '^[0-9]+$' THEN k::bigint END AS k FROM stored WHERE lower(upper(lower(k))) <> 'none'},
+	'a view that joins by columns', %numbers,
+	view    => 'SELECT a.k FROM stored a JOIN stored b ON a.k = b.k',
 	keys    => '400',
-	rows    => "'400', 'none'",
+	rows    => '400, 500',
 	matches => 1);
+joins_ok(
+	'a view of a view of a plain column', %numbers,
+	view    => 'SELECT 1 AS one, k AS "a b" FROM stored; ALTER VIEW far RENAME TO lower; CREATE VIEW far AS SELECT "a b" AS k FROM lower',
+	keys    => '400',
+	rows    => '400, 500',
+	matches => 1);
+
+# The foreign table has no statistics, so those of the other server show whether keys are of use.
+there('utf8', q{CREATE TABLE "it's" AS SELECT n % 3000 * 7 AS "K", 'w' || n % 3000 AS t FROM generate_series(1, 12000) n; ANALYZE "it's"});
+$here->safe_psql('utf8', qq{
+	CREATE EXTENSION postgres_fdw;
+	CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
+		host '@{[ $there->host ]}', port '@{[ $there->port ]}', dbname 'utf8', use_remote_estimate 'on'
+		@{[ $has_extension ? ", extensions 'bloomtype'" : '' ]});
+	CREATE USER MAPPING FOR CURRENT_USER SERVER other;
+	CREATE FOREIGN TABLE unknown (k bigint OPTIONS (column_name 'K'), t text) SERVER other OPTIONS (table_name 'it''s');
+	CREATE TABLE matching AS SELECT n * 7 AS k, 'w' || n AS t FROM generate_series(0, 2999) n;
+	CREATE TABLE missing AS SELECT n * 7 AS k, 'w' || n AS t FROM generate_series(2900, 5899) n;
+	ANALYZE matching, missing});
+for my $key ('k', $has_extension ? 't' : ())
+{
+	for my $case ([ matching => 12000, 0 ], [ missing => 400, 1 ])
+	{
+		my ($keys, $rows, $is_sent) = @$case;
+		my $plan = $here->safe_psql('utf8', qq{
+			SET bloomtype.enable_runtime_filters = on;
+			SET bloomtype.runtime_filter_servers = other;
+			EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) SELECT * FROM unknown WHERE $key IN (SELECT $key FROM $keys)});
+
+		like($plan, qr/\A[^\n]*rows=$rows\b.*Sends Runtime Filters/s, "no statistics, $keys $key: the rows");
+		is($plan =~ /Sent:/ ? 1 : 0, $is_sent, "no statistics, $keys $key: what is sent");
+	}
+}
 
 done_testing();

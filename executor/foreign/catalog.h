@@ -1,0 +1,37 @@
+/* Asks the other server's catalogs about a column of a foreign table that is being scanned. */
+#ifndef BLT_FOREIGN_CATALOG_H
+#define BLT_FOREIGN_CATALOG_H
+
+#include "nodes/execnodes.h"
+
+/* What is known of one column. Each question is asked at most once in a statement. */
+typedef struct BltRemoteColumn
+{
+	ForeignScanState *scan;
+	AttrNumber number;
+	Oid type; /* in which its keys are sent */
+
+	bool has_asked_origin;
+	bool is_stored;
+
+	bool has_asked_statistics;
+	double distinct;
+	List *sample; /* of BltSampledValue; NIL if the other server shows no statistics */
+} BltRemoteColumn;
+
+typedef struct BltSampledValue
+{
+	Datum value;
+	double share; /* of the rows, that it stands for */
+} BltSampledValue;
+
+/*
+ * Does the column come from tables as it is, so that no condition on it can fail? This locks the
+ * relation over there, so the scan must be one that runs.
+ */
+extern bool blt_remote_column_is_stored(BltRemoteColumn *column);
+
+/* Sets the column's sample and its number of distinct values. */
+extern void blt_read_remote_statistics(BltRemoteColumn *column);
+
+#endif
