@@ -70,6 +70,22 @@ FETCH 2 FROM rows;
 ROLLBACK;
 SET bloomtype.debug_force_runtime_filters = off;
 
+-- With keys the other server would leave the index that keeps rows from a division.
+CREATE TABLE kinds AS SELECT i AS k, i % 10 AS x, 'n' || i % 10 AS kind FROM generate_series(1, 5000) i;
+CREATE INDEX ON kinds (k);
+CREATE INDEX ON kinds (lower(upper(lower(kind))));
+CREATE VIEW sevens AS SELECT k FROM kinds WHERE lower(upper(lower(kind))) = 'n7' AND 10 / x > 0;
+CREATE FOREIGN TABLE far_kinds (k integer, x integer, kind text) SERVER managed OPTIONS (table_name 'kinds');
+CREATE FOREIGN TABLE far_sevens (k integer) SERVER managed OPTIONS (table_name 'sevens');
+CREATE TABLE two_keys AS SELECT unnest(ARRAY[7, 10]) AS k;
+ANALYZE kinds, far_kinds, far_sevens, two_keys;
+SELECT * FROM sent_each(
+    'guarded in a view', 'SELECT k FROM far_sevens JOIN two_keys USING (k)',
+    'guarded in the query', $$SELECT k FROM far_kinds JOIN two_keys USING (k)
+                              WHERE lower(upper(lower(kind))) = 'n7' AND 10 / x > 0$$,
+    'one condition', 'SELECT k FROM far_kinds JOIN two_keys USING (k) WHERE x + 1 > 1',
+    'a table that is stopped early', 'SELECT k FROM far_kinds JOIN two_keys USING (k) LIMIT 2');
+
 -- Each scan of a join sends its own keys. The same keys need no new cursor.
 SELECT * FROM sent_each(
     'other keys each time', 'SELECT i, (SELECT sum(n) FROM far JOIN dim USING (k) WHERE dim.j = i) FROM generate_series(0, 4) i',

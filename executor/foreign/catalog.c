@@ -31,8 +31,9 @@
  * pattern also finds the outputs of its subqueries, which can only make the answer no. So does a
  * query in which it finds nothing.
  *
- * A condition may also change the order of a view's joins, and so the rows that its expressions
- * meet. So a view of several relations must join tables, and do no more than compare their columns.
+ * A condition may also change a view's indexes or the order of its joins, and so the rows that its
+ * expressions meet. So it may do no more than compare columns, and if it reads several relations,
+ * none may be a view that goes unexamined.
  */
 #define COMES_FROM_TABLES                                                                          \
 	"WITH RECURSIVE origin(rel, col) AS ("                                                         \
@@ -42,10 +43,10 @@
 	"UNION ALL SELECT m[1]::oid, m[2]::int2 FROM pg_rewrite r LEFT JOIN LATERAL regexp_matches("   \
 	"ev_action::text, ':resno ' || col || ' :resname (?!<> )(?:[^ ]|[[.backslash.]] )+ "           \
 	":ressortgroupref [0-9]+ :resorigtbl ([0-9]+) :resorigcol (-?[0-9]+)', 'g') m "                \
-	"ON ev_action::text !~ 'RANGETBLREF.*RANGETBLREF' "                                            \
-	"OR ev_action::text !~ 'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )' AND NOT EXISTS ("       \
+	"ON ev_action::text !~ 'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )' "                       \
+	"AND (ev_action::text !~ 'RANGETBLREF.*RANGETBLREF' OR NOT EXISTS ("                           \
 	"SELECT 1 FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND objid = r.oid "            \
-	"AND refobjid <> rel AND (SELECT relkind FROM pg_class WHERE oid = refobjid) = 'v') "          \
+	"AND refobjid <> rel AND (SELECT relkind FROM pg_class WHERE oid = refobjid) = 'v')) "         \
 	"WHERE ev_class = rel AND ev_type = '1' "                                                      \
 	"AND (SELECT relkind FROM pg_class WHERE oid = rel) = 'v') below) "                            \
 	"SELECT 1 FROM origin HAVING bool_and(coalesce("                                               \
@@ -66,7 +67,7 @@
 
 /* Returns the rows, each as a list of strings. None may have a NULL. */
 static List *
-ask(const ForeignScanState *about, char *sql, int width)
+ask(const ForeignScanState *about, char *sql, AttrNumber width)
 {
 	ForeignScan *plan = copyObject((ForeignScan *) about->ss.ps.plan);
 	List *columns = NIL;
@@ -148,8 +149,9 @@ ask_origin(const BltRemoteColumn *column)
 	const char *literal = quote_literal_cstr(table);
 
 	return ask(column->scan, psprintf(IS_LONE_TABLE, literal, table), 1) != NIL ||
-		   ask(column->scan, psprintf(COMES_FROM_TABLES, literal, quote_literal_cstr(names.column)),
-			   1) != NIL;
+		   (!column->needs_lone_table &&
+			ask(column->scan,
+				psprintf(COMES_FROM_TABLES, literal, quote_literal_cstr(names.column)), 1) != NIL);
 }
 
 bool

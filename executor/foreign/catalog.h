@@ -10,6 +10,7 @@ typedef struct BltRemoteColumn
 	ForeignScanState *scan;
 	AttrNumber number;
 	Oid type; /* in which its keys are sent */
+	bool needs_lone_table;
 
 	bool has_asked_origin;
 	bool is_stored;
@@ -26,8 +27,8 @@ typedef struct BltSampledValue
 } BltSampledValue;
 
 /*
- * Does the column come from tables as it is, so that no condition on it can fail? This locks the
- * relation over there, so the scan must be one that runs.
+ * Does the column come from tables as it is, so that no condition on it can add an error? This
+ * locks the relation over there, so the scan must be one that runs.
  */
 extern bool blt_remote_column_is_stored(BltRemoteColumn *column);
 

@@ -149,8 +149,8 @@ decide(SendingScan *scan)
 }
 
 /*
- * A view may compute the key with an expression that fails on rows which the view removes, and the
- * other server may test our conditions first.
+ * A view may have an expression that fails on rows which the view removes, and with our conditions
+ * the other server may compute it first.
  */
 static void
 withhold_computed_keys(SendingScan *scan)
@@ -468,8 +468,9 @@ blt_begin_sent_placements(PlanState *join, const BltRuntimeFilter *filter)
 		sender = palloc0(sizeof(Sender));
 		blt_placement_begin(&sender->placement, lfirst(cell), (ScanState *) node);
 		sender->column = palloc(sizeof(BltRemoteColumn));
-		*sender->column = (BltRemoteColumn){(ForeignScanState *) node,
-											sender->placement.key.parts->column, plan.sending.type};
+		*sender->column =
+			(BltRemoteColumn){(ForeignScanState *) node, sender->placement.key.parts->column,
+							  plan.sending.type, plan.sending.needs_lone_table};
 		scan_of(node)->senders = lappend(scan_of(node)->senders, sender);
 		placements = lappend(placements, &sender->placement);
 	}

@@ -22,6 +22,7 @@ typedef struct BltSending
 
 	/* The other server reads the keys as this type. If it is InvalidOid, none are sent. */
 	Oid type;
+	bool needs_lone_table; /* none go to a view or a partitioned table */
 	bool has_range;
 	Oid bloom_output; /* the output function of bloom, or InvalidOid if no such filter may go */
 

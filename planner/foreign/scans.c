@@ -10,9 +10,11 @@
 #include "catalog/pg_type.h"
 #include "foreign/fdwapi.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/hsearch.h"
 #include "utils/syscache.h"
 
+#include "planner/failures.h"
 #include "planner/foreign/servers.h"
 
 typedef struct NotingRoutine
@@ -133,12 +135,22 @@ blt_find_sending(BltForeignScans *scans, BltPlacement *placement)
 {
 	const Note *note = find_note(scans, *placement->node);
 	BltSending *sending = &placement->sending;
+	List *remote_conditions = note->scan->fdw_recheck_quals;
 
 	if (!scans->has_sought_bloom)
 		scans->bloom = blt_find_bloom_objects();
 	scans->has_sought_bloom = true;
 	*sending = (BltSending){.node_id = note->scan->scan.plan.plan_node_id,
 							.fetch_size = blt_fetch_size(note->table)};
+
+	/*
+	 * With keys the other server may use another index, and so test a condition that can fail
+	 * before the one that guarded it. A table's only condition has no guard.
+	 */
+	sending->needs_lone_table = blt_may_fail((Node *) remote_conditions);
+	if (sending->needs_lone_table &&
+		(list_length(remote_conditions) > 1 || is_orclause(linitial(remote_conditions))))
+		return;
 	blt_find_sent_forms(&placement->key, &scans->bloom, sending);
 	if (OidIsValid(sending->bloom_output) &&
 		plan_again(note, conditions_of(note, scans, placement)) == NULL)

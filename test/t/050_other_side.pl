@@ -158,6 +158,7 @@ joins_ok(
 	filler      => 'n',
 	keys        => '-1, 500',
 	rows        => '-1, 500, 123456',
+	view        => 'TABLE stored; DROP VIEW far; CREATE MATERIALIZED VIEW far AS TABLE stored',
 	query       => 'SELECT count(*) FROM <T> t JOIN <K> USING (k) WHERE abs(abs(abs(abs(abs(t.k))))) < 1000');
 joins_ok(
 	"a rounded $_", %rounded,
@@ -233,12 +234,13 @@ joins_ok(
 	view    => 'SELECT k FROM stored ORDER BY k LIMIT 161',
 	keys    => '400, 500',
 	rows    => '400, 500',
-	matches => 1);
+	matches => 1,
+	sent    => '- - - -');
 
 # The other server tests the cheapest condition first, and a table's before a join's.
 my %casts = (%numbers, stored_type => 'text', keys => '400', rows => "'400', 'none'", matches => 1, sent => '- - - -');
 my $guarded = q{SELECT k::bigint FROM stored WHERE lower(upper(lower(upper(lower(upper(lower(k))))))) <> 'none'};
-joins_ok('a view that casts the rows that it keeps', %casts, view => $guarded);
+joins_ok('a view that casts only the rows that it keeps', %casts, view => $guarded);
 joins_ok('a view of such a view', %casts, view => "$guarded; ALTER VIEW far RENAME TO lower; CREATE VIEW far AS TABLE lower");
 joins_ok('a union with such a view', %casts, view => "SELECT 0::bigint AS k UNION ALL $guarded");
 joins_ok(
