@@ -21,10 +21,15 @@
 
 #define FETCH_SIZE 1000
 
-/* The subquery takes the lock, so that no view can take the table's place before it is scanned. */
-#define IS_LONE_TABLE                                                                              \
-	"SELECT 1 FROM pg_class WHERE oid = %s::regclass AND relkind IN ('r', 'm') "                   \
-	"AND NOT relhassubclass AND NOT EXISTS (SELECT 1 FROM %s WHERE false)"
+/* A stored query that matches this does more than compare columns. */
+#define COMPUTES "'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )'"
+
+/* The last subquery takes the lock, so that no view can take a table's place before the scan. */
+#define KIND_OF_RELATION                                                                           \
+	"SELECT CASE WHEN relkind IN ('r', 'm') AND NOT relhassubclass THEN 'table' "                  \
+	"WHEN (SELECT ev_action::text ~ " COMPUTES " FROM pg_rewrite "                                 \
+	"WHERE ev_class = c.oid AND rulename = '_RETURN') THEN 'computes' ELSE 'other' END "           \
+	"FROM pg_class c WHERE oid = %s::regclass AND NOT EXISTS (SELECT 1 FROM %s WHERE false)"
 
 /*
  * A view's stored query has the origin of each output that is a plain column, and else 0. The
@@ -43,7 +48,7 @@
 	"UNION ALL SELECT m[1]::oid, m[2]::int2 FROM pg_rewrite r LEFT JOIN LATERAL regexp_matches("   \
 	"ev_action::text, ':resno ' || col || ' :resname (?!<> )(?:[^ ]|[[.backslash.]] )+ "           \
 	":ressortgroupref [0-9]+ :resorigtbl ([0-9]+) :resorigcol (-?[0-9]+)', 'g') m "                \
-	"ON ev_action::text !~ 'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )' "                       \
+	"ON ev_action::text !~ " COMPUTES " "                                                          \
 	"AND (ev_action::text !~ 'RANGETBLREF.*RANGETBLREF' OR NOT EXISTS ("                           \
 	"SELECT 1 FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND objid = r.oid "            \
 	"AND refobjid <> rel AND (SELECT relkind FROM pg_class WHERE oid = refobjid) = 'v')) "         \
@@ -140,18 +145,24 @@ remote_names(const BltRemoteColumn *column)
 				  get_attname(id, column->number, false))};
 }
 
-/* Most relations are plain tables, for which the first question is much the quicker. */
+/* The first question settles most cases, and is much the quicker. */
 static bool
 ask_origin(const BltRemoteColumn *column)
 {
 	const Names names = remote_names(column);
 	const char *table = quote_qualified_identifier(names.schema, names.table);
 	const char *literal = quote_literal_cstr(table);
+	List *rows = ask(column->scan, psprintf(KIND_OF_RELATION, literal, table), 1);
+	const char *kind;
 
-	return ask(column->scan, psprintf(IS_LONE_TABLE, literal, table), 1) != NIL ||
-		   (!column->needs_lone_table &&
-			ask(column->scan,
-				psprintf(COMES_FROM_TABLES, literal, quote_literal_cstr(names.column)), 1) != NIL);
+	/* The relation may be newer than the transaction's snapshot. */
+	if (rows == NIL)
+		return false;
+	kind = linitial(linitial(rows));
+	if (strcmp(kind, "other") != 0 || column->needs_lone_table)
+		return strcmp(kind, "table") == 0;
+	return ask(column->scan, psprintf(COMES_FROM_TABLES, literal, quote_literal_cstr(names.column)),
+			   1) != NIL;
 }
 
 bool
