@@ -97,7 +97,7 @@ static bool
 rules_out_scan(BltPlacementState *placement, const EState *executor)
 {
 	return placement->keys->keys == 0 ||
-		   (placement->plan.partitions != NIL &&
+		   (placement->plan.partitions != NIL && blt_may_remove_by_values(placement, false) &&
 			blt_keys_rule_out_partition(placement->known, placement->key.parts,
 										placement->plan.partitions, executor));
 }
