@@ -37,5 +37,24 @@ DELETE FROM parquet_catalog WHERE file IN ('file 3', 'file 19');
 TABLE answers;
 INSERT INTO parquet_catalog VALUES ('new', 0, 'other', bloom_empty()), ('file 4', 0, 'id', bloom_empty()), ('file 4', 1, 'id', NULL);
 TABLE answers;
+
+-- One statement may delete a row and insert it again. The limit makes the insert end first.
+WITH old AS (DELETE FROM parquet_catalog WHERE file = 'file 5' RETURNING *)
+INSERT INTO parquet_catalog SELECT file, row_group, column_name, filter FROM old LIMIT 8;
+TABLE answers;
+
+-- A subscriber gets changes to the catalog, and perhaps those to its list of columns too.
+SET session_replication_role = replica;
+INSERT INTO parquet_catalog VALUES ('copied', 0, 'trace', NULL), ('copied', 1, 'trace', NULL), ('copied', 1, 'id', NULL);
+TABLE answers;
+INSERT INTO parquet_columns VALUES ('copied', 0, '{trace}');
+DELETE FROM parquet_catalog WHERE file = 'file 7' AND column_name = 'id' OR file = 'file 8';
+UPDATE parquet_catalog SET column_name = 'other' WHERE file = 'file 9' AND column_name = 'id';
+TABLE answers;
 TRUNCATE parquet_catalog;
+TABLE answers;
+RESET session_replication_role;
+
+INSERT INTO parquet_catalog VALUES ('new', 0, 'other', NULL);
+TRUNCATE parquet_catalog, parquet_columns;
 TABLE answers;

@@ -29,22 +29,28 @@ CREATE TABLE parquet_columns (
 );
 CREATE INDEX ON parquet_columns (list);
 
+-- The catalog is asked whether a row is really gone, since a statement that deletes a row and inserts it
+-- again may fire its triggers in either order.
 CREATE FUNCTION parquet_catalog_changed() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
 	IF TG_OP = 'TRUNCATE' THEN
-		TRUNCATE parquet_columns;
+		DELETE FROM parquet_columns;
 	END IF;
 	IF TG_OP IN ('DELETE', 'UPDATE') THEN
 		UPDATE parquet_columns c SET names = ARRAY(SELECT unnest(c.names) EXCEPT SELECT unnest(g.names) ORDER BY 1)
-		FROM (SELECT file, row_group, array_agg(column_name) AS names FROM gone GROUP BY 1, 2) g
+		FROM (SELECT file, row_group, array_agg(column_name) AS names
+		      FROM gone WHERE NOT EXISTS (SELECT FROM parquet_catalog k WHERE (k.column_name, k.file, k.row_group) =
+		                                  (gone.column_name, gone.file, gone.row_group) OFFSET 0)
+		      GROUP BY 1, 2) g
 		WHERE (c.file, c.row_group) = (g.file, g.row_group);
 		DELETE FROM parquet_columns WHERE list = hash_array_extended('{}'::text[], 0) AND names = '{}';
 	END IF;
 	IF TG_OP IN ('INSERT', 'UPDATE') THEN
 		INSERT INTO parquet_columns AS c
-		SELECT file, row_group, array_agg(column_name ORDER BY column_name) FROM added GROUP BY 1, 2
-		ON CONFLICT (file, row_group) DO UPDATE SET names = ARRAY(SELECT unnest(c.names || excluded.names) ORDER BY 1);
+		SELECT file, row_group, array_agg(column_name ORDER BY column_name) FROM added GROUP BY 1, 2 ORDER BY 1, 2
+		ON CONFLICT (file, row_group) DO UPDATE
+		SET names = ARRAY(SELECT DISTINCT unnest(c.names || excluded.names) ORDER BY 1);
 	END IF;
 	RETURN NULL;
 END $$;
@@ -56,6 +62,35 @@ CREATE TRIGGER updated AFTER UPDATE ON parquet_catalog REFERENCING OLD TABLE AS 
 CREATE TRIGGER deleted AFTER DELETE ON parquet_catalog REFERENCING OLD TABLE AS gone
 	EXECUTE FUNCTION parquet_catalog_changed();
 CREATE TRIGGER truncated AFTER TRUNCATE ON parquet_catalog EXECUTE FUNCTION parquet_catalog_changed();
+
+-- Logical replication fires only row triggers, so this does the same for one row.
+CREATE FUNCTION parquet_catalog_replicated() RETURNS trigger
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+	IF TG_OP <> 'INSERT' AND NOT EXISTS (SELECT FROM parquet_catalog WHERE (column_name, file, row_group) =
+	                                     (OLD.column_name, OLD.file, OLD.row_group)) THEN
+		UPDATE parquet_columns SET names = array_remove(names, OLD.column_name)
+		WHERE (file, row_group) = (OLD.file, OLD.row_group);
+		DELETE FROM parquet_columns WHERE (file, row_group) = (OLD.file, OLD.row_group) AND names = '{}';
+	END IF;
+	IF TG_OP <> 'DELETE' THEN
+		INSERT INTO parquet_columns AS c VALUES (NEW.file, NEW.row_group, ARRAY[NEW.column_name])
+		ON CONFLICT (file, row_group) DO UPDATE
+		SET names = ARRAY(SELECT DISTINCT unnest(c.names || excluded.names) ORDER BY 1);
+	END IF;
+	RETURN NULL;
+END $$;
+
+CREATE TRIGGER replicated AFTER INSERT OR UPDATE OR DELETE ON parquet_catalog
+	FOR EACH ROW EXECUTE FUNCTION parquet_catalog_replicated();
+ALTER TABLE parquet_catalog ENABLE REPLICA TRIGGER replicated, ENABLE ALWAYS TRIGGER truncated;
+
+-- Only those triggers write parquet_columns. Rows from a publisher, or from a dump of data alone, would
+-- collide with theirs, and are passed over.
+CREATE FUNCTION parquet_columns_unchanged() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$;
+CREATE TRIGGER derived BEFORE INSERT OR UPDATE OR DELETE ON parquet_columns
+	FOR EACH ROW WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION parquet_columns_unchanged();
+ALTER TABLE parquet_columns ENABLE ALWAYS TRIGGER derived;
 
 -- COPY the output of examples/programs/parquet_list_filters.py here.
 CREATE TABLE parquet_listing (
