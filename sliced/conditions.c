@@ -4,7 +4,8 @@
  * A scan gets only a Datum, but an array carries the type of its elements. And since the new qual
  * does not imply the old, the planner keeps that among the table's other conditions, in the order
  * of their costs. So a filter that cannot take the key raises its error just where it would in a
- * sequential scan, and not in a recheck that comes before them all.
+ * sequential scan. A bitmap's recheck comes before them all, so it gets the new qual too, which
+ * raises none.
  *
  * A support function could do this for one key, but the planner asks none about ANY, nor about an
  * operator that is in the class, as ANY needs. The cost estimate is the one callback that sees
@@ -80,6 +81,24 @@ blt_sliced_quals_for_call(const SupportRequestIndexCondition *request, Expr *fil
 	return qual != NULL ? list_make1(qual) : NIL;
 }
 
+/*
+ * A recheck meets rows that a partial index lacks, and for which its expression may fail. So the
+ * predicate is then tested first. IS TRUE keeps the two together as one clause.
+ */
+static RestrictInfo *
+recheck_for(PlannerInfo *root, const IndexOptInfo *index, RestrictInfo *qual)
+{
+	BooleanTest *test;
+
+	if (index->indexprs == NIL || index->indpred == NIL)
+		return qual;
+	test = makeNode(BooleanTest);
+	test->arg = make_andclause(lappend(list_copy(index->indpred), qual->clause));
+	test->booltesttype = IS_TRUE;
+	test->location = -1;
+	return make_simple_restrictinfo(root, (Expr *) test);
+}
+
 /* Other paths may share the clauses and their list, so these are replaced and not changed. */
 void
 blt_sliced_rewrite_conditions(PlannerInfo *root, IndexPath *path)
@@ -104,6 +123,7 @@ blt_sliced_rewrite_conditions(PlannerInfo *root, IndexPath *path)
 			clause->indexquals = list_make1(make_simple_restrictinfo(root, qual));
 			clause->lossy = true;
 		}
+		clause->rinfo = recheck_for(root, path->indexinfo, linitial(clause->indexquals));
 		clauses = lappend(clauses, clause);
 	}
 	path->indexclauses = clauses;

@@ -88,15 +88,20 @@ hashes_for_group(Lookup *lookup, BltPart *part)
 	return blt_key_set_add(lookup->keys, &family);
 }
 
+/* As ANY does for one filter, this tries no more keys once every column has passed. */
 static void
 probe_group(Lookup *lookup, BltPart *part, const BltKeyHashes *keys)
 {
+	const uint32 width = part->group.matrix.width;
+	uint32 passed = 0; /* all the columns before this one are hits */
 	bool has_hits = false;
 
-	for (size_t i = 0; i < keys->count; i++)
+	for (size_t i = 0; i < keys->count && passed < width; i++)
 	{
 		has_hits |= blt_matrix_probe(&part->group.matrix, read_matrix, part, keys->hashes[i],
 									 lookup->hits, lookup->scratch);
+		while (passed < width && (lookup->hits[passed / 8] >> passed % 8 & 1) != 0)
+			passed++;
 		if (i % KEYS_PER_LOCK == KEYS_PER_LOCK - 1)
 			blt_stream_release(&part->reader);
 	}

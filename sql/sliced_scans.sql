@@ -58,6 +58,9 @@ family = 'none' AND f @> ROW(point '1,1')
 family = 'null' AND f @> point '1,1'
 f @@> ARRAY[7]$$, E'\n')) test WHERE test <> '';
 
+-- The keys of one call site may change from row to row.
+SELECT count(*) FILTER (WHERE f @@> ARRAY[n / 2 * 2]) AS even FROM mixed WHERE family = 'number';
+
 -- A parameter of a generic plan, and a bitmap that has become lossy or is built in parallel.
 SET plan_cache_mode = force_generic_plan;
 PREPARE lookup (text) AS SELECT n, family FROM mixed WHERE family IN ('number', 'text') AND f @> $1 ORDER BY 2;
@@ -71,6 +74,7 @@ INSERT INTO wide SELECT n, family, f FROM mixed, generate_series(1, 60) WHERE fa
 CREATE INDEX ON wide USING bloomtype_sliced (f);
 SET work_mem = '64kB';
 SELECT * FROM compare($$SELECT n FROM wide WHERE family = 'number' AND f @> 7 AND f @> ANY (ARRAY[7, 8])$$);
+SELECT * FROM compare($$SELECT n FROM wide WHERE family = 'number' AND (f @> ANY (ints(1, 80)) OR bloom_contains(f, 8))$$);
 RESET work_mem;
 BEGIN;
 SET LOCAL max_parallel_workers_per_gather = 1;
@@ -80,6 +84,13 @@ SET LOCAL enable_seqscan = off;
 SET LOCAL parallel_leader_participation = off;
 SELECT count(*) FROM wide WHERE family = 'text' AND f @> 'k7';
 COMMIT;
+
+-- A filter that is too large to be copied is rechecked, and that raises no error either.
+INSERT INTO mixed VALUES (0, 'text', bloom_build(ARRAY['k0'], 0.01, 4000000)), (0, 'number', bloom_build(ARRAY[8], 0.01, 4000000));
+SELECT test, (compare('SELECT n FROM mixed WHERE ' || test)).* FROM unnest(ARRAY[
+	$$family = 'number' AND f @> 7$$, $$family = 'number' AND (f @> 7 OR f @> ANY (ARRAY[8, 9]))$$,
+	$$(family = 'number' AND f @> 8) OR (family = 'text' AND f @> 'k0')$$, 'f @> 7 OR f @> 8']) test;
+DELETE FROM mixed WHERE n = 0;
 
 -- Partitioned, unlogged, partial and expression indexes, and a domain over bloom.
 CREATE DOMAIN summary AS bloom;
@@ -95,6 +106,23 @@ CREATE TABLE tagged AS SELECT n, ints(n, n + 4) AS tags FROM generate_series(1, 
 CREATE INDEX CONCURRENTLY tagged_index ON tagged USING bloomtype_sliced (bloom_build(tags, 1e-6)) WHERE n > 100;
 SELECT * FROM compare('SELECT n FROM tagged WHERE n > 100 AND bloom_build(tags, 1e-6) @> 103');
 SELECT entries, bloomtype_index_check('tagged_index') FROM bloomtype_index_info('tagged_index');
+
+-- A lossy page has rows outside a partial index, for which its expression may fail.
+CREATE TABLE shares WITH (fillfactor = 10) AS
+SELECT n % 2 AS parts, repeat('x', 300) AS pad FROM generate_series(1, 4000) n;
+CREATE INDEX ON shares USING bloomtype_sliced (bloom_build(ARRAY[7 / parts])) WHERE parts > 0;
+SET work_mem = '64kB';
+SELECT * FROM compare('SELECT parts FROM shares WHERE parts > 0 AND bloom_build(ARRAY[7 / parts]) @> 7');
+RESET work_mem;
+
+-- A filter that has passed is probed for no more keys, so this reads few of the index's pages.
+CREATE TABLE full_filter AS SELECT bloom_build(ints(1, 2000), 0.01, 500000) AS f;
+CREATE INDEX full_index ON full_filter USING bloomtype_sliced (f);
+BEGIN;
+SELECT pg_stat_get_xact_blocks_fetched('full_index'::regclass) AS before \gset
+SELECT * FROM compare('SELECT 1 FROM full_filter WHERE f @> ANY (ints(1, 2000))');
+SELECT pg_stat_get_xact_blocks_fetched('full_index'::regclass) - :before BETWEEN 1 AND 20 AS reads_few_pages;
+COMMIT;
 
 -- What the access method cannot do is refused.
 CREATE INDEX ON mixed USING bloomtype_sliced (n);
