@@ -10,7 +10,8 @@ typedef struct BltRowKey
 {
 	Relation index;
 	IndexInfo *info;
-	EState *state; /* for expressions, and the memory of the row at hand */
+	EState *state;		  /* for expressions, and the memory of the row at hand */
+	ExprState *predicate; /* NULL unless the index is partial */
 	struct IndexFetchTableData *fetch;
 	TupleTableSlot *slot;
 	FmgrInfo *equality; /* of each column; set up at the first comparison */
@@ -24,8 +25,9 @@ extern void blt_row_key_free(BltRowKey *key);
 
 /*
  * Reads the key of the row that an entry with this TID leads to, or returns false if the snapshot
- * sees none. In that case *all_dead, unless NULL, says whether no snapshot does. The row's page
- * stays pinned, which keeps the row from being pruned, until the next read or blt_row_key_release.
+ * sees none that belongs in the index. In that case *all_dead, unless NULL, says whether no
+ * snapshot sees any. The row's page stays pinned, which keeps the row from being pruned, until the
+ * next read or blt_row_key_release.
  */
 extern bool blt_row_key_read(BltRowKey *key, uint64 tid, Snapshot snapshot, bool *all_dead);
 extern void blt_row_key_release(BltRowKey *key);

@@ -14,12 +14,22 @@ setup
 	DO $$ BEGIN EXECUTE format('CREATE UNIQUE INDEX t_key ON t USING %s (k)', method()); END $$;
 	CREATE INDEX ON t (gate(other));
 	INSERT INTO t VALUES (1, 0, 'old');
+
+	CREATE TABLE lists (k text[], note char(1000), active boolean) WITH (fillfactor = 10, autovacuum_enabled = off);
+	ALTER TABLE lists ALTER k SET STORAGE EXTERNAL;
+	CREATE FUNCTION gated(note text) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS $$
+	BEGIN
+		IF note = 'gate' THEN PERFORM pg_advisory_lock_shared(7), pg_advisory_unlock_shared(7); END IF;
+		RETURN true;
+	END $$;
+	DO $$ BEGIN EXECUTE format('CREATE UNIQUE INDEX ON lists USING %s (gated(note), k) WHERE active', method()); END $$;
+	INSERT INTO lists VALUES (ARRAY[['x']], 'gate', true), (ARRAY['x'], 'deleted', true);
 }
 
 teardown
 {
-	DROP TABLE t;
-	DROP FUNCTION method, gate;
+	DROP TABLE t, lists;
+	DROP FUNCTION method, gate, gated;
 }
 
 session a
@@ -37,6 +47,8 @@ step a_inserts_3 { INSERT INTO t VALUES (3, 0, 'a'); }
 step a_deletes { DELETE FROM t WHERE k = 1; }
 step a_updates { UPDATE t SET note = 'a' WHERE k = 1; }
 step a_upserts_slowly { INSERT INTO t VALUES (2, 7, 'a') ON CONFLICT (k) DO NOTHING; }
+step a_inserts_wide { INSERT INTO lists VALUES (ARRAY[repeat('x', 3000)], 'gate', true); }
+step a_deletes_x { DELETE FROM lists WHERE note = 'deleted'; }
 step a_commits { COMMIT; }
 step a_aborts { ROLLBACK; }
 
@@ -49,11 +61,16 @@ step b_inserts_1 { INSERT INTO t VALUES (1, 0, 'b'); }
 step b_inserts_3 { INSERT INTO t VALUES (3, 0, 'b'); }
 step b_ignores { INSERT INTO t VALUES (2, 0, 'b') ON CONFLICT (k) DO NOTHING; }
 step b_upserts { INSERT INTO t VALUES (2, 0, 'b') ON CONFLICT (k) DO UPDATE SET note = t.note || ', b'; }
+step b_inserts_wide { INSERT INTO lists VALUES (ARRAY[repeat('x', 3000)], 'b', true); }
+step b_inserts_x { INSERT INTO lists VALUES (ARRAY['x'], 'b', true); }
 step b_commits { COMMIT; }
 
 session c
 step c_shuts_gate { SELECT pg_advisory_lock(7); }
 step c_opens_gate { SELECT pg_advisory_unlock(7); }
+step c_vacuums { VACUUM (INDEX_CLEANUP ON, TRUNCATE OFF) lists; }
+step c_inserts_inactive { INSERT INTO lists VALUES (ARRAY['x'], 'c', false); }
+step lists { SELECT note::text, active FROM lists ORDER BY 1; }
 step rows { SELECT k, note FROM t ORDER BY k; }
 
 permutation version
@@ -83,3 +100,11 @@ permutation b_repeatable a_inserts b_upserts b_commits rows
 # Whoever has looked for the key first gets 40001, not 23505. Write skew is caught too.
 permutation a_serializable b_serializable a_inserts b_inserts a_commits b_commits rows
 permutation a_serializable b_seeks_3 a_inserts_3 b_inserts a_commits b_commits rows
+
+# The gate stops a check as it reads another row, which a B-tree never does. Meanwhile that row is
+# taken back, and its TOAST data goes.
+permutation a_begins a_inserts_wide c_shuts_gate b_inserts_wide a_aborts c_vacuums c_opens_gate lists
+
+# The arrays {{x}} and {x} share their hash. While the check reads the first, the second's slot goes
+# to a row that has the key, and is not in the index.
+permutation a_deletes_x c_shuts_gate b_inserts_x c_vacuums c_inserts_inactive c_opens_gate lists
