@@ -152,6 +152,15 @@ clean_run(Vacuum *vacuum)
 	return removed;
 }
 
+static int
+entries_per_row(Relation index)
+{
+	BltLayout layout = blt_meta_layout(index);
+
+	return (layout != BLT_LAYOUT_KEY ? IndexRelationGetNumberOfKeyAttributes(index) : 0) +
+		   (layout != BLT_LAYOUT_COLUMNS);
+}
+
 /*
  * Fills in the index's size for pg_class. An array has any number of entries, so for an index on
  * one the number of tuples is only a bound on its rows.
@@ -164,8 +173,7 @@ report_size(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
 	blt_view_init(&view, info->index);
 	blt_view_refresh(&view);
 	stats->num_pages = RelationGetNumberOfBlocks(info->index);
-	stats->num_index_tuples =
-		(double) blt_view_entries(&view) / IndexRelationGetNumberOfKeyAttributes(info->index);
+	stats->num_index_tuples = (double) blt_view_entries(&view) / entries_per_row(info->index);
 	if (!info->estimated_count)
 		stats->num_index_tuples = Min(stats->num_index_tuples, info->num_heap_tuples);
 }

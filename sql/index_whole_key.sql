@@ -89,3 +89,10 @@ COMMIT;
 CREATE TEMP TABLE once (a integer, b integer, EXCLUDE USING bloomtype (a WITH =, b WITH =) WITH (each_column = off));
 INSERT INTO once SELECT i % 50, i / 50 FROM generate_series(1, 2500) i;
 INSERT INTO once VALUES (3, 4);
+
+-- VACUUM counts an index's rows, however many entries each has.
+CREATE TABLE counted AS SELECT i AS a, i AS b FROM generate_series(1, 600) i;
+CREATE INDEX counted_both ON counted USING bloomtype (a, b) WHERE a <= 300;
+CREATE INDEX counted_key ON counted USING bloomtype (a, b) WITH (each_column = off) WHERE a <= 300;
+VACUUM (DISABLE_PAGE_SKIPPING) counted;
+SELECT relname, reltuples FROM pg_class WHERE relname IN ('counted_both', 'counted_key') ORDER BY 1;
