@@ -1,5 +1,6 @@
 -- A scan below a join tests its own simple conditions a page at a time.
 \i test/sql/runtime_helpers.sql
+SET client_min_messages = warning;
 CREATE COLLATION any_case (provider = icu, locale = '@colStrength=secondary', deterministic = false);
 
 -- Every column has NULLs. Some values are toasted, one column is dropped, and one is added later.

@@ -6,8 +6,9 @@ CREATE VIEW members AS
 SELECT classid::regclass::text AS catalog, classid, objid AS oid
 FROM pg_depend
 WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'bloomtype')
-  -- Array types are members only from PostgreSQL 17 on.
-  AND (classid, objid) NOT IN (SELECT tableoid, typarray FROM pg_type);
+  -- Array types, and the row types of views, are members only from PostgreSQL 17 on.
+  AND (classid, objid) NOT IN (SELECT tableoid, typarray FROM pg_type)
+  AND (classid, objid) NOT IN (SELECT tableoid, oid FROM pg_type WHERE typrelid <> 0);
 
 CREATE VIEW surface (line) AS
 SELECT format('%s %s(%s) RETURNS %s %s', CASE prokind WHEN 'a' THEN 'aggregate' ELSE 'function' END,
