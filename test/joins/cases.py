@@ -260,6 +260,8 @@ def make_case(number, tables, version, least_memory):
         statement = locking(grammar, size - 1, target)
     elif foreign.is_wanted and grammar.chance(0.3):
         statement = foreign.star(grammar)
+    elif not foreign.is_wanted and number % 32 == 7:
+        statement, modes = grammar.joined_cte(size), [FORCED, FORCED_CHANGES]
     else:
         statement = grammar.select(size)
     if modes == [FORCED] and (

@@ -344,6 +344,19 @@ class Grammar:
         how = self.one_of("", "MATERIALIZED", "NOT MATERIALIZED")
         return self.using("CTE", f"WITH {name} AS {how} ({body}) {readers}")
 
+    def joined_cte(self, size):
+        """Each reader of the CTE joins it on one column, so that it may get a filter of its own."""
+        name, body = self.alias(), self.subquery(max(size - 1, 1))
+        readers = []
+        for _ in range(self.random.randint(1, 3)):
+            reader, keys = self.derived(name), self.named_table("few")
+            readers.append(
+                f"SELECT {', '.join(self.outputs(reader))} FROM {reader.sql}"
+                f" {self.pick((6, 'JOIN'), (1, 'RIGHT JOIN'), (1, 'LEFT JOIN'))} {keys.sql}"
+                f" ON {reader.keys[0]} = {keys.keys[0]} AND {self.restriction(keys)}")
+        return self.using(
+            "CTE", f"WITH {name} (a, b, k) AS MATERIALIZED ({body}) {' UNION ALL '.join(readers)}")
+
     def recursive(self, size):
         name, start = self.alias(), self.named_table("few")
         step, table = self.derived(name), self.source(1)

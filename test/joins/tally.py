@@ -15,6 +15,7 @@ PLAN_FEATURES = {
     "access that differs among loops", "access by bitmap in parallel", "access by index",
     "sent keys", "sent range", "sent Bloom", "filter sent again", "foreign scan started again",
     "foreign scan that fetched nothing", "filter sent asynchronously",
+    "filter in a scan's own bitmap", "filter of outer rows", "filter of a CTE",
 }
 
 # Each of these must lie in wait in a case that has a filter, and that succeeds without filters.
