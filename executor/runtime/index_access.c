@@ -25,6 +25,9 @@
 /* The first lookups are spread over all the keys, whose rows are often skewed along their order. */
 #define SAMPLE_KEYS 16
 
+/* The lookups may gain nothing over a scan's own bitmap, so its pages are priced as cached ones. */
+#define OWN_VISIT_SHARE 0.5
+
 #define TIDS_AT_ONCE 256
 
 /*
@@ -133,10 +136,13 @@ cost_of_buffers(const BltAccessCosts *costs)
 		   costs->read * (double) (pgBufferUsage.shared_blks_read + pgBufferUsage.local_blks_read);
 }
 
-/* Returns the number of TIDs that it has put in the bitmap, or -1 if it has given up. */
+/*
+ * Returns the number of TIDs that it has put in the bitmap, or -1 if it has given up. "tid_cost" is
+ * charged for each.
+ */
 static int64
 look_up_all(BltIndexLookup *lookup, const BltPlacementState *placement, const Datum *values,
-			int count, double budget, TIDBitmap *bitmap)
+			int count, double budget, double tid_cost, TIDBitmap *bitmap)
 {
 	const BltAccessCosts *costs = &placement->plan.access_costs;
 	const double before = cost_of_buffers(costs);
@@ -154,11 +160,11 @@ look_up_all(BltIndexLookup *lookup, const BltPlacementState *placement, const Da
 				continue;
 			found =
 				look_up(lookup, &placement->plan, values + (size_t) i * placement->key.part_count,
-						budget / costs->tid, bitmap);
+						budget / tid_cost, bitmap);
 			if (found < 0)
 				return -1;
 			tids += found;
-			spent = costs->lookup * (double) ++done + costs->tid * (double) tids +
+			spent = costs->lookup * (double) ++done + tid_cost * (double) tids +
 					cost_of_buffers(costs) - before;
 
 			/*
@@ -202,7 +208,11 @@ try_index(BltIndexAccess *access, BltPlacementState *placement, BltIndexLookup *
 
 	/* A scan has two bitmaps while it ANDs them. */
 	bitmap = tbm_create(work_mem * 512L, NULL);
-	tids = look_up_all(lookup, placement, values, count, budget, bitmap);
+
+	/* A tenant's keys mostly lead to that tenant's rows, and each such row is one that is not
+	 * saved. */
+	tids = look_up_all(lookup, placement, values, count, budget,
+					   plan->access_costs.tid + access->own_row_cost, bitmap);
 	if (tids < 0)
 	{
 		tbm_free(bitmap);
@@ -233,7 +243,8 @@ cost_of_rest(BltIndexAccess *access, const BltPageScan *scan, const BltAccessCos
 	if (access->is_bitmap_unmeasured)
 	{
 		blt_measure_bitmap(&scan->bitmap, &pages, &rows);
-		access->bitmap_cost = pages * costs->visit + rows * costs->row;
+		access->bitmap_cost = pages * costs->visit * OWN_VISIT_SHARE + rows * costs->row;
+		access->own_row_cost = access->bitmap_cost / Max(rows, 1);
 		access->is_bitmap_unmeasured = false;
 	}
 	return Min(blt_blocks_left(&scan->bitmap, scan->node, scan->pages_read), access->bitmap_cost);
@@ -360,6 +371,7 @@ blt_index_access_rescan(BltIndexAccess *access, BltFilterNode *node)
 	access->access = BLT_ACCESSES;
 	access->bitmap_cost = DBL_MAX;
 	access->is_bitmap_unmeasured = false;
+	access->own_row_cost = 0;
 	access->undecided = node->placement_count;
 	for (int i = 0; i < node->placement_count; i++)
 	{

@@ -20,6 +20,7 @@ typedef struct BltIndexAccess
 	int undecided;					/* how many of those this scan has yet to weigh */
 	double bitmap_cost;				/* of visiting the pages of the bitmap so far */
 	bool is_bitmap_unmeasured;		/* it is the scan's own, and that cost is not known yet */
+	double own_row_cost;			/* of each row of the scan's own bitmap, or 0 */
 	BltAccess access;				/* that this scan has been counted under */
 
 } BltIndexAccess;
