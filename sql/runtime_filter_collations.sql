@@ -77,3 +77,6 @@ SET enable_hashjoin = off;
 SET enable_nestloop = on;
 SELECT rows, same FROM compare(
     $$SELECT d.k FROM dim d JOIN looked_up l USING (k) WHERE starts_with(lower(l.t) COLLATE any_case, '1')$$);
+
+-- A scan's own condition in such a collation is not tested by its bytes.
+SELECT rows, same FROM compare($$SELECT w.id FROM words w JOIN fact f USING (id) WHERE w.icu = 'Word7'$$);

@@ -1,7 +1,5 @@
 -- A scan below a join tests its own simple conditions a page at a time.
 \i test/sql/runtime_helpers.sql
-SET client_min_messages = warning;
-CREATE COLLATION any_case (provider = icu, locale = '@colStrength=secondary', deterministic = false);
 
 -- Every column has NULLs. Some values are toasted, one column is dropped, and one is added later.
 CREATE TABLE things AS
@@ -31,7 +29,7 @@ SELECT condition, tested.* FROM unnest(ARRAY[
     'day BETWEEN ''2020-01-03'' AND ''2020-01-07''', 'day < timestamp ''2020-01-03 12:00''',
     'day > current_date', 'flag', 'NOT flag', 'amount >= 2.50', '2 > amount',
     'word = ''AbAb''', 'word = ''''', 'word = repeat(''long'', 3000)', 'word <> ''Ab''', 'word LIKE ''l%''',
-    'word = ''abab'' COLLATE any_case', 'padded = ''x2 ''', 'code = ''x2''', 'code < word',
+    'padded = ''x2 ''', 'code = ''x2''', 'code < word',
     'token = md5(''2'')::uuid', 'small IN (1, NULL, 5)', 'code IN (''x0'', ''x5'')', 'amount = ANY (''{1, 2.5}'')',
     'small < ANY (''{{1}, {2}}''::bigint[])', 'small = ANY (''{}'')', 'small = (SELECT NULL::integer)',
     'small = (SELECT 2)', 'small = current_setting(''cpu_tuple_cost'')::integer - 8',
