@@ -327,6 +327,20 @@ blt_plan_may_fail(Plan *plan)
 	return blt_plan_contains(plan, node_may_fail);
 }
 
+bool
+blt_may_fail_around_cte(Plan *plan, int cte_id)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(plan, CteScan) && ((CteScan *) plan)->ctePlanId == cte_id)
+		return blt_may_fail((Node *) blt_plan_expressions(plan));
+	foreach (cell, blt_plan_children(plan))
+		if (blt_may_fail_around_cte(*(Plan **) lfirst(cell), cte_id))
+			return true;
+	return node_may_fail(plan);
+}
+
 static PlannerInfo *
 root_of_cte(PlannerInfo *root, const RangeTblEntry *entry)
 {

@@ -26,6 +26,9 @@ extern bool blt_comparison_may_fail(const OpExpr *comparison);
 /* Looks at the node, and at every node below it. */
 extern bool blt_plan_may_fail(Plan *plan);
 
+/* Does the same, but leaves out what this one CTE computes. */
+extern bool blt_may_fail_around_cte(Plan *plan, int cte_id);
+
 /*
  * Looks at all that goes into the joins of a query that is being planned. For a subquery, that
  * includes its outputs, and any row locks that it takes, which may wait or deadlock.

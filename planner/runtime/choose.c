@@ -14,6 +14,7 @@
 #include "executor/scan_node.h"
 #include "planner/cost.h"
 #include "planner/failures.h"
+#include "planner/runtime/cte_legality.h"
 #include "planner/runtime/hash_path.h"
 #include "planner/runtime/legality.h"
 #include "planner/runtime/lookup.h"

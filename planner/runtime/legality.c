@@ -22,9 +22,8 @@
 
 /* Steps that many kinds of node have in common */
 
-/* May a key be computed for rows that the conditions above its position would have removed? */
-static bool
-may_compute_early(Node *key, const BltStatement *statement)
+bool
+blt_may_compute_early(Node *key, const BltStatement *statement)
 {
 	if (blt_may_fail(key))
 		return blt_refuse_descent(NULL, BLT_KEY_MAY_FAIL);
@@ -141,7 +140,7 @@ blt_key_within_node(const BltPosition *position)
 														   lfirst(column), OUTER_VAR,
 														   (*position->placement.node)->targetlist),
 													   !OidIsValid(lfirst_oid(function))));
-	return may_compute_early((Node *) expressions, position->statement) ? expressions : NIL;
+	return blt_may_compute_early((Node *) expressions, position->statement) ? expressions : NIL;
 }
 
 /* Returns the position at a node's only input, or NULL unless the key is made of its columns. */
@@ -167,7 +166,7 @@ may_hash_early(const BltEquality *equality, BltSide side, const BltStatement *st
 		return blt_refuse_descent(NULL, BLT_KEY_MAY_FAIL);
 	if (!equality->hashing.is_leakproof && statement->has_security)
 		return blt_refuse_descent(NULL, BLT_KEY_MAY_LEAK);
-	return may_compute_early((Node *) equality->keys[side], statement);
+	return blt_may_compute_early((Node *) equality->keys[side], statement);
 }
 
 /* Replaces one column of the key, which is on the join's other side, by one that equals it. */
@@ -775,72 +774,4 @@ blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide s
 {
 	blt_append_key_column(&position->placement.key, equality, side);
 	position->may_descend &= may_hash_early(equality, side, position->statement);
-}
-
-/* CTEs */
-
-/* What the CTE itself computes is judged apart. */
-static bool
-may_fail_around_cte(Plan *node, int cte_id)
-{
-	ListCell *cell;
-
-	check_stack_depth();
-	foreach (cell, blt_plan_children(node))
-		if (may_fail_around_cte(*(Plan **) lfirst(cell), cte_id))
-			return true;
-	return IsA(node, ForeignScan) ||
-		   (IsA(node, CteScan) && ((CteScan *) node)->ctePlanId != cte_id) ||
-		   blt_may_fail((Node *) blt_plan_expressions(node));
-}
-
-/*
- * The CTE loses its rows before any join has looked for a first outer row, so a join may read on to
- * a row that it would never have met. No guard can follow the CTE's filter, which has other keys.
- * A copy of the build side must give the very keys that the join gets.
- */
-bool
-blt_may_filter_cte(const BltPosition *position, const BltRuntimeFilter *filter,
-				   BltCteReader *reader)
-{
-	const CteScan *scan = castNode(CteScan, *position->placement.node);
-	const BltReading *reading = &position->reading;
-	List *columns = blt_key_within_node(position);
-	Plan *build = *filter->input;
-
-	if (!blt_enable_plan_changes)
-		return blt_refuse_descent(&scan->scan.plan, BLT_CTE_NEEDS_PLAN_CHANGES);
-	if (!IsA(filter->join, HashJoin) || filter->rows_ahead > 0 || list_length(columns) != 1 ||
-		position->may_stop_at_any_row || position->placement.guards != NIL ||
-		position->placement.guard_kind != BLT_NO_GUARD || !reading->is_read_to_end ||
-		reading->order_matters || may_fail_around_cte(outerPlan(filter->join), scan->ctePlanId) ||
-		!bms_is_empty(build->extParam) || !blt_plan_is_repeatable(build) ||
-		blt_plan_may_fail(build) ||
-		!may_compute_early((Node *) filter->key.expressions, position->statement) ||
-		!blt_may_copy_plan(build))
-		return false;
-	*reader = (BltCteReader){scan, *filter, position->placement.key};
-	reader->key.expressions =
-		list_make1(blt_key_of_input(linitial(columns), (int) scan->scan.scanrelid));
-	return linitial(reader->key.expressions) != NULL;
-}
-
-/* If the CTE can fail, it may be read further only where its rows lie ready. */
-bool
-blt_first_position_in_cte(const BltCteReader *reader, BltStatement *statement,
-						  BltPosition *position)
-{
-	List *subplans = statement->plan->subplans;
-	Plan **top = (Plan **) &lfirst(list_nth_cell(subplans, reader->scan->ctePlanId - 1));
-	const bool may_fail = blt_plan_may_fail(*top);
-
-	*position = (BltPosition){.placement = {.key = reader->key, .node = top},
-							  .reading = {.runs_once = true, .is_read_to_end = !may_fail},
-							  .statement = statement,
-							  .may_descend = true,
-							  .has_constant_keys = true,
-							  .is_same_in_each_process = true,
-							  .may_stop_at_any_row = may_fail};
-	return bms_is_empty((*top)->extParam) &&
-		   !blt_plan_has_effects(*top, false, subplans, &statement->params);
 }

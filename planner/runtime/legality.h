@@ -10,7 +10,6 @@
 #define BLT_RUNTIME_LEGALITY_H
 
 #include "executor/runtime/filter.h"
-#include "planner/runtime/cte_keys.h"
 #include "planner/runtime/equalities.h"
 #include "planner/runtime/reading.h"
 #include "planner/runtime/statement.h"
@@ -85,16 +84,8 @@ blt_may_place(const BltPosition *position)
  */
 extern bool blt_may_send(const BltPosition *position, BltPlacement *placement);
 
-/*
- * May the CTE that this position scans lose its rows that the filter would remove, as far as this
- * one reader goes? If so, this sets the reader. The CTE's filter is a change of plan.
- */
-extern bool blt_may_filter_cte(const BltPosition *position, const BltRuntimeFilter *filter,
-							   BltCteReader *reader);
-
-/* Sets the position at the top of that CTE's plan. Returns false if none is legal. */
-extern bool blt_first_position_in_cte(const BltCteReader *reader, BltStatement *statement,
-									  BltPosition *position);
+/* May a key be computed for rows that the conditions above its position would have removed? */
+extern bool blt_may_compute_early(Node *key, const BltStatement *statement);
 
 /*
  * Returns the key over the inputs of the position's node, or NIL if it must not be computed there.
