@@ -1,8 +1,6 @@
 /* Inserting a row: its entries are deferred, unless another session could need them at once. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "access/tableam.h"
 #include "access/xact.h"
 #include "utils/memutils.h"
 
@@ -11,6 +9,7 @@
 #include "index/conflicts.h"
 #include "index/deferred.h"
 #include "index/duplicates.h"
+#include "index/own_row.h"
 #include "index/unique.h"
 
 /* The state of one statement's inserts into one index. The server keeps it in ii_AmCache. */
@@ -33,40 +32,6 @@ add_hash(uint64 hash, void *state)
 										  inserter->statement_context);
 }
 
-/*
- * Tells whether the row may be a speculative insertion. ON CONFLICT can take such a row back, and
- * VACUUM can then free its slot while the transaction goes on, so its entries must not wait. The
- * server does not tell an index about this, so only the row's own header shows it.
- */
-static bool
-may_be_speculative(Relation table, ItemPointer tid)
-{
-	/* With a strategy, reading the page does not take it out of the ring of a COPY. */
-	static BufferAccessStrategy strategy;
-	Buffer buffer;
-	ItemId item;
-	bool speculative;
-
-	if (table->rd_tableam != GetHeapamTableAmRoutine())
-		return true;
-	if (strategy == NULL)
-	{
-		MemoryContext caller_context = MemoryContextSwitchTo(TopMemoryContext);
-
-		strategy = GetAccessStrategy(BAS_BULKREAD);
-		MemoryContextSwitchTo(caller_context);
-	}
-	buffer = ReadBufferExtended(table, MAIN_FORKNUM, ItemPointerGetBlockNumber(tid), RBM_NORMAL,
-								strategy);
-	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	item = PageGetItemId(BufferGetPage(buffer), ItemPointerGetOffsetNumber(tid));
-	speculative =
-		ItemIdIsNormal(item) &&
-		HeapTupleHeaderIsSpeculative((HeapTupleHeader) PageGetItem(BufferGetPage(buffer), item));
-	UnlockReleaseBuffer(buffer);
-	return speculative;
-}
-
 /* Inserts a row that any other row may share its key with. */
 static void
 insert_plain(Inserter *inserter, Relation table, Relation index, const Datum *values,
@@ -77,8 +42,11 @@ insert_plain(Inserter *inserter, Relation table, Relation index, const Datum *va
 	inserter->is_split = false;
 	blt_index_hash_row(index, blt_index_layout(index), values, isnull, add_hash, inserter);
 
-	/* Other sessions check an exclusion constraint against rows that are not yet committed. */
-	if (index->rd_index->indisexclusion || may_be_speculative(table, tid))
+	/*
+	 * Other sessions check an exclusion constraint against rows that are not yet committed. And ON
+	 * CONFLICT can take a row back, after which VACUUM can free its slot while we go on.
+	 */
+	if (index->rd_index->indisexclusion || blt_may_be_speculative(table, tid))
 		blt_deferred_flush(index);
 	if (inserter->is_split && IsolationIsSerializable())
 	{

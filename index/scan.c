@@ -19,6 +19,7 @@
 #include "index/conditions.h"
 #include "index/deferred.h"
 #include "index/kill.h"
+#include "index/own_row.h"
 #include "index/predicate.h"
 #include "index/reader.h"
 #include "index/row_key.h"
@@ -173,15 +174,29 @@ has_lost_lead(const ScanOpaque *scan)
 }
 
 /*
- * Two callers trust a unique index too far. ON CONFLICT rechecks a row, but takes a NULL for no
- * match, and a subscriber takes the first row with no recheck. Neither has an MVCC snapshot, and
- * only the executor, which does, passes a list of values.
+ * The check of an exclusion constraint rechecks a row, but does not test the predicate, and fails
+ * if the row loses its TOAST data meanwhile.
+ */
+static bool
+may_mislead_exclusion(IndexScanDesc descriptor)
+{
+	Relation index = descriptor->indexRelation;
+
+	return index->rd_index->indisexclusion &&
+		   (OidIsValid(descriptor->heapRelation->rd_rel->reltoastrelid) ||
+			!heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, NULL));
+}
+
+/*
+ * Two more callers trust a unique index too far. ON CONFLICT rechecks a row, but takes a NULL for
+ * no match, and a subscriber takes the first row with no recheck. None of the three has an MVCC
+ * snapshot, and only the executor, which does, passes a list of values.
  */
 static bool
 must_be_exact(IndexScanDesc descriptor)
 {
-	if (IsMVCCSnapshot(descriptor->xs_snapshot) ||
-		!descriptor->indexRelation->rd_index->indisunique)
+	if (IsMVCCSnapshot(descriptor->xs_snapshot) || descriptor->heapRelation == NULL ||
+		!(descriptor->indexRelation->rd_index->indisunique || may_mislead_exclusion(descriptor)))
 		return false;
 	for (int i = 0; i < descriptor->numberOfKeys; i++)
 		if (descriptor->keyData[i].sk_flags & SK_SEARCHARRAY)
@@ -371,6 +386,24 @@ is_true_match(IndexScanDesc descriptor)
 	return false;
 }
 
+/*
+ * Tells whether the last TID returned may go to the caller, and sets whether that must recheck it.
+ * Most checks of an exclusion constraint meet only the new row itself, which no other session can
+ * change, and which the caller passes over.
+ */
+static bool
+may_return(IndexScanDesc descriptor)
+{
+	const ScanOpaque *scan = descriptor->opaque;
+	bool compares =
+		scan->is_exact && !(descriptor->indexRelation->rd_index->indisexclusion &&
+							blt_is_own_row(descriptor->heapRelation, &descriptor->xs_heaptid));
+
+	descriptor->xs_recheck = descriptor->numberOfKeys > 0 && !compares;
+	return (!compares || is_true_match(descriptor)) &&
+		   (!descriptor->xs_want_itup || prepare_index_only_row(descriptor));
+}
+
 bool
 blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 {
@@ -381,7 +414,6 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 		start(descriptor);
 	else if (descriptor->kill_prior_tuple)
 		kill_last_returned(scan);
-	descriptor->xs_recheck = descriptor->numberOfKeys > 0 && !scan->is_exact;
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -393,8 +425,7 @@ blt_index_get_tuple(IndexScanDesc descriptor, ScanDirection direction)
 			test_for_old_snapshot(descriptor);
 		}
 		blt_tid_to_pointer(scan->window.tids[scan->returned++], &descriptor->xs_heaptid);
-	} while ((scan->is_exact && !is_true_match(descriptor)) ||
-			 (descriptor->xs_want_itup && !prepare_index_only_row(descriptor)));
+	} while (!may_return(descriptor));
 	return true;
 }
 
