@@ -1,5 +1,14 @@
 -- Rolls a filter a day up into a filter a month, without reading the rows again.
--- docs/stored-filters.md explains.
+-- docs/stored-filters.md has the two plans.
+--
+-- Plan for the largest roll-up that a day will join: if months are to become years, take a year's
+-- capacity, or divide the rate by a year's days. Leave room in a capacity, because past it the rate
+-- climbs quickly. With one shape, adding a day twice changes nothing, so that job can be retried. With
+-- layers, the month's target_fpr is a day's, so read its real rate with bloom_fpr, and bloom_cardinality
+-- counts a key once for each of its days. Where a share would be round, as 1e-6 / 100 is, divide by one
+-- more, or the union takes it for the wanted rate and warns.
+--
+-- If the rows are still at hand, bloom_agg over the month's rows needs no plan, and is the smallest.
 
 -- The two ways to give a month the rate "fpr", and the bytes that each takes. The counts are of
 -- distinct keys.

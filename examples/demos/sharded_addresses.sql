@@ -6,6 +6,8 @@
 --     fpr          the false-positive rate
 --     shard_keys   about how many addresses a shard holds
 --     memory_mb    the memory for filters under construction; less of it means more passes
+--
+-- Separate sessions can run the passes at once.
 
 \if :{?count} \else \set count 1000000 \endif
 \if :{?fpr} \else \set fpr 0.01 \endif

@@ -1,9 +1,16 @@
 -- A blocklist that is kept only as a filter, with a table of its known false positives.
--- docs/recipes.md explains. Run this file once, then:
+-- Run this file once, then:
 --
 --     CALL block_hosts(ARRAY['bad.example']);
 --     CALL allow_hosts(ARRAY['good.example']);
 --     SELECT is_blocked('good.example');
+--
+-- Pass allow_hosts only hosts that the list's source has confirmed are not on it, since the filter
+-- cannot tell a false positive from a member. Every change to the filter can bring new false
+-- positives, so pass the hosts that must never be blocked again after each, in the same transaction.
+-- Each change rewrites the whole filter while other writers wait. Readers never wait.
+--
+-- On a subscriber, run this file too, and empty "blocklist". Then subscribe to both tables.
 
 CREATE TABLE blocklist (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row), f bloom NOT NULL);
 INSERT INTO blocklist (f) VALUES (bloom_empty(0.01, 10000, 'text'));
@@ -27,9 +34,8 @@ BEGIN ATOMIC
     DELETE FROM blocklist_exceptions WHERE host = ANY (hosts);
 END;
 
--- Takes hosts that the list's source has confirmed are not on it, and stores those that the filter
--- reports. The UPDATE copies no filter: it makes this and block_hosts take turns at any isolation
--- level.
+-- Stores those of the hosts that the filter reports. The UPDATE copies no filter: it makes this and
+-- block_hosts take turns at any isolation level.
 CREATE PROCEDURE allow_hosts(hosts text[])
 BEGIN ATOMIC
     UPDATE blocklist SET f = f;

@@ -1,11 +1,27 @@
 -- Finds the signups that are not customers, and looks up only those that a stored filter cannot rule
--- out. docs/recipes.md explains. Run this file once, then:
+-- out. Run this file once, then:
 --
---     SELECT * FROM new_signups;
+--     SELECT * FROM new_signups;    -- or new_signups_by_join, if the customers' key has no index
 --
 -- What holds in every snapshot: the view customer_filter either has a filter of every customer, or has
 -- no row. Without a row, every signup takes the exact test. A deleted customer stays in the filter, and
--- costs only a lookup.
+-- costs only a lookup. The view has no row:
+--
+--   - after the trigger was disabled, the column was altered, or the database was restored or went
+--     through pg_upgrade, until CALL rebuild_customer_filter();
+--   - while over a million customers are pending, until that call or the next INSERT;
+--   - while "customers" has partitions or child tables;
+--   - in a transaction that has written to "customers".
+--
+-- That call also drops deleted customers, and makes a grown filter small again. Make it as the table's
+-- owner, at READ COMMITTED.
+--
+-- Writers do not wait for each other, and need no further rights: the triggers run as their owner. So
+-- keep the recipe and the extension in schemas where no untrusted role can create objects.
+--
+-- On a subscriber, run this file too, and subscribe to "customers" and "signups". Replicated customers
+-- stay pending, so make that call now and then. If the filter's tables are published as well, as by
+-- FOR ALL TABLES, empty them on the subscriber first; it then takes the exact test.
 
 DO $install$
 DECLARE

@@ -1,6 +1,16 @@
 -- A catalog of Parquet files that says which row groups may hold a key. docs/exchange.md shows how
 -- to fill it from a folder. Run this file with the extension's schema on the search_path. The
 -- routines keep that path, so their callers need not have it.
+--
+-- A row group with no usable filter is never skipped, and nor is one whose type your key does not
+-- convert to for certain. The listing script imports no filter of a column whose stored number is not
+-- its value, such as a date or a decimal. Writers do not always add filters either. pyarrow needs
+-- bloom_filter_options. DuckDB adds them only to columns that it encodes by dictionary, so raise
+-- DICTIONARY_SIZE_LIMIT for columns of many values.
+--
+-- When a file is rewritten, list it again with all the columns that you search. When it is gone, delete
+-- its rows. Name a field of a struct as a.b. If a column's own name is also a.b, write '"a.b"' for the
+-- column or '"a"."b"' for the field, and search by the same spelling.
 
 CREATE TABLE parquet_catalog (
 	file        text,

@@ -1,8 +1,11 @@
 -- The other server's side of revocation_list.sql: the filters without the tokens.
--- docs/recipes.md explains. Run this file once, fill the table from the list's table of the same
--- name, by COPY or by logical replication, and then:
+-- Run this file once, fill the table from the list's table of the same name, by COPY or by logical
+-- replication, and then:
 --
 --     SELECT may_be_revoked($1);     -- if true, ask the list's server is_revoked($1)
+--
+-- A copy lacks the tokens revoked since it was made. Replication sends a whole filter for each change,
+-- which is more than the token's row.
 
 CREATE TABLE revocation_shards (shard integer PRIMARY KEY, shard_count integer NOT NULL, f cuckoo NOT NULL);
 

@@ -1,5 +1,5 @@
 -- A list of revoked tokens: an exact table, and cuckoo filters of it that are small enough to copy
--- to other servers. docs/recipes.md explains. Run this file, then:
+-- to other servers, where revocation_copy.sql reads them. Run this file, then:
 --
 --     INSERT INTO revoked_tokens VALUES ($1, $2) ON CONFLICT DO NOTHING;
 --     SELECT is_revoked($1);
@@ -8,10 +8,22 @@
 -- To remove a key that was never added, or to remove one twice, can hide another. Here a key leaves
 -- its filter only as its row leaves the table, so a retried DELETE removes nothing.
 --
--- Copies trust the filters, so the table refuses a token that no trigger would add to them.
+-- Copies trust the filters, so the table refuses, with SQLSTATE 55000, a token that no trigger would
+-- add to them: while the triggers are disabled, or in a child table. ENABLE TRIGGER ALL leaves them off
+-- for replication. The constraint "own_rows" keeps any child empty; drop it from a copy made with LIKE.
+-- A list that is partitioned, or had children already, gets no filters, so copies ask about every token.
 --
--- The file is one statement. Run again, it keeps the tokens, enables the triggers and builds the
--- filters anew, with room for at least half as many tokens again.
+-- The file is one statement. Run again, it keeps the tokens, enables the triggers fully and builds the
+-- filters anew, with room for at least half as many tokens again. Writers wait meanwhile. Do that when
+-- the tokens outgrow their room, since grown filters no longer fit in their pages and cost much more WAL.
+--
+-- A writer needs SELECT and UPDATE on "revocation_shards". Writers take turns until they commit, so that
+-- they cannot deadlock, and several clients write no faster than one. If every transaction makes just one
+-- INSERT, UPDATE or DELETE, let them run side by side: ALTER TABLE revoked_tokens DISABLE TRIGGER writing.
+--
+-- On a subscriber, run this file too, and subscribe to "revoked_tokens"; the triggers keep its own
+-- filters. If "revocation_shards" is published as well, as by FOR ALL TABLES, empty it on the subscriber
+-- first. The subscriber then takes the publisher's filters, and refuses local changes to its tokens.
 
 DO $install$
 DECLARE

@@ -1,7 +1,17 @@
--- Tells an ingest job, exactly, which keys it has not seen before. docs/recipes.md explains. Run this
--- file once, then:
+-- Tells an ingest job, exactly, which keys it has not seen before. Run this file once, then:
 --
 --     SELECT key FROM mark_seen(ARRAY['a', 'b', 'a']) WHERE is_new;
+--
+-- Call it in the transaction that stores the rows, so that a rollback forgets the keys. Keys are text
+-- of any length, and are compared byte for byte; cast others to text. The rows come in no fixed order.
+-- A caller needs only INSERT on "seen". Delete a key's row to forget it.
+--
+-- A call waits only for transactions that have marked one of its keys. Transactions that make several
+-- calls can deadlock, as with a primary key. Pass all keys in one call, or begin with LOCK seen IN
+-- SHARE ROW EXCLUSIVE MODE, which needs the right to UPDATE or DELETE.
+--
+-- On a subscriber, run this file too, and subscribe to "seen". Mark keys on one server only, since a
+-- replicated key that the subscriber has already stops the replication.
 
 -- The constraint's index takes about four bytes a key, however long the keys are.
 CREATE TABLE seen (key text COLLATE "C" NOT NULL, EXCLUDE USING bloomtype (key WITH =));

@@ -1,5 +1,5 @@
-# docs/citus.md on a coordinator and two workers, where Citus is installed. The right answers come from
-# plain tables on a server without Citus.
+# examples/demos/citus.sql and docs/citus.md on a coordinator and two workers, where Citus is installed.
+# The right answers come from plain tables on a server without Citus.
 use strict;
 use warnings FATAL => 'all';
 
@@ -63,9 +63,10 @@ answer(sprintf("SELECT citus_set_coordinator_host('%s', %d)", $coordinator->host
 answer(sprintf("SELECT citus_add_node('%s', %d)", $_->host, $_->port)) for @workers;
 note answer('SELECT citus_version()');
 
-# The page, in one session. Its blocks are marked "pgsql" so that the docs suite leaves them alone.
-my $page = slurp_file('docs/citus.md');
-my @blocks = $page =~ /^```pgsql\n(.*?)^```/gms;
+# The demonstration and then the page, in one session. A block of the first begins with a comment. Those
+# of the second are marked "pgsql" so that the docs suite leaves them alone.
+my (undef, @blocks) = split /\n(?:^-- .*\n)+/m, slurp_file('examples/demos/citus.sql') =~ s/\A(?:-- .*\n)+//r;
+push @blocks, slurp_file('docs/citus.md') =~ /^```pgsql\n(.*?)^```/gms;
 my @outputs = split /^next block\n?/m, answer(join "\\echo next block\n", @blocks);
 
 sub output_of
@@ -84,12 +85,16 @@ for my $i (0 .. $#blocks)
 	my @stated = $blocks[$i] =~ /; *-- *(.*)/g or next;
 	my @got    = map { $_ eq 't' ? 'true' : $_ eq 'f' ? 'false' : $_ } split /\n/, $outputs[$i];
 
-	is_deeply(\@got, \@stated, "block $i gives the answers that the page states");
+	is_deeply(\@got, \@stated, "block $i gives the answers that it states");
 }
 
-my ($failing, $error) = $page =~ /^```text\n(.*?)^(ERROR:.*?)$/ms;
-like(complaint("SET citus.enable_repartition_joins = on; $failing"),
-	qr/\Q$error/, 'a subquery fails in a repartition join, as the page says');
+like(
+	complaint(
+		q{SET citus.enable_repartition_joins = on;
+		  SELECT count(*) FROM orders o JOIN complaints c USING (product)
+		  WHERE c.urgent AND (SELECT bloom_agg(product) FROM complaints WHERE urgent) @> o.product}),
+	qr/ERROR:  complex joins are only supported when all distributed tables are co-located/,
+	'a subquery fails in a repartition join, as the page says');
 
 my ($check) = grep { /run_command_on_shards/ } @blocks;
 
