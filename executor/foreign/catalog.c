@@ -1,25 +1,23 @@
 /*
- * No callback of a wrapper takes a query. So each question runs as a foreign scan of its own, on
- * the connection and in the transaction of the scan that it is about. Only names go in its SQL.
+ * The questions about a column. Only names go in their SQL. One that the other server refuses gets
+ * the answer that sends the least.
  */
 #include "postgres.h"
 
 #include "executor/foreign/catalog.h"
 
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "commands/defrem.h"
 #include "executor/executor.h"
-#include "executor/nodeForeignscan.h"
-#include "foreign/fdwapi.h"
 #include "foreign/foreign.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "compat/planner.h"
+#include "executor/foreign/question.h"
 #include "executor/runtime/key_values.h"
-
-#define FETCH_SIZE 1000
 
 /* A stored query that matches this does more than compare columns. */
 #define COMPUTES "'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )'"
@@ -70,47 +68,19 @@
 	"WHERE schemaname = %s AND tablename = %s AND s.attname = %s AND atttypid IN (%s) "            \
 	"AND inherited = relhassubclass AND v COLLATE \"C\" ~ '^[ -~]*$'"
 
-/* Returns the rows, each as a list of strings. None may have a NULL. */
+/* The other server checks the right to call a function even if no row gets that far. */
+#define MAY_PROBE                                                                                  \
+	"SELECT 1 FROM (SELECT NULL::%s.bloom OFFSET 0) t(f) WHERE (f OPERATOR(%s.@>) 0) IS NULL"
+
+/* This has the other server check the rights for a question, but not answer it. */
+#define UNANSWERED " UNION ALL (SELECT q::text FROM (%s) q LIMIT 0)"
+
 static List *
-ask(const ForeignScanState *about, char *sql, AttrNumber width)
+ask(const BltRemoteColumn *column, char *sql, AttrNumber width)
 {
-	ForeignScan *plan = copyObject((ForeignScan *) about->ss.ps.plan);
-	List *columns = NIL;
-	List *rows = NIL;
-	ForeignScanState *scan;
-	TupleTableSlot *slot;
-
-	/* Like a join that the other server does, the scan has no table, and columns of its own. */
-	plan->scan = (Scan){.plan.type = T_ForeignScan};
-	plan->fdw_exprs = plan->fdw_recheck_quals = plan->fdw_scan_tlist = NIL;
-	plan->fsSystemCol = false;
-	for (AttrNumber i = 1; i <= width; i++)
-	{
-		Expr *column = (Expr *) makeNullConst(CSTRINGOID, -1, InvalidOid);
-
-		plan->fdw_scan_tlist =
-			lappend(plan->fdw_scan_tlist, makeTargetEntry(column, i, NULL, false));
-		columns = lappend_int(columns, i);
-	}
-	plan->fdw_private = list_make3(makeString(sql), columns, makeInteger(FETCH_SIZE));
-	scan = ExecInitForeignScan(plan, about->ss.ps.state, 0);
-	for (;;)
-	{
-		List *row = NIL;
-
-		slot = scan->fdwroutine->IterateForeignScan(scan);
-		if (TupIsNull(slot))
-			break;
-		slot_getallattrs(slot);
-		for (int i = 0; i < width; i++)
-		{
-			Assert(!slot->tts_isnull[i]);
-			row = lappend(row, pstrdup(DatumGetCString(slot->tts_values[i])));
-		}
-		rows = lappend(rows, row);
-	}
-	ExecEndForeignScan(scan);
-	return rows;
+	if (!IsInParallelMode())
+		return blt_ask_if_allowed(column->scan, sql, width);
+	return column->may_ask_in_parallel ? blt_ask(column->scan, sql, width) : NIL;
 }
 
 static const char *
@@ -152,7 +122,7 @@ ask_origin(const BltRemoteColumn *column)
 	const Names names = remote_names(column);
 	const char *table = quote_qualified_identifier(names.schema, names.table);
 	const char *literal = quote_literal_cstr(table);
-	List *rows = ask(column->scan, psprintf(KIND_OF_RELATION, literal, table), 1);
+	List *rows = ask(column, psprintf(KIND_OF_RELATION, literal, table), 1);
 	const char *kind;
 
 	/* The relation may be newer than the transaction's snapshot. */
@@ -161,8 +131,8 @@ ask_origin(const BltRemoteColumn *column)
 	kind = linitial(linitial(rows));
 	if (strcmp(kind, "other") != 0 || column->needs_lone_table)
 		return strcmp(kind, "table") == 0;
-	return ask(column->scan, psprintf(COMES_FROM_TABLES, literal, quote_literal_cstr(names.column)),
-			   1) != NIL;
+	return ask(column, psprintf(COMES_FROM_TABLES, literal, quote_literal_cstr(names.column)), 1) !=
+		   NIL;
 }
 
 bool
@@ -194,7 +164,7 @@ ask_statistics(BltRemoteColumn *column)
 	ListCell *cell;
 
 	getTypeInputInfo(is_integer ? INT8OID : type, &input, &parameter);
-	foreach (cell, ask(column->scan, sql, 3))
+	foreach (cell, ask(column, sql, 3))
 	{
 		List *row = lfirst(cell);
 		BltSampledValue *sampled = palloc(sizeof(BltSampledValue));
@@ -219,4 +189,79 @@ blt_read_remote_statistics(BltRemoteColumn *column)
 		column->has_asked_statistics = true;
 		MemoryContextSwitchTo(caller);
 	}
+}
+
+static char *
+question_about_probe(const BltRemoteColumn *column)
+{
+	const char *schema =
+		quote_identifier(get_namespace_name(get_func_namespace(column->bloom_output)));
+
+	return psprintf(MAY_PROBE, schema, schema);
+}
+
+bool
+blt_remote_user_may_probe(BltRemoteColumn *column)
+{
+	if (!column->has_asked_probe)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(column->scan->ss.ps.state->es_query_cxt);
+
+		column->may_probe = ask(column, question_about_probe(column), 1) != NIL;
+		column->has_asked_probe = true;
+		MemoryContextSwitchTo(caller);
+	}
+	return column->may_probe;
+}
+
+/* The scan may never run, so its table must not be locked. A catalog takes the table's place. */
+static bool
+allows_all_questions(const BltRemoteColumn *column)
+{
+	StringInfo sql = makeStringInfo();
+
+	appendStringInfoString(sql, "SELECT 'allowed'");
+	appendStringInfo(sql, UNANSWERED, psprintf(KIND_OF_RELATION, "'pg_class'", "pg_class"));
+	appendStringInfo(sql, UNANSWERED, psprintf(COMES_FROM_TABLES, "'pg_class'", "'oid'"));
+	appendStringInfo(sql, UNANSWERED,
+					 psprintf(STATISTICS, "'pg_catalog'", "'pg_class'", "'oid'", "23, 26"));
+	if (OidIsValid(column->bloom_output))
+		appendStringInfo(sql, UNANSWERED, question_about_probe(column));
+	return blt_ask_if_allowed(column->scan, sql->data, 1) != NIL;
+}
+
+static Oid
+role_of(const ForeignScanState *scan)
+{
+	EState *executor = scan->ss.ps.state;
+
+	return blt_role_for_table(executor->es_plannedstmt,
+							  exec_rt_fetch(((Scan *) scan->ss.ps.plan)->scanrelid, executor));
+}
+
+static bool
+needs_same_rights(const BltRemoteColumn *a, const BltRemoteColumn *b)
+{
+	return ((ForeignScan *) a->scan->ss.ps.plan)->fs_server ==
+			   ((ForeignScan *) b->scan->ss.ps.plan)->fs_server &&
+		   role_of(a->scan) == role_of(b->scan) && a->bloom_output == b->bloom_output;
+}
+
+void
+blt_prepare_remote_column(BltRemoteColumn *column, List **tried)
+{
+	const EState *executor = column->scan->ss.ps.state;
+	ListCell *cell;
+
+	if (!executor->es_plannedstmt->parallelModeNeeded || IsInParallelMode() ||
+		(executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) != 0)
+		return;
+	foreach (cell, *tried)
+		if (needs_same_rights(column, lfirst(cell)))
+		{
+			column->may_ask_in_parallel = ((BltRemoteColumn *) lfirst(cell))->may_ask_in_parallel;
+			return;
+		}
+	column->may_ask_in_parallel = allows_all_questions(column);
+	*tried = lappend(*tried, column);
 }

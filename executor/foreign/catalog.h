@@ -11,6 +11,12 @@ typedef struct BltRemoteColumn
 	AttrNumber number;
 	Oid type; /* in which its keys are sent */
 	bool needs_lone_table;
+	Oid bloom_output; /* InvalidOid if no Bloom filter can be sent */
+
+	bool may_ask_in_parallel;
+
+	bool has_asked_probe;
+	bool may_probe;
 
 	bool has_asked_origin;
 	bool is_stored;
@@ -25,6 +31,15 @@ typedef struct BltSampledValue
 	Datum value;
 	double share; /* of the rows, that it stands for */
 } BltSampledValue;
+
+/*
+ * A parallel query could not recover from a refused question. So as such a query starts, this finds
+ * out whether all are allowed. "tried" is NIL at first, and spares other columns that work.
+ */
+extern void blt_prepare_remote_column(BltRemoteColumn *column, List **tried);
+
+/* May the other server's user test keys against a Bloom filter? */
+extern bool blt_remote_user_may_probe(BltRemoteColumn *column);
 
 /*
  * Does the column come from tables as it is, so that no condition on it can add an error? This

@@ -112,7 +112,7 @@ is_dense(const BltPlacementState *placement, int count)
 
 /* Sets the list or the Bloom filter, if the keys suit either. */
 static BltSentForm
-choose_test_of_keys(const BltPlacementState *placement, const char **texts)
+choose_test_of_keys(const BltPlacementState *placement, BltRemoteColumn *column, const char **texts)
 {
 	const BltSending *sending = &placement->plan.sending;
 	BltSentKeys *sent = placement->filter->sent;
@@ -124,9 +124,14 @@ choose_test_of_keys(const BltPlacementState *placement, const char **texts)
 		list = NULL;
 	if (list == NULL || count > sending->few_keys)
 	{
-		if (OidIsValid(sending->bloom_output) &&
-			(texts[BLT_SENT_BLOOM] = blt_sent_bloom(sent, sending->bloom_output)) != NULL)
+		const char *bloom =
+			OidIsValid(sending->bloom_output) ? blt_sent_bloom(sent, sending->bloom_output) : NULL;
+
+		if (bloom != NULL && blt_remote_user_may_probe(column))
+		{
+			texts[BLT_SENT_BLOOM] = bloom;
 			return BLT_SENDS_BLOOM;
+		}
 		if (list == NULL || count > sending->most_keys || is_dense(placement, count))
 			return BLT_SENDS_NOTHING;
 	}
@@ -149,7 +154,7 @@ blt_choose_message(const BltPlacementState *placement, BltRemoteColumn *column)
 		!is_of_use(placement, BLT_SENDS_KEYS, column))
 		return message;
 
-	message.form = choose_test_of_keys(placement, message.texts);
+	message.form = choose_test_of_keys(placement, column, message.texts);
 	if (message.form != BLT_SENDS_KEYS && sending->has_range &&
 		is_of_use(placement, BLT_SENDS_RANGE, column))
 		for (int end = 0; end < 2; end++)

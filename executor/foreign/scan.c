@@ -443,6 +443,7 @@ blt_begin_sent_placements(PlanState *join, const BltRuntimeFilter *filter)
 {
 	List *placements = NIL;
 	List *nodes = NIL;
+	List *tried = NIL;
 	ListCell *cell;
 
 	if (filter->sent_placements == NIL)
@@ -468,9 +469,10 @@ blt_begin_sent_placements(PlanState *join, const BltRuntimeFilter *filter)
 		sender = palloc0(sizeof(Sender));
 		blt_placement_begin(&sender->placement, lfirst(cell), (ScanState *) node);
 		sender->column = palloc(sizeof(BltRemoteColumn));
-		*sender->column =
-			(BltRemoteColumn){(ForeignScanState *) node, sender->placement.key.parts->column,
-							  plan.sending.type, plan.sending.needs_lone_table};
+		*sender->column = (BltRemoteColumn){
+			(ForeignScanState *) node, sender->placement.key.parts->column, plan.sending.type,
+			plan.sending.needs_lone_table, plan.sending.bloom_output};
+		blt_prepare_remote_column(sender->column, &tried);
 		scan_of(node)->senders = lappend(scan_of(node)->senders, sender);
 		placements = lappend(placements, &sender->placement);
 	}

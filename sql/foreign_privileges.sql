@@ -1,0 +1,82 @@
+-- A user of the other server who may read a table, but not all that we would ask or send.
+\i test/sql/foreign_helpers.sql
+
+CREATE ROLE regress_far_reader;
+ALTER SERVER managed OPTIONS (ADD options '-c role=regress_far_reader');
+ALTER SERVER extended OPTIONS (ADD options '-c role=regress_far_reader');
+CREATE TABLE orders AS SELECT n, n % 1000 AS k FROM generate_series(1, 5000) n;
+CREATE VIEW shown AS SELECT * FROM orders;
+CREATE TABLE secret (LIKE orders);
+GRANT SELECT ON orders, shown TO regress_far_reader;
+CREATE FOREIGN TABLE far (n integer, k integer) SERVER managed OPTIONS (table_name 'orders');
+CREATE FOREIGN TABLE far_view (n integer, k integer) SERVER managed OPTIONS (table_name 'shown');
+CREATE FOREIGN TABLE unanalyzed (n integer, k integer) SERVER extended OPTIONS (table_name 'orders');
+CREATE FOREIGN TABLE unreadable (n integer, k integer) SERVER managed OPTIONS (table_name 'secret');
+CREATE TABLE shards (n integer, k integer) PARTITION BY RANGE (n);
+CREATE FOREIGN TABLE low PARTITION OF shards FOR VALUES FROM (0) TO (9000)
+SERVER managed OPTIONS (table_name 'orders', async_capable 'on');
+CREATE FOREIGN TABLE high PARTITION OF shards DEFAULT SERVER managed OPTIONS (table_name 'shown', async_capable 'on');
+CREATE TABLE many AS SELECT 7 * n AS k FROM generate_series(1, 2500) n;
+ANALYZE orders, far, far_view, shards, many;
+UPDATE pg_class SET reltuples = 1e6, relpages = 5000 WHERE relname = 'unanalyzed';
+
+-- Each case runs in a subtransaction of its own, on a connection that those before it have used.
+CREATE VIEW cases AS SELECT * FROM sent_each(
+    'table', 'SELECT n FROM far JOIN dim USING (k)',
+    'view', 'SELECT n FROM far_view JOIN dim USING (k)',
+    'asynchronous', 'SELECT n FROM shards JOIN dim USING (k)',
+    'statistics and Bloom', 'SELECT unanalyzed.n FROM unanalyzed JOIN many ON unanalyzed.n = many.k');
+
+-- A parallel query cannot recover from an error, whether or not it gets workers.
+CREATE FUNCTION in_parallel() RETURNS TABLE (has_gather boolean, sent text, rows numeric) LANGUAGE plpgsql
+SET parallel_setup_cost = 0 SET parallel_tuple_cost = 0 SET min_parallel_table_scan_size = 0
+SET max_parallel_workers_per_gather = 1 SET bloomtype.enable_runtime_filters = on AS $$
+DECLARE
+    plan jsonb;
+BEGIN
+    EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) CREATE TEMP TABLE copied AS
+             SELECT n, (SELECT count(*) FROM orders) FROM far_view JOIN dim USING (k)' INTO plan;
+    RETURN QUERY SELECT plan @? '$.**."Node Type" ? (@ == "Gather")', jsonb_path_query_first(plan, '$.**.Sent') #>> '{}',
+                        count(*)::numeric FROM copied;
+    DROP TABLE copied;
+END $$;
+
+TABLE cases;
+SELECT * FROM in_parallel();
+
+REVOKE SELECT ON pg_class FROM PUBLIC;
+TABLE cases;
+SELECT * FROM in_parallel();
+
+-- The transaction over there goes on, with its cursor and its changes.
+GRANT INSERT ON orders TO regress_far_reader;
+BEGIN;
+SET LOCAL bloomtype.enable_runtime_filters = on;
+INSERT INTO far VALUES (0, -1);
+DECLARE rows CURSOR FOR SELECT n FROM far ORDER BY n;
+MOVE 1 IN rows;
+SELECT count(*) FROM far JOIN dim USING (k);
+MOVE 2999 IN rows;
+FETCH rows;
+COMMIT;
+DELETE FROM orders WHERE n = 0 RETURNING *;
+GRANT SELECT ON pg_class TO PUBLIC;
+
+REVOKE SELECT ON pg_depend, pg_stats FROM PUBLIC;
+TABLE cases;
+SELECT * FROM in_parallel();
+GRANT SELECT ON pg_depend, pg_stats TO PUBLIC;
+
+REVOKE EXECUTE ON FUNCTION regexp_matches(text, text, text) FROM PUBLIC;
+SELECT oprcode::regprocedure AS probe FROM pg_operator
+WHERE oid = '@>(bloom, anycompatible)'::regoperator \gset
+REVOKE EXECUTE ON FUNCTION :probe FROM PUBLIC;
+TABLE cases;
+SELECT * FROM in_parallel();
+GRANT EXECUTE ON FUNCTION regexp_matches(text, text, text), :probe TO PUBLIC;
+
+-- What the scan itself may not read is still an error.
+SELECT * FROM sent_each('no right', 'SELECT n FROM unreadable JOIN dim USING (k)');
+
+DROP OWNED BY regress_far_reader;
+DROP ROLE regress_far_reader;
