@@ -52,34 +52,62 @@ have_package() {
 	libclang-rt-dev) clang -fsanitize=fuzzer,address -Wl,--unresolved-symbols=ignore-all -x c - -o /dev/null ;;
 	libipc-run-perl) perl -MIPC::Run -e 1 ;;
 	python3) test -x /usr/bin/python3 ;;
-	python3-psycopg) /usr/bin/python3 -c 'import psycopg' ;;
+	python3-psycopg | python3-psycopg2 | python3-django | python3-sqlalchemy | python3-alembic)
+		/usr/bin/python3 -c "import importlib.util as u, sys; sys.exit(not u.find_spec('${1#*-}'))" ;;
 	wamerican-insane) test -r /usr/share/dict/american-english-insane ;;
 	wngerman) test -r /usr/share/dict/ngerman ;;
 	*) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
 	esac &>/dev/null </dev/null
 }
 
+# An update and an install must not overlap, and apt-get waits only for another install.
+apt_in_turn() {
+	mkdir -p "$root/build"
+	quietly flock "$root/build/apt.lock" "$@"
+}
+
+# apt_as_root ARGUMENT...: runs apt-get, through sudo if need be.
+apt_as_root() {
+	local as_root=(env DEBIAN_FRONTEND=noninteractive)
+	((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+	apt_in_turn "${as_root[@]}" apt-get "$@"
+}
+
+need_apt() {
+	command -v apt-get >/dev/null || die "install your system's equivalent of these Debian packages: $*"
+}
+
 # need_packages DEBIAN_PACKAGE...: installs the missing ones, or names them and exits.
 need_packages() {
-	local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+	local package missing=()
 	for package; do
 		have_package "$package" || missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
 
-	command -v apt-get >/dev/null ||
-		die "install your system's equivalent of these Debian packages: ${missing[*]}"
-	if ((EUID != 0)); then
-		command -v sudo >/dev/null || die "run this as root first: apt-get install ${missing[*]}"
-		as_root=(sudo "${as_root[@]}")
-	fi
+	need_apt "${missing[@]}"
+	((EUID == 0)) || command -v sudo >/dev/null || die "run this as root first: apt-get install ${missing[*]}"
 	say "Installing missing packages with apt-get: ${missing[*]}"
-	# An update and an install must not overlap, and apt-get waits only for another install.
-	mkdir -p "$root/build"
-	as_root=(flock "$root/build/apt.lock" "${as_root[@]}")
 	# One broken source among the user's fails the update, but need not fail the install.
-	quietly "${as_root[@]}" apt-get update || true
-	quietly "${as_root[@]}" apt-get install -y --no-install-recommends \
-		-o DPkg::Lock::Timeout=300 "${missing[@]}" ||
+	apt_as_root update || true
+	apt_as_root install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" ||
 		die "could not install them; run this as root: apt-get install ${missing[*]}"
+}
+
+# unpack_package DEBIAN_PACKAGE: puts its files in build/PACKAGE/files. This is for a package whose
+# installation would start a service. The caller sees to the libraries that it needs.
+unpack_package() {
+	local folder=$root/build/$1
+	local download=(apt_in_turn env -C "$folder" apt-get download "$1")
+	[[ ! -d $folder/files ]] || return 0
+
+	need_apt "$1"
+	say "Unpacking the package $1 in build/$1, without installing it"
+	rm -rf "$folder"
+	mkdir -p "$folder"
+	# The lists of packages may be absent or stale.
+	"${download[@]}" 2>/dev/null || { apt_as_root update || true; "${download[@]}"; } ||
+		die "could not download $1"
+	dpkg-deb -x "$folder"/*.deb "$folder/partial"
+	mv "$folder/partial" "$folder/files"
 }
