@@ -112,10 +112,14 @@ BEGIN
 END $$;
 
 -- Requires the row trigger of the list and of each table under it, since logical replication does not
--- tell a constraint which of them it writes.
+-- tell a constraint which of them it writes. Counts the row among those that the trigger is yet to add.
 CREATE OR REPLACE FUNCTION require_revocation_row_triggers(tokens regclass) RETURNS boolean
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    setting text := 'revocation_list.rows_' || tokens::oid;
+    awaited integer := coalesce(nullif(current_setting(setting, true), '')::integer, 0);
 BEGIN
+    PERFORM set_config(setting, (awaited + 1)::text, true);
     PERFORM require_revocation_triggers(relid, '{row_written}')
     FROM (WITH RECURSIVE tree (relid) AS (
               SELECT tokens::oid UNION ALL SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = relid
@@ -123,9 +127,12 @@ BEGIN
     RETURN true;
 END $$;
 
+-- A list that has a parent leaves every row to the row trigger, since a write through the parent could
+-- come while a statement on the list is under way.
 CREATE OR REPLACE FUNCTION begin_revocations() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
-    PERFORM require_revocation_triggers(TG_RELID, '{inserted, deleted, updated}'), revocation_statements(TG_RELID, +1);
+    PERFORM require_revocation_triggers(TG_RELID, '{inserted, deleted, updated}'),
+            revocation_statements(TG_RELID, (NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = TG_RELID))::integer);
     RETURN NULL;
 END $$;
 
@@ -137,10 +144,15 @@ DECLARE
     added uuid[] := '{}';
     removed uuid[] := '{}';
     complete boolean := true;
+    statements integer :=
+        revocation_statements(TG_RELID, CASE WHEN TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' THEN -1 ELSE 0 END);
+    rows_setting text := 'revocation_list.rows_' || TG_RELID;
+    awaited integer := coalesce(nullif(current_setting(rows_setting, true), '')::integer, 0);
+    removed_setting text := 'revocation_list.removed_' || TG_RELID;
+    put_off uuid[] := nullif(current_setting(removed_setting, true), '');
 BEGIN
-    -- A count below zero means that "begun" did not fire, and the row trigger has taken these rows.
-    IF TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' AND revocation_statements(TG_RELID, -1) < 0
-       OR revocation_shard_count() = 0 THEN
+    -- A count below zero means that "begun" did not count this statement, and the row trigger has its rows.
+    IF statements < 0 OR revocation_shard_count() = 0 THEN
         RETURN NULL;
     END IF;
 
@@ -168,6 +180,22 @@ BEGIN
         UPDATE revocation_shards SET f = no_revocations();
     END IF;
 
+    -- A write that runs inside another can delete a token which has not entered its filter yet. So
+    -- removals wait for the last statement under way. While the row trigger may have tokens to add, they
+    -- are left undone, which only leaves false positives.
+    IF TG_LEVEL = 'ROW' AND TG_OP <> 'DELETE' THEN
+        awaited := set_config(rows_setting, greatest(awaited - 1, 0)::text, true);
+    END IF;
+    IF awaited > 0 THEN
+        removed := '{}';
+    ELSIF statements > 0 THEN
+        PERFORM set_config(removed_setting, (put_off || removed)::text, true) WHERE removed <> '{}';
+        removed := '{}';
+    ELSIF put_off IS NOT NULL THEN
+        PERFORM set_config(removed_setting, '', true);
+        removed := put_off || removed;
+    END IF;
+
     IF cardinality(added) = 1 AND cardinality(removed) = 0 THEN
         UPDATE revocation_shards SET f = cuckoo_add(f, added[1])
         WHERE shard = revocation_shard(added[1]) AND shard_count = revocation_shard_count();
@@ -186,7 +214,7 @@ BEGIN
             SELECT batch.* FROM batch,
                 LATERAL (SELECT FROM revocation_shards AS s WHERE s.shard = batch.shard FOR UPDATE) AS held
         ), stored AS (
-            UPDATE revocation_shards AS s SET f = cuckoo_add_all(cuckoo_remove_all(f, went), came)
+            UPDATE revocation_shards AS s SET f = cuckoo_remove_all(cuckoo_add_all(f, came), went)
             FROM locked WHERE s.shard = locked.shard AND shard_count = revocation_shard_count() RETURNING true
         )
         SELECT (SELECT count(*) FROM stored) = (SELECT count(*) FROM batch) INTO complete;
