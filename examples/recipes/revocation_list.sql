@@ -12,6 +12,7 @@
 -- add to them: while the triggers are disabled, or in a child table. ENABLE TRIGGER ALL leaves them off
 -- for replication. The constraint "own_rows" keeps any child empty; drop it from a copy made with LIKE.
 -- A list that is partitioned, or had children already, gets no filters, so copies ask about every token.
+-- One that is itself a partition or a child takes its tokens one by one, which is slower.
 --
 -- The file is one statement. Run again, it keeps the tokens, enables the triggers fully and builds the
 -- filters anew, with room for at least half as many tokens again. Writers wait meanwhile. Do that when
