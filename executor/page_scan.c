@@ -188,6 +188,8 @@ next_page(BltPageScan *scan, ScanDirection direction)
 	if (!has_page &&
 		(bitmap->bitmap == NULL || !blt_next_bitmap_page(bitmap, scan->node, &scan->page)))
 	{
+		if (bitmap->bitmap != NULL && scan->after_bitmap != NULL)
+			scan->after_bitmap(scan->node);
 		scan->page.count = 0;
 		return false;
 	}

@@ -18,6 +18,9 @@ typedef struct BltPageScan
 	/* If this is set, it is called before each page. It returns false if no more need be read. */
 	bool (*before_page)(ScanState *node);
 
+	/* If this is set, it is called when a bitmap has no more pages. */
+	void (*after_bitmap)(ScanState *node);
+
 	bool may_go_back;
 	BltPage page; /* its count is 0 before the first and after the last */
 	int row;	  /* the index on that page of the row that was returned last */

@@ -153,6 +153,14 @@ before_page(ScanState *node)
 	return blt_choose_access(&scan->access, &scan->base, &scan->pages);
 }
 
+static void
+after_bitmap(ScanState *node)
+{
+	ScanNode *scan = (ScanNode *) node;
+
+	blt_index_access_finish(&scan->access, &scan->base);
+}
+
 /* As in a sequential scan, EvalPlanQual has nothing to recheck but the qual. */
 static bool
 recheck(ScanState *node, TupleTableSlot *slot)
@@ -313,11 +321,19 @@ rescan(CustomScanState *node)
 		ExecReScan(own_bitmap);
 }
 
-/* The node's shared memory has the placements, the rest of a partial scan, and that scan. */
+/* The node's shared memory has the placements, their lookups, the rest of a partial scan, and that
+ * scan. */
+static BltSharedLookups *
+shared_lookups(CustomScanState *node, void *shared)
+{
+	return (BltSharedLookups *) ((char *) shared + blt_placements_estimate_dsm(node, NULL));
+}
+
 static BltSharedRest *
 shared_rest(CustomScanState *node, void *shared)
 {
-	return (BltSharedRest *) ((char *) shared + blt_placements_estimate_dsm(node, NULL));
+	return (BltSharedRest *) ((char *) shared_lookups(node, shared) +
+							  blt_index_access_estimate_dsm((BltFilterNode *) node));
 }
 
 static ParallelTableScanDesc
@@ -330,19 +346,25 @@ shared_scan(CustomScanState *node, void *shared)
 static Size
 estimate_dsm(CustomScanState *node, ParallelContext *context)
 {
-	return blt_placements_estimate_dsm(node, context) + MAXALIGN(sizeof(BltSharedRest)) +
+	return blt_placements_estimate_dsm(node, context) +
+		   blt_index_access_estimate_dsm((BltFilterNode *) node) + MAXALIGN(sizeof(BltSharedRest)) +
 		   table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
 }
 
 static void
 join_shared_scan(CustomScanState *node, void *shared)
 {
-	if (!((ScanNode *) node)->is_partial)
+	ScanNode *scan = (ScanNode *) node;
+
+	if (!scan->is_partial)
 		return;
 	if (node->custom_ps == NIL)
 		node->ss.ss_currentScanDesc =
 			table_beginscan_parallel(node->ss.ss_currentRelation, shared_scan(node, shared));
-	((ScanNode *) node)->pages.bitmap.shared = shared_rest(node, shared);
+	scan->pages.bitmap.shared = shared_rest(node, shared);
+	scan->pages.after_bitmap = after_bitmap;
+	blt_index_access_attach(&scan->access, &scan->base, shared_lookups(node, shared),
+							shared_rest(node, shared)->processes);
 }
 
 static void
@@ -350,6 +372,7 @@ reinitialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
 {
 	*shared_rest(node, shared) = (BltSharedRest){.processes = context->nworkers + 1};
 	SpinLockInit(&shared_rest(node, shared)->mutex);
+	blt_index_access_reinitialize_dsm((BltFilterNode *) node, shared_lookups(node, shared));
 
 	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared_scan(node, shared));
 }
@@ -358,6 +381,7 @@ static void
 initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
 {
 	blt_placements_initialize_dsm(node, context, shared);
+	blt_index_access_initialize_dsm((BltFilterNode *) node, shared_lookups(node, shared));
 	table_parallelscan_initialize(node->ss.ss_currentRelation, shared_scan(node, shared),
 								  node->ss.ps.state->es_snapshot);
 	reinitialize_dsm(node, context, shared);

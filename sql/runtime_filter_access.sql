@@ -145,7 +145,30 @@ SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 SELECT parallel_hash, rows, same, indexes
 FROM unnest('{on, off}'::text[]) AS parallel_hash, set_config('enable_parallel_hash', parallel_hash, true) AS setting,
-     access(joined(2000 + 0 * length(setting)));
+          access(joined(2000 + 0 * length(setting)));
+
+-- They share its lookups too, so together they use hardly more buffers than one process does.
+CREATE FUNCTION buffers(query text, workers integer) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+    plan jsonb;
+BEGIN
+    PERFORM set_config('max_parallel_workers_per_gather', workers::text, true);
+    EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ' || query INTO plan;
+    RETURN (SELECT (node->'Shared Hit Blocks')::numeric + (node->'Shared Read Blocks')::numeric
+            FROM jsonb_path_query(plan, 'strict $.**') AS node WHERE node->>'Relation Name' = 'orders');
+END $$;
+SET bloomtype.enable_runtime_filters = on;
+SET parallel_leader_participation = off;
+SET enable_parallel_hash = off;
+SELECT buffers(joined(5000), 2) / buffers(joined(5000), 0) BETWEEN 0.9 AND 1.3 AS is_shared;
+
+-- A batch of lookups with more TIDs than its share of work_mem is made by each process.
+SET work_mem = '64kB';
+SELECT keys, rows, same FROM unnest('{17, 900, 5000}'::integer[]) AS keys, access(joined(keys));
+RESET work_mem;
+RESET enable_parallel_hash;
+RESET parallel_leader_participation;
+
 SET max_parallel_workers_per_gather = 0;
 
 -- The table's own condition fixes an index's first column, also in a generic plan.

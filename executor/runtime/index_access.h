@@ -13,6 +13,7 @@
 
 #include "executor/page_scan.h"
 #include "executor/runtime/filter_node.h"
+#include "executor/runtime/shared_lookups.h"
 
 typedef struct BltIndexAccess
 {
@@ -22,12 +23,21 @@ typedef struct BltIndexAccess
 	bool is_bitmap_unmeasured;		/* it is the scan's own, and that cost is not known yet */
 	double own_row_cost;			/* of each row of the scan's own bitmap, or 0 */
 	BltAccess access;				/* that this scan has been counted under */
-
 } BltIndexAccess;
 
 extern void blt_index_access_begin(BltIndexAccess *access, BltFilterNode *node);
 extern void blt_index_access_rescan(BltIndexAccess *access, BltFilterNode *node);
 extern void blt_index_access_end(BltIndexAccess *access, BltFilterNode *node);
+
+/* These follow the life of a Gather's shared memory. Only a partial scan is to be attached. */
+extern Size blt_index_access_estimate_dsm(const BltFilterNode *node);
+extern void blt_index_access_initialize_dsm(const BltFilterNode *node, BltSharedLookups *shared);
+extern void blt_index_access_reinitialize_dsm(const BltFilterNode *node, BltSharedLookups *shared);
+extern void blt_index_access_attach(BltIndexAccess *access, const BltFilterNode *node,
+									BltSharedLookups *shared, int processes);
+
+/* The scan calls this when its bitmap has no more pages. */
+extern void blt_index_access_finish(BltIndexAccess *access, const BltFilterNode *node);
 
 /* The scan calls this before each page. It returns false if no more rows need be read. */
 extern bool blt_choose_access(BltIndexAccess *access, BltFilterNode *node, BltPageScan *scan);
