@@ -111,8 +111,20 @@ blt_match_simple_condition(Expr *condition, BltSimpleCondition *simple)
 	const OpExpr *plain = (OpExpr *) condition;
 	const ScalarArrayOpExpr *any = (ScalarArrayOpExpr *) condition;
 
-	*simple = (BltSimpleCondition){NULL};
-	if (IsA(condition, OpExpr) && list_length(plain->args) == 2)
+	const NullTest *null_test = (NullTest *) condition;
+	const BooleanTest *truth = (BooleanTest *) condition;
+
+	if (IsA(condition, NullTest))
+	{
+		*simple = (BltSimpleCondition){column_of(null_test->arg), .null_test = null_test};
+		return simple->column != NULL && !null_test->argisrow;
+	}
+	if (IsA(condition, BooleanTest) &&
+		(truth->booltesttype == IS_TRUE || truth->booltesttype == IS_FALSE))
+		*simple = (BltSimpleCondition){
+			column_of(truth->arg), (Expr *) makeBoolConst(truth->booltesttype == IS_TRUE, false),
+			BooleanEqualOperator};
+	else if (IsA(condition, OpExpr) && list_length(plain->args) == 2)
 	{
 		const bool is_commuted = column_of(linitial(plain->args)) == NULL;
 
@@ -249,6 +261,26 @@ probe_page(BltScanFilter *base, BltPageRows *rows)
 	if (is_counted)
 		InstrCountFiltered1(filter->node,
 							given_count - rows->count - count_untested(rows, given, given_count));
+}
+
+static void
+probe_page_for_nulls(BltScanFilter *base, BltPageRows *rows)
+{
+	const BltConditionFilter *filter = (BltConditionFilter *) base;
+	const bool wants_null = filter->condition.null_test->nulltesttype == IS_NULL;
+	const char *next_page = blt_take_next_page(rows);
+	const size_t given = rows->count;
+	bool found[MaxHeapTuplesPerPage];
+
+	for (size_t quarter = 0; quarter < 4; quarter++)
+	{
+		blt_prefetch_quarter(next_page, quarter);
+		for (size_t i = given * quarter / 4; i < given * (quarter + 1) / 4; i++)
+			found[i] =
+				blt_column_is_null(&filter->column, rows->tuples[rows->left[i]]) == wants_null;
+	}
+	blt_keep_found_rows(rows, found);
+	InstrCountFiltered1(filter->node, given - rows->count);
 }
 
 /* Keeps a copy of the value, or of each element of the array, that is plain and not NULL. */
@@ -398,6 +430,13 @@ blt_create_condition_filter(ScanState *node, Expr *condition, bool value_may_fai
 								   .memory = memory};
 	if (!blt_match_simple_condition(condition, &filter->condition))
 		elog(ERROR, "a condition of a bloomtype scan is not simple");
+	if (filter->condition.null_test != NULL)
+	{
+		filter->base = (BltScanFilter){state_for_page, probe_page_for_nulls, .cost = 1};
+		filter->column = blt_key_column_of(RelationGetDescr(node->ss_currentRelation),
+										   filter->condition.column->varattno);
+		return &filter->base;
+	}
 	choose_method(filter);
 	if (filter->condition.is_any)
 		filter->base.cost *= (float) list_length_of(filter->condition.other);

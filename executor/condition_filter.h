@@ -1,9 +1,9 @@
 /*
  * Tests one of a scan's own conditions on all the rows of a page at once, as if it were a probe. So
  * no row that fails it is formed in a slot, and it takes its turn among the scan's filters.
- *
- * The condition must be simple: a boolean column, or a cheap and strict operator between a column
- * and a value, another column or a short list. The planner also sees that it cannot fail.
+ * The condition must be simple: a boolean column, a column's test for NULL, or a cheap and strict
+ * operator between a column and a value, another column or a short list. The planner also sees that
+ * it cannot fail.
  */
 #ifndef BLT_CONDITION_FILTER_H
 #define BLT_CONDITION_FILTER_H
@@ -20,7 +20,8 @@ typedef struct BltSimpleCondition
 	Oid operator_id;
 	Oid collation;
 	bool is_commuted;
-	bool is_any; /* "other" is an array */
+	bool is_any;			   /* "other" is an array */
+	const NullTest *null_test; /* if the condition is one; it then has only this and the column */
 } BltSimpleCondition;
 
 /* Returns false unless the condition has one of those forms. It looks no deeper into "other". */

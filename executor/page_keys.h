@@ -40,6 +40,19 @@ blt_columns_to_walk(const BltKeyColumn *column)
 	return column->number - 1 - column->fixed_columns;
 }
 
+/* A row that was written before the column was added has the default that it was added with. */
+static inline bool
+blt_column_is_null(const BltKeyColumn *column, HeapTupleHeader tuple)
+{
+	bool is_null;
+
+	if (likely(HeapTupleHeaderGetNatts(tuple) >= column->number))
+		return (tuple->t_infomask & HEAP_HASNULL) != 0 &&
+			   att_isnull(column->number - 1, tuple->t_bits);
+	getmissingattr(column->table, column->number, &is_null);
+	return is_null;
+}
+
 /*
  * Writes the keys of the rows that are left, and drops the rows whose key is NULL. A row whose key
  * is skipped is dropped too, but marked untested.

@@ -1,16 +1,18 @@
 -- A scan below a join tests its own simple conditions a page at a time.
 \i test/sql/runtime_helpers.sql
 
--- Every column has NULLs. Some values are toasted, one column is dropped, and one is added later.
+-- Every column has NULLs. Some values are toasted, one column is dropped, and two are added later.
+CREATE TYPE pair AS (a integer, b integer);
 CREATE TABLE things AS
 SELECT i AS id, i % 100 AS k, nullif(i % 7, 3)::smallint AS small, nullif(i % 11, 4) - 5 AS signed,
        CASE WHEN i % 97 = 0 THEN repeat('long', 3000) WHEN i % 13 <> 0 THEN repeat('Ab', i % 90) END AS word,
        nullif(i % 17, 5) * 0.5 AS amount, 'gone' AS gone, nullif(i % 5, 2)::bigint << 32 AS big,
        date '2020-01-01' + nullif(i % 19, 6) AS day, nullif(i % 3, 2) = 1 AS flag,
        ('x' || nullif(i % 4, 1))::char(4) AS padded, ('x' || nullif(i % 6, 1))::varchar AS code,
-       md5(nullif(i % 9, 1)::text)::uuid AS token, ARRAY[1, i % 7] AS list
+       md5(nullif(i % 9, 1)::text)::uuid AS token, ARRAY[1, i % 7] AS list,
+       CASE WHEN i % 4 > 0 THEN ROW(nullif(i % 2, 0), NULL)::pair END AS pair
 FROM generate_series(1, 3000) i;
-ALTER TABLE things DROP gone, ADD later integer DEFAULT 4;
+ALTER TABLE things DROP gone, ADD later integer DEFAULT 4, ADD unset integer;
 UPDATE things SET later = nullif(id % 8, 0) WHERE id % 3 = 0;
 ANALYZE things;
 
@@ -36,7 +38,10 @@ SELECT condition, tested.* FROM unnest(ARRAY[
     'small = 2 AND code = ''x2'' AND id % 4 = 0', 'flag IS NOT NULL AND amount >= 0', 'code <> ''x2''',
     'id = ANY (ARRAY(SELECT generate_series(1, 50)))', 'id IN (1, 2, 3, 4, 5, 6, 7, 8, 9)',
     'small = ANY (list)', 'small = 2 OR flag', 'small <> ALL (''{1, 2}'')', 'list = ''{1, 2}''', 'word LIKE code',
-    'ctid <> ''(0,1)'' AND id % 2 = 0'
+    'ctid <> ''(0,1)'' AND id % 2 = 0',
+    'small IS NULL', 'word IS NOT NULL', 'code::text IS NULL', 'later IS NULL', 'later IS NOT NULL', 'unset IS NULL',
+    'pair IS NULL', 'pair IS DISTINCT FROM NULL', 'flag IS TRUE', 'flag IS FALSE', 'flag IS NOT TRUE'
+
 ]) AS condition, tested(condition);
 
 -- A value that fails is not computed unless a row comes to it.

@@ -51,8 +51,11 @@ page_test_of(Expr *condition, bool has_guard, const BltStatement *statement)
 {
 	BltSimpleCondition simple;
 
-	if (!blt_match_simple_condition(condition, &simple) ||
-		simple.operator_id >= FirstGenbkiObjectId || operator_may_fail(&simple) ||
+	if (!blt_match_simple_condition(condition, &simple))
+		return BLT_TEST_EACH_ROW;
+	if (simple.null_test != NULL)
+		return BLT_TEST_PAGES;
+	if (simple.operator_id >= FirstGenbkiObjectId || operator_may_fail(&simple) ||
 		(IsA(simple.other, Var) ? ((Var *) simple.other)->varattno <= 0
 								: contain_var_clause((Node *) simple.other)) ||
 		contain_subplans((Node *) simple.other) ||
