@@ -234,6 +234,9 @@ subtest 'for a role' => sub {
 		sub {
 			like(attempt($standby_shop, 'SELECT'), qr/FATAL: +could not access file "bloomtype"/,
 				'no session of the role starts on a standby without the library');
+			like(attempt($standby_admin, 'SELECT FROM customers WHERE id = 7'), qr/ERROR: +could not access file/,
+				'and on PostgreSQL 18 a query of any table fails')
+			  if $standby->pg_version >= 18;
 		});
 };
 
@@ -337,16 +340,20 @@ subtest 'for a server, and off again' => sub {
 
 subtest 'a list of libraries' => sub {
 	my ($list) = $page =~ /`= (auto_explain, \w+)`/;
-	my $loaded = "SELECT string_agg(name, ' ' ORDER BY name) FROM pg_settings WHERE name ~ 'log_analyze|enable_simd'";
+
+	# This query has no operator, for which PostgreSQL 18 would load bloomtype.
+	my $loaded = q{
+		SELECT concat_ws(' ', (SELECT 'auto_explain' WHERE current_setting('auto_explain.log_analyze', true) IS NOT NULL),
+		                      (SELECT 'bloomtype' WHERE current_setting('bloomtype.enable_simd', true) IS NOT NULL))};
 
 	answer($admin, 'ALTER DATABASE postgres SET session_preload_libraries = auto_explain');
-	is(answer($admin, $loaded), 'auto_explain.log_analyze', "a database's list replaces the server's");
+	is(answer($admin, $loaded), 'auto_explain', "a database's list replaces the server's");
 	answer($admin, "ALTER DATABASE postgres SET session_preload_libraries = $list");
-	is(answer($admin, $loaded), 'auto_explain.log_analyze bloomtype.enable_simd', 'without quotes, both load');
+	is(answer($admin, $loaded), 'auto_explain bloomtype', 'without quotes, both load');
 	answer($admin, "ALTER DATABASE postgres SET session_preload_libraries = '$list'");
 	like(attempt($admin, 'SELECT'), qr/FATAL: +could not access file "$list"/, 'with quotes, no session starts');
 	shell($admin, $rescue, 'ALTER DATABASE postgres RESET session_preload_libraries');
-	is(answer($admin, $loaded), 'bloomtype.enable_simd', 'a superuser can get in and reset it');
+	is(answer($admin, $loaded), 'bloomtype', 'a superuser can get in and reset it');
 };
 
 # 009_runtime_filters.pl has the other orders of loading.
