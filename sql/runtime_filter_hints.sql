@@ -36,3 +36,17 @@ SELECT hint, access(hint) FROM unnest(ARRAY['', '/*+ SeqScan(o) */']) AS hint;
 SET bloomtype.debug_force_runtime_filters = on;
 /*+ NestLoop(o c) */ EXPLAIN (COSTS OFF) SELECT id FROM orders o JOIN chosen c USING (k);
 /*+ NestLoop(o c) IndexScan(o) */ EXPLAIN (COSTS OFF) SELECT id FROM orders o JOIN chosen c USING (k);
+
+-- A hint sets bloomtype's own settings only if bloomtype was loaded first, and so plans within the hint.
+\c
+LOAD 'bloomtype';
+LOAD 'pg_hint_plan';
+SET bloomtype.enable_runtime_filters = on;
+SELECT hint, access(hint)
+FROM unnest(ARRAY['', '/*+ SeqScan(o) */', '/*+ Set(bloomtype.enable_runtime_filters off) */']) AS hint;
+\c
+LOAD 'pg_hint_plan';
+LOAD 'bloomtype';
+SET bloomtype.enable_runtime_filters = on;
+SELECT hint, access(hint)
+FROM unnest(ARRAY['', '/*+ SeqScan(o) */', '/*+ Set(bloomtype.enable_runtime_filters off) */']) AS hint;
