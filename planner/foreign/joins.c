@@ -6,7 +6,8 @@
 #include "miscadmin.h"
 
 #include "planner/cost.h"
-#include "planner/runtime/legality.h"
+#include "planner/plan_tree.h"
+#include "planner/runtime/side_order.h"
 #include "planner/runtime/settings.h"
 
 static bool

@@ -22,6 +22,7 @@
 #include "planner/runtime/partitions.h"
 #include "planner/runtime/refusals.h"
 #include "planner/runtime/settings.h"
+#include "planner/runtime/side_order.h"
 #include "planner/scan_path.h"
 
 /* One join or CTE, while its filters are being chosen. */
@@ -59,7 +60,7 @@ unbatched_conditions_may_fail(const CustomScan *scan)
 
 /* Could a scan node take the place of this one, or is it one already? */
 static bool
-may_hold_placement(const Plan *node, BltGuardKind guard_kind, const BltStatement *statement)
+may_hold_placement(const Plan *node, BltGuardKind guard_kind, BltStatement *statement)
 {
 	/* A page that a probe from SQL has thinned out has rows that later filters never see. */
 	if (IsA(node, CustomScan) && ((const CustomScan *) node)->methods == &blt_batch_scan_methods)

@@ -6,7 +6,6 @@
 
 #include "planner/runtime/legality.h"
 
-#include "access/xact.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -601,80 +600,6 @@ blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *s
 	return true;
 }
 
-static bool
-has_effects(Plan *plan, const BltPlanJoin *how, const BltStatement *statement)
-{
-	return blt_plan_has_effects(plan, !how->reading.runs_once, statement->plan->subplans,
-								&statement->params);
-}
-
-/*
- * The join's inner side would then run although its outer side has no row, so it must be harmless.
- * Under SERIALIZABLE it would also take predicate locks.
- */
-bool
-blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement)
-{
-	Plan *hash = innerPlan(how->join);
-
-	Assert(IsA(how->join, HashJoin));
-	return blt_enable_plan_changes && !IsolationIsSerializable() && !blt_plan_may_fail(hash) &&
-		   !blt_may_fail((Node *) ((Hash *) hash)->hashkeys) && !has_effects(hash, how, statement);
-}
-
-/* Would a rescan start only scans again, and hash joins that keep their tables? */
-static bool
-keeps_only_hash_tables(Plan *node)
-{
-	ListCell *cell;
-
-	check_stack_depth();
-	if (IsA(node, HashJoin))
-		return keeps_only_hash_tables(outerPlan(node));
-	if (!IsA(node, Append) && !IsA(node, Result) && !IsA(node, SubqueryScan))
-		return blt_scanned_table(node) != 0;
-	foreach (cell, blt_plan_children(node))
-		if (!keeps_only_hash_tables(*(Plan **) lfirst(cell)))
-			return false;
-	return true;
-}
-
-/* The side then does nothing that it would not have done anyway, though it does some twice. */
-bool
-blt_may_restart(const BltPlanJoin *how, const BltStatement *statement)
-{
-	Plan *join = &how->join->plan;
-
-	return blt_enable_plan_changes && how->reading.runs_once &&
-		   blt_may_stop_after_first_row(how->join) && keeps_only_hash_tables(outerPlan(join)) &&
-		   !has_effects(join, how, statement);
-}
-
-/*
- * A rescanned join may keep an inner side that earlier outer rows have filtered. Below a Gather,
- * the first process would take all the outer rows, and leave the others without work.
- */
-bool
-blt_can_read_ahead(const BltPlanJoin *how, BltRuntimeFilter *filter)
-{
-	Join *join = how->join;
-
-	*filter = (BltRuntimeFilter){.join = join, .input = &outerPlan(join)};
-	return blt_enable_plan_changes && how->reading.runs_once && how->reading.is_read_to_end &&
-		   !how->reading.is_below_gather && !blt_passes_parameters(join) &&
-		   !blt_join_keeps_unmatched(join->jointype, BLT_INNER) &&
-		   !(IsA(join, MergeJoin) && IsA(outerPlan(join), Sort));
-}
-
-/* Rows that the join might never have read must be unable to fail, or to take predicate locks. */
-bool
-blt_may_read_ahead(const BltPlanJoin *how, const BltStatement *statement)
-{
-	return !has_effects(&how->join->plan, how, statement) &&
-		   (blt_reads_all_outer_rows(how) ||
-			(!IsolationIsSerializable() && !blt_plan_may_fail(outerPlan(how->join))));
-}
-
 /*
  * A merge join on one rising key stops at the first inner row that is past all of its outer keys. A
  * placement can tell that row and stop there too. It cannot mark and restore a position, though.
@@ -727,7 +652,7 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	/* A hash join computes only its keys for an unmatched row. The others may run anything. */
 	if (IsA(join, HashJoin) ? blt_expression_has_effects((Node *) ((HashJoin *) join)->hashclauses,
 														 statement->plan->subplans)
-							: has_effects(top, how, statement))
+							: blt_has_effects_in_join(top, how, statement))
 		return blt_refuse_join(join, BLT_JOIN_HAS_EFFECTS);
 
 	/* A loop with nothing to keep its inner rows must find the same ones in each pass. */
@@ -741,7 +666,8 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	*position = *step_to(
 		&(BltPosition){.placement.node = &top, .reading = how->reading, .statement = statement},
 		build_side == BLT_INNER ? &outerPlan(join) : &innerPlan(join));
-	position->may_descend = !IsA(join, HashJoin) || !has_effects(outerPlan(join), how, statement) ||
+	position->may_descend = !IsA(join, HashJoin) ||
+							!blt_has_effects_in_join(outerPlan(join), how, statement) ||
 							blt_refuse_descent(NULL, BLT_SIDE_HAS_EFFECTS);
 	position->has_constant_keys =
 		how->reading.runs_once || (is_repeatable && bms_is_empty(build->extParam));

@@ -38,25 +38,6 @@ typedef struct BltPosition
  */
 extern bool blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *side);
 
-/*
- * May this hash join build its table before it reads an outer row? That is a change of plan, which
- * blt_build_first makes. It must come before the join's first position is asked for.
- */
-extern bool blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement);
-
-/*
- * May this join drop the outer row that it reads before it builds, and start that side again? That
- * too is a change of plan, which executor/foreign/restart.h makes.
- */
-extern bool blt_may_restart(const BltPlanJoin *how, const BltStatement *statement);
-
-/*
- * Says whether the join can instead read its outer side ahead, and filter its inner side. That is a
- * change of plan. The first reads no catalog, and sets what blt_find_build_side does.
- */
-extern bool blt_can_read_ahead(const BltPlanJoin *how, BltRuntimeFilter *filter);
-extern bool blt_may_read_ahead(const BltPlanJoin *how, const BltStatement *statement);
-
 /* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
 extern bool blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
 							   BltStatement *statement, BltPosition *position);

@@ -47,7 +47,7 @@ operator_may_fail(const BltSimpleCondition *simple)
 
 /* An extension's operator may be dear, or expect to be told of the expression that calls it. */
 static BltPageTest
-page_test_of(Expr *condition, bool has_guard, const BltStatement *statement)
+page_test_of(Expr *condition, bool has_guard, BltStatement *statement)
 {
 	BltSimpleCondition simple;
 
@@ -93,7 +93,7 @@ holds_guard(const CustomScan *scan)
  * it, no condition goes ahead of one that stays behind.
  */
 static List *
-choose_tests(List *conditions, bool has_guard, const BltStatement *statement)
+choose_tests(List *conditions, bool has_guard, BltStatement *statement)
 {
 	List *tests = NIL;
 	bool has_page_test = false;
@@ -113,7 +113,7 @@ choose_tests(List *conditions, bool has_guard, const BltStatement *statement)
 }
 
 bool
-blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, const BltStatement *statement)
+blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, BltStatement *statement)
 {
 	ListCell *cell;
 
@@ -125,7 +125,7 @@ blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, const BltStatement *stat
 
 /* A Bitmap Heap Scan gains nothing unless it has a simple condition besides those of its bitmap. */
 static bool
-gains_from_tests(const BitmapHeapScan *scan, List *tests, const BltStatement *statement)
+gains_from_tests(const BitmapHeapScan *scan, List *tests, BltStatement *statement)
 {
 	ListCell *cell;
 

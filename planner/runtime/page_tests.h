@@ -9,7 +9,7 @@
  * Could a scan node take the place of this Bitmap Heap Scan? It tests the bitmap's conditions on
  * every row, so they must be simple.
  */
-extern bool blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, const BltStatement *statement);
+extern bool blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, BltStatement *statement);
 
 /*
  * The plan has its filters' nodes already. A scan that holds no placement is replaced by a scan

@@ -57,9 +57,19 @@ blt_describe_statement(PlannedStmt *plan, List *initplans)
 }
 
 bool
-blt_statement_has_effects(const BltStatement *statement)
+blt_statement_has_effects(BltStatement *statement)
 {
-	return blt_plan_has_effects(statement->plan->planTree, false, statement->plan->subplans,
+	if (!statement->knows_effects)
+		statement->has_effects = blt_plan_has_effects(
+			statement->plan->planTree, false, statement->plan->subplans, &statement->params);
+	statement->knows_effects = true;
+	return statement->has_effects;
+}
+
+bool
+blt_has_effects_in_join(Plan *part, const BltPlanJoin *how, const BltStatement *statement)
+{
+	return blt_plan_has_effects(part, !how->reading.runs_once, statement->plan->subplans,
 								&statement->params);
 }
 

@@ -6,6 +6,7 @@
 #include "nodes/plannodes.h"
 
 #include "planner/effects.h"
+#include "planner/runtime/reading.h"
 
 /* What the rules need to know of the whole statement. */
 typedef struct BltStatement
@@ -14,12 +15,18 @@ typedef struct BltStatement
 	BltInitplanParams params;
 	bool has_security; /* row security, or a view that is a security barrier */
 	int last_guard_id;
+	bool knows_effects;
+	bool has_effects; /* as blt_statement_has_effects has found */
 } BltStatement;
 
 extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
 
-/* This walks the whole plan. */
-extern bool blt_statement_has_effects(const BltStatement *statement);
+/* The first call walks the whole plan. */
+extern bool blt_statement_has_effects(BltStatement *statement);
+
+/* The same for this join, or for a part of the plan below it. */
+extern bool blt_has_effects_in_join(Plan *part, const BltPlanJoin *how,
+									const BltStatement *statement);
 
 /* May the planner be offered other ways to join this query's tables? */
 extern bool blt_may_change_joins(PlannerInfo *root);
