@@ -68,32 +68,38 @@ class StoppedServer:
         require(done.returncode == 0 and "ERROR:" not in done.stderr, done.stderr)
         return done.stderr
 
-    def instructions(self, libraries: str, text: str) -> int:
+    def instructions(self, libraries: str, text: str, filters: str | None) -> int:
+        """With filters of None, the session does not load the library."""
         report = self.run(
             ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null",
              "postgres", "--single", "-D", str(self.data), "-c", "shared_buffers=128MB",
              "-c", f"shared_preload_libraries={libraries}",
-             "-c", "bloomtype.enable_runtime_filters=on", load.DATABASE],
-            "LOAD 'bloomtype'\n" + text)
+             "-c", f"bloomtype.enable_runtime_filters={filters or 'off'}", load.DATABASE],
+            ("LOAD 'bloomtype'\n" if filters else "") + text)
         return int(re.findall(r"I +refs: +([\d,]+)", report)[0].replace(",", ""))
 
-    def per_transaction(self, libraries: str, lines: list[str]) -> float:
+    def per_transaction(self, libraries: str, lines: list[str], filters: str | None) -> float:
         """Starting the backend and the first half of the transactions are taken off."""
-        return (self.instructions(libraries, "".join(lines))
-                - self.instructions(libraries, "".join(lines[:-TRANSACTIONS]))) / TRANSACTIONS
+        every, first = (self.instructions(libraries, "".join(some), filters)
+                        for some in (lines, lines[:-TRANSACTIONS]))
+        return (every - first) / TRANSACTIONS
 
 
 def costs(server: StoppedServer, scripts: dict[str, list[str]]) -> Table:
     rows = []
-    for others in list[str](), ["pg_stat_statements"]:
-        for kind, lines in scripts.items():
-            without = server.per_transaction(",".join(others), lines)
-            added = 100 * (server.per_transaction(",".join([*others, "bloomtype"]), lines)
-                           / without - 1)
-            rows.append([", with ".join([kind, *others]), digits(without), f"{added:.2f}%",
-                         *judge(added, at_most(1, "%"))])
-    return Table(["a transaction of short joins", "instructions, library loaded",
-                  "more when it is preloaded", "target", "met"], rows)
+    for kind, lines in scripts.items():
+        bare, off, on = (server.per_transaction("", lines, filters)
+                         for filters in (None, "off", "on"))
+        preloaded, beside, both = (
+            server.per_transaction(libraries, lines, "on")
+            for libraries in ("bloomtype", "pg_stat_statements", "pg_stat_statements,bloomtype"))
+        added = [100 * (more / less - 1) for more, less
+                 in ((off, bare), (on, off), (preloaded, on), (both, beside))]
+        rows.append([kind, digits(bare), *(f"{percent:.2f}%" for percent in added),
+                     *judge(max(added[2:]), at_most(1, "%"))])
+    return Table(["a transaction of short joins", "instructions", "the library adds",
+                  "filters add to that", "the statistics add to that",
+                  "or beside pg_stat_statements", "target", "met"], rows)
 
 
 def main() -> None:
