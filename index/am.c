@@ -11,6 +11,7 @@
 #include "index/deferred.h"
 #include "index/new_columns.h"
 #include "index/options.h"
+#include "index/recheck.h"
 
 void
 blt_index_init(void)
@@ -18,6 +19,7 @@ blt_index_init(void)
 	blt_index_options_init();
 	blt_new_columns_init();
 	blt_deferred_init();
+	blt_recheck_init();
 }
 
 /* The access method's amproperty. It corrects amcanunique, which is true on every server. */
