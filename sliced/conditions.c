@@ -4,8 +4,8 @@
  * A scan gets only a Datum, but an array carries the type of its elements. And since the new qual
  * does not imply the old, the planner keeps that among the table's other conditions, in the order
  * of their costs. So a filter that cannot take the key raises its error just where it would in a
- * sequential scan. A bitmap's recheck comes before them all, so it gets the new qual too, which
- * raises none.
+ * sequential scan. A bitmap's recheck comes before them all, so it must not be the old qual, and it
+ * has nothing to add to that.
  *
  * A support function could do this for one key, but the planner asks none about ANY, nor about an
  * operator that is in the class, as ANY needs. The cost estimate is the one callback that sees
@@ -82,14 +82,21 @@ blt_sliced_quals_for_call(const SupportRequestIndexCondition *request, Expr *fil
 }
 
 /*
- * A recheck meets rows that a partial index lacks, and for which its expression may fail. So the
- * predicate is then tested first. IS TRUE keeps the two together as one clause.
+ * The query's own condition follows a lossy qual's recheck, which can therefore pass every row. It
+ * still names the qual, since the planner tells the conditions of two bitmaps apart by that.
+ *
+ * Any other recheck meets rows that a partial index lacks, and for which its expression may fail.
+ * So the predicate is then tested first. IS TRUE keeps the two together as one clause.
  */
 static RestrictInfo *
-recheck_for(PlannerInfo *root, const IndexOptInfo *index, RestrictInfo *qual)
+recheck_for(PlannerInfo *root, const IndexOptInfo *index, const IndexClause *clause)
 {
+	RestrictInfo *qual = linitial_node(RestrictInfo, clause->indexquals);
 	BooleanTest *test;
 
+	if (clause->lossy)
+		return make_simple_restrictinfo(
+			root, make_orclause(list_make2(makeBoolConst(true, false), qual->clause)));
 	if (index->indexprs == NIL || index->indpred == NIL)
 		return qual;
 	test = makeNode(BooleanTest);
@@ -123,7 +130,7 @@ blt_sliced_rewrite_conditions(PlannerInfo *root, IndexPath *path)
 			clause->indexquals = list_make1(make_simple_restrictinfo(root, qual));
 			clause->lossy = true;
 		}
-		clause->rinfo = recheck_for(root, path->indexinfo, linitial(clause->indexquals));
+		clause->rinfo = recheck_for(root, path->indexinfo, clause);
 		clauses = lappend(clauses, clause);
 	}
 	path->indexclauses = clauses;

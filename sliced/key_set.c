@@ -8,10 +8,13 @@
 
 #include "sliced/key_set.h"
 
-#include "lib/qunique.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
+
+#include "index/tid_window.h"
+
+#define BATCH_GROWTH 4
 
 void
 blt_key_set_init(BltKeySet *keys, Datum array, Oid collation)
@@ -45,11 +48,24 @@ blt_key_set_find(const BltKeySet *keys, const BltFamily *family)
 	return NULL;
 }
 
-static int
-compare_hashes(const void *a, const void *b)
+/*
+ * Rising hashes read a matrix in order. But ANY tries keys in the order given, and a filter that
+ * has one of the first needs no others. So they are sorted in batches, which grow. Returns how many
+ * are left once each batch has lost its repeats.
+ */
+static size_t
+sort_in_batches(uint64 *hashes, size_t count)
 {
-	return (*(const uint64 *) a > *(const uint64 *) b) -
-		   (*(const uint64 *) a < *(const uint64 *) b);
+	size_t kept = 0;
+
+	for (size_t start = 0, end = BLT_FIRST_KEYS; start < count; start = end, end *= BATCH_GROWTH)
+	{
+		const size_t distinct = blt_sort_distinct(hashes + start, Min(end, count) - start);
+
+		memmove(hashes + kept, hashes + start, distinct * sizeof(uint64));
+		kept += distinct;
+	}
+	return kept;
 }
 
 static void
@@ -70,8 +86,7 @@ hash_keys(const BltKeySet *keys, BltKeyHashes *result)
 	result->hashes = MemoryContextAllocHuge(CurrentMemoryContext, array.length * sizeof(uint64));
 	for (; blt_key_array_next(&array); result->count += array.count)
 		memcpy(result->hashes + result->count, array.hashes, array.count * sizeof(uint64));
-	qsort(result->hashes, result->count, sizeof(uint64), compare_hashes);
-	result->count = qunique(result->hashes, result->count, sizeof(uint64), compare_hashes);
+	result->count = sort_in_batches(result->hashes, result->count);
 }
 
 /* These are the errors that a key's type or its value can cause, and no cancel or lack of memory.

@@ -6,12 +6,15 @@
 
 #include "keys/array.h"
 
+/* The hashes of so many of the first keys come before all others. */
+#define BLT_FIRST_KEYS 16
+
 typedef struct BltKeyHashes
 {
 	BltFamily family;
 	bool is_refused; /* probing such a filter with one of the keys would raise an error */
 	size_t count;
-	uint64 *hashes; /* distinct and ascending */
+	uint64 *hashes; /* roughly in the order of the keys; some may repeat */
 } BltKeyHashes;
 
 typedef struct BltKeySet

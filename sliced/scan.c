@@ -10,9 +10,23 @@
 #include "sliced/am.h"
 #include "sliced/key_set.h"
 #include "sliced/walk.h"
+#include "sliced/whole_table.h"
 
 /* No page stays locked, which would put off a cancel, for more keys than this. */
 #define KEYS_PER_LOCK 1024
+
+/* The columns that have not passed are counted after this many keys at a time. */
+#define KEYS_PER_COUNT 64
+
+/*
+ * Measured in probes of one filter for one key: a key takes one for this many columns of a matrix,
+ * and to fetch a row from disk takes this many.
+ */
+#define COLUMNS_PER_PROBE 128.0
+#define PROBES_PER_FETCH 2000
+
+/* A lookup that finds fewer rows lists them faster than it could count them. */
+#define MANY_ROWS 4096
 
 /* A set of columns, padded so that it can be read a word at a time. */
 #define COLUMN_SET_BYTES (BLT_MAX_GROUP_WIDTH / 8 + sizeof(uint64))
@@ -23,6 +37,8 @@ typedef struct Lookup
 	BltKeySet *keys;	  /* NULL if every row is wanted */
 	TIDBitmap *bitmap;
 	int64 found;
+	bool may_take_table; /* it may yet ask whether nearly every row passes */
+	bool has_table;		 /* the bitmap has every page */
 
 	uint8 hits[COLUMN_SET_BYTES]; /* all zero between groups */
 	uint8 scratch[COLUMN_SET_BYTES];
@@ -74,63 +90,154 @@ add_all(Lookup *lookup, BltPart *part, bool needs_recheck)
 	add_hits(lookup, part, needs_recheck);
 }
 
+/* Returns NULL if the group's bits cannot tell. "last" is the previous group's result, or NULL. */
 static const BltKeyHashes *
-hashes_for_group(Lookup *lookup, BltPart *part)
+hashes_for_group(BltKeySet *keys, BltPart *part, const BltKeyHashes *last)
 {
+	const BltGroup *group = &part->group;
 	const BltKeyHashes *hashes;
 	BltFamily family;
 
-	blt_family_of_group(&part->group, &family);
-	hashes = blt_key_set_find(lookup->keys, &family);
+	if (keys == NULL || group->matrix.layout == BLT_LAYOUT_UNKEPT)
+		return NULL;
+	if (last != NULL && group->kind == last->family.kind && group->kind != BLT_KIND_ROW)
+		return last;
+	blt_family_of_group(group, &family);
+	hashes = blt_key_set_find(keys, &family);
 	if (hashes != NULL)
 		return hashes;
 	blt_stream_release(&part->reader);
-	return blt_key_set_add(lookup->keys, &family);
+	return blt_key_set_add(keys, &family);
 }
 
-/* As ANY does for one filter, this tries no more keys once every column has passed. */
-static void
-probe_group(Lookup *lookup, BltPart *part, const BltKeyHashes *keys)
+static uint32
+count_hits(const Lookup *lookup, const BltPart *part)
+{
+	return pg_popcount((const char *) lookup->hits, (int) blt_slice_size(part->group.matrix.width));
+}
+
+/*
+ * A key costs a wide matrix the same however few of its columns have yet to pass. This tells
+ * whether their rows could be read and probed for all the keys in less time than the keys that are
+ * left take.
+ */
+static bool
+has_few_left(const Lookup *lookup, const BltPart *part, size_t tried, size_t keys)
+{
+	const BltMatrix *matrix = &part->group.matrix;
+	const double row = PROBES_PER_FETCH + (double) matrix->blocks + (double) keys;
+
+	return (matrix->width - count_hits(lookup, part)) * row <
+		   (double) (keys - tried) * matrix->width / COLUMNS_PER_PROBE;
+}
+
+typedef enum Outcome
+{
+	NONE_PASS,
+	HITS_PASS,
+	ALL_MAY_PASS /* the columns that are not hits have not met every key */
+} Outcome;
+
+/* Sets the hits for some keys. As ANY does for one filter, it stops once every column has passed.
+ */
+static Outcome
+probe_group(Lookup *lookup, BltPart *part, const uint64 *hashes, size_t count)
 {
 	const uint32 width = part->group.matrix.width;
 	uint32 passed = 0; /* all the columns before this one are hits */
 	bool has_hits = false;
 
-	for (size_t i = 0; i < keys->count && passed < width; i++)
+	for (size_t i = 0; i < count && passed < width && part->group.matrix.blocks > 0; i++)
 	{
-		has_hits |= blt_matrix_probe(&part->group.matrix, read_matrix, part, keys->hashes[i],
+		if (i % KEYS_PER_COUNT == 0 && has_hits && has_few_left(lookup, part, i, count))
+			return ALL_MAY_PASS;
+		has_hits |= blt_matrix_probe(&part->group.matrix, read_matrix, part, hashes[i],
 									 lookup->hits, lookup->scratch);
 		while (passed < width && (lookup->hits[passed / 8] >> passed % 8 & 1) != 0)
 			passed++;
 		if (i % KEYS_PER_LOCK == KEYS_PER_LOCK - 1)
 			blt_stream_release(&part->reader);
 	}
-	if (has_hits)
-		add_hits(lookup, part, false);
+	return has_hits ? HITS_PASS : NONE_PASS;
 }
 
-/* The answer is exactly that of @@>, but for the filters whose bits are not kept. */
+/* A walk that tries only the first keys, and reads no TID. */
+typedef struct Count
+{
+	Lookup lookup;
+	BltPassingCount result;
+} Count;
+
+static void
+count_part(BltPart *part, void *state)
+{
+	Count *count = state;
+	const BltKeyHashes *keys = NULL;
+
+	while (blt_part_next(part))
+	{
+		const uint32 width = part->group.matrix.width;
+
+		keys = hashes_for_group(count->lookup.keys, part, keys);
+		count->result.columns += width;
+		if (keys == NULL || keys->is_refused)
+		{
+			count->result.passing += width;
+			continue;
+		}
+		probe_group(&count->lookup, part, keys->hashes, Min(keys->count, BLT_FIRST_KEYS));
+		count->result.passing += count_hits(&count->lookup, part);
+		count->result.keys = Max(count->result.keys, (double) keys->count);
+		memset(count->lookup.hits, 0, blt_slice_size(width));
+	}
+}
+
+/* Once a lookup has many rows, it asks whether it will have nearly all, and if so takes them. */
+static bool
+takes_table(Lookup *lookup, BltPart *part)
+{
+	Count *count;
+
+	if (!lookup->may_take_table || lookup->found + count_hits(lookup, part) < MANY_ROWS)
+		return false;
+	lookup->may_take_table = false;
+	blt_stream_release(&part->reader);
+	count = palloc0(sizeof(Count));
+	count->lookup.keys = lookup->keys;
+	blt_sliced_walk(part->reader.index, count_part, count);
+	lookup->has_table = blt_add_whole_table(part->reader.index, &count->result, lookup->bitmap);
+	if (lookup->has_table)
+	{
+		lookup->found = (int64) count->result.passing;
+		memset(lookup->hits, 0, sizeof(lookup->hits));
+	}
+	return lookup->has_table;
+}
+
+/* The rows that need no recheck are exactly those that pass @@>. */
 static void
 search_part(BltPart *part, void *state)
 {
 	Lookup *lookup = state;
 	const BltKeyHashes *keys = NULL;
 
-	while (blt_part_next(part))
+	while (!lookup->has_table && blt_part_next(part))
 	{
-		const BltGroup *group = &part->group;
+		Outcome outcome;
 
-		if (lookup->keys == NULL || group->matrix.layout == BLT_LAYOUT_UNKEPT)
+		keys = hashes_for_group(lookup->keys, part, keys);
+		if (keys == NULL || keys->is_refused)
 		{
-			add_all(lookup, part, true);
+			add_all(lookup, part, keys == NULL);
 			continue;
 		}
-		if (keys == NULL || group->kind != keys->family.kind || group->kind == BLT_KIND_ROW)
-			keys = hashes_for_group(lookup, part);
-		if (keys->is_refused)
-			add_all(lookup, part, false);
-		else if (group->matrix.blocks > 0)
-			probe_group(lookup, part, keys);
+		outcome = probe_group(lookup, part, keys->hashes, keys->count);
+		if (outcome == NONE_PASS || takes_table(lookup, part))
+			continue;
+		if (outcome == ALL_MAY_PASS)
+			add_all(lookup, part, true);
+		else
+			add_hits(lookup, part, false);
 	}
 }
 
@@ -194,6 +301,10 @@ blt_sliced_get_bitmap(IndexScanDesc scan, TIDBitmap *bitmap)
 
 	blt_count_index_search(scan);
 	lookup->found = 0;
+
+	/* Whole pages would hide which of their rows another condition has passed. */
+	lookup->may_take_table = scan->numberOfKeys == 1;
+	lookup->has_table = false;
 	if (scan->numberOfKeys > 1)
 		search_for_all(scan, bitmap);
 	else

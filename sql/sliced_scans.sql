@@ -124,6 +124,29 @@ SELECT * FROM compare('SELECT 1 FROM full_filter WHERE f @> ANY (ints(1, 2000))'
 SELECT pg_stat_get_xact_blocks_fetched('full_index'::regclass) - :before BETWEEN 1 AND 20 AS reads_few_pages;
 COMMIT;
 
+-- Where nearly every filter passes, a lookup limits its work. All have key 0, but for a few that
+-- have only keys of their own, and half have key -1.
+CREATE TABLE common AS
+SELECT n, bloom_build(CASE WHEN n % 2500 = 0 THEN ARRAY[n] ELSE ARRAY[0, -(n % 2), n] END, 0.001, 60) AS f
+FROM generate_series(1, 10000) n;
+CREATE INDEX common_index ON common USING bloomtype_sliced (f);
+ANALYZE common;
+CREATE FUNCTION work(query text, OUT whole_pages boolean, OUT few_index_pages boolean)
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+	plan jsonb;
+	node jsonb;
+BEGIN
+	EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ' || query INTO plan;
+	node := jsonb_path_query_first(plan, 'strict $.** ? (@."Node Type" == "Bitmap Index Scan")');
+	whole_pages := plan @? 'strict $.** ? (@."Lossy Heap Blocks" > 0)';
+	few_index_pages := (node->'Shared Hit Blocks')::integer + (node->'Shared Read Blocks')::integer < 2000;
+END $$;
+SELECT test, compared.*, work.* FROM unnest(ARRAY[
+	'f @> 0', 'f @@> ARRAY[0]', 'f @> -1', 'f @> 0 AND f @> 7', 'f @> ANY (ARRAY[7, 0])',
+	'f @> ANY (0::bigint || ints(10000, 60000))', 'f @@> (0::bigint || ints(10000, 60000))']) test,
+	format('SELECT n FROM common WHERE %s', test) query, compare(query) compared, work(query);
+
 -- What the access method cannot do is refused.
 CREATE INDEX ON mixed USING bloomtype_sliced (n);
 CREATE INDEX ON mixed USING bloomtype_sliced (f, f);
