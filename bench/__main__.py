@@ -33,7 +33,7 @@ def run_topic(topic: str, scale: float) -> int:
         tables = list(importlib.import_module(f"bench.topics.{topic}").measure(db))
         conditions = page.conditions(db, topic)
     print(*(table.markdown() for table in tables), conditions, sep="\n\n")
-    published = [table.without_targets().markdown() for table in tables if table.published]
+    published = [table.for_docs().markdown() for table in tables if table.published]
     if published and not page.pages_of(topic):
         print(f"No page in docs/ has a place marked for {topic}.", file=sys.stderr)
     elif published and scale == 1:

@@ -1,4 +1,4 @@
-"""The tables of docs/citus.md, on the coordinator that bench/citus has started."""
+"""Measures what docs/citus.md shows, on the coordinator that bench/citus has started."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -87,7 +87,6 @@ def main() -> None:
         db.peers.add(db.value("SELECT substring(citus_version() FROM 'Citus [0-9.]+')"))
         text = f"{table.markdown()}\n\n{page.conditions_of(db, 'bench/citus')}"
     print(text)
-    page.rewrite("citus", text)
 
 
 main()

@@ -78,10 +78,10 @@ def sizes(db: Database, table: str) -> str:
     return size(most) if least == most else f"{size(least)} to {size(most)}"
 
 
-def tables(subject: str, comparisons: list[Comparison]) -> list[Table]:
+def tables(subject: str, comparisons: list[Comparison], published: bool = True) -> list[Table]:
     return [
         Table([subject, "plain scan", "batch scan, speed-up", "index", "speed-up",
                f"{JOINED_KEYS:,} keys in a join", "index, to the filters' size"],
-              [comparison.published for comparison in comparisons]),
+              [comparison.published for comparison in comparisons], published),
         Table([subject, "ratio", "target", "met"],
               [row for comparison in comparisons for row in comparison.judged], published=False)]

@@ -108,6 +108,10 @@ def cost_rows(work: str, costs: dict[Method, Cost], targets: Targets) -> list[Ro
     return rows
 
 
+def is_shown(row: Row) -> bool:
+    return row[0].endswith(("bloomtype", "B-tree"))
+
+
 def measure_inserts(db: Database, methods: list[Method], count: int,
                     targets: Targets) -> list[Table]:
     """The single rows go into the tables that COPY has filled, just after a checkpoint."""
@@ -122,8 +126,8 @@ def measure_inserts(db: Database, methods: list[Method], count: int,
     rows += cost_rows("a loop of commits", {method: loops[method][0] for method in rivals}, targets)
     db.run(f"DROP TABLE {', '.join(map(table_of, methods))}")
     return [Table(["inserts", "time a row", "to the B-tree", "target", "met",
-                   "WAL a row", "to the B-tree", "target", "met"], rows),
+                   "WAL a row", "to the B-tree", "target", "met"], rows, is_shown=is_shown),
             Table(["the slowest INSERT of that loop", "time", "target", "met"],
                   [[method.label, duration([slowest]),
                     *judge(1000 * slowest, at_most(100, " ms") if method == BLOOMTYPE else None)]
-                   for method, (_, slowest) in loops.items()])]
+                   for method, (_, slowest) in loops.items()], is_shown=is_shown)]

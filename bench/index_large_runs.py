@@ -37,8 +37,6 @@ def main(name: str) -> None:
         tables = list(run(db))
         conditions = page.conditions_of(db, f"bench/index_large {name}")
     print(*(table.markdown() for table in tables), conditions, sep="\n\n")
-    page.rewrite(f"index_{name}", "\n\n".join(
-        [*(table.without_targets().markdown() for table in tables if table.published), conditions]))
 
 
 main(sys.argv[1])

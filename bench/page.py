@@ -22,7 +22,7 @@ def pages_of(topic: str) -> list[Path]:
 
 def rewrite(topic: str, text: str) -> None:
     for path in pages_of(topic):
-        rewritten = _place(topic).sub(lambda _: f"\n{text}\n\n", path.read_text("utf-8"))
+        rewritten = _place(topic).sub(lambda _: f"{text}\n", path.read_text("utf-8"))
         path.write_text(rewritten, "utf-8")
 
 

@@ -1,4 +1,4 @@
-"""What the topics that measure docs/recipes.md share: a schema for each rival, and their table."""
+"""What the topics that measure the recipes share: a schema for each rival, and their table."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -72,17 +72,16 @@ def current(calls: Mapping[str, Call]) -> dict[str, Call]:
 
 def rate_rows(db: Database, work: str, calls: Mapping[str, Call], writes: bool = True) -> list[Row]:
     rates = race_calls(db, calls)
-    return [[work if label == PLAIN else "", label, digits(rate.median),
+    return [[work, label, digits(rate.median),
              "" if label == PLAIN else str(rate.against(rates[PLAIN])),
              size(rate.wal) if writes else ""]
             for label, rate in rates.items()]
 
 
-def rate_tables(rows: Sequence[Row]) -> Iterator[Table]:
-    """The rivals from 0.2.0 only guard against a regression, and get a table of their own."""
-    yield Table(HEADER, [row for row in rows if "0.2.0" not in row[1]])
-    yield Table(HEADER, [row for row in rows if row[1] == PLAIN or "0.2.0" in row[1]],
-                published=False)
+def rate_table(rows: Sequence[Row]) -> Table:
+    """The docs leave out the plain table, and the variants that only guard against a regression."""
+    return Table(HEADER, rows, is_shown=lambda row: not any(
+        words in row[0] + row[1] for words in (PLAIN, "0.2.0", "ten times", "fsync", "on a copy")))
 
 
 def space_rows(db: Database, tables: Mapping[str, str]) -> list[Row]:

@@ -1,6 +1,6 @@
 """Tables in Markdown, and the targets that a run checks. Targets are printed, never published."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 
@@ -53,20 +53,22 @@ class Table:
     """Short rows are padded, and a column that is empty in every row is left out.
 
     A table that only guards against a regression, and helps no user choose, is not published.
+    Of a table that is published, the docs have the rows that are shown.
     """
 
     header: Row
     rows: Sequence[Row]
     published: bool = True
+    is_shown: Callable[[Row], bool] = bool
 
     def misses(self) -> int:
         return sum(row.count(MISSED) for row in self.rows)
 
-    def without_targets(self) -> "Table":
+    def for_docs(self) -> "Table":
         judged = {column + offset for column in range(len(self.header)) for offset in (0, 1)
                   if list(self.header[column:column + 2]) == ["target", "met"]}
         header, *rows = ([cell for column, cell in enumerate(row) if column not in judged]
-                         for row in [self.header, *self.rows])
+                         for row in [self.header, *filter(self.is_shown, self.rows)])
         return Table(header, rows)
 
     def markdown(self) -> str:

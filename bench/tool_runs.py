@@ -131,7 +131,7 @@ def main() -> None:
     print("", *(table.markdown() for table in tables), conditions, sep="\n\n")
     if arguments.publish:
         page.rewrite("tools", "\n\n".join(
-            [*(table.without_targets().markdown() for table in tables), conditions]))
+            [*(table.for_docs().markdown() for table in tables), conditions]))
 
 
 main()

@@ -1,4 +1,4 @@
--- Which ways to pass a filter make EXPLAIN print it, as docs/joins.md says.
+-- Which ways to pass a filter make EXPLAIN print it, as docs/joins.md warns.
 CREATE TABLE probed AS SELECT generate_series(1, 1000) AS k;
 CREATE TABLE saved AS SELECT bloom_agg(k) AS f FROM probed;
 SELECT f FROM saved \gset

@@ -140,7 +140,7 @@ class Runner:
             conditions += " JIT was not available."
         print("", *(table.markdown() for table in tables), conditions, sep="\n\n")
         if arguments.publish and not self.failures:
-            published = [table.without_targets().markdown() for table in tables]
+            published = [table.for_docs().markdown() for table in tables]
             page.rewrite("app", "\n\n".join([*published, conditions]))
 
 

@@ -29,8 +29,7 @@ class Run:
     def gains(self) -> Row:
         slow = [timing.speedup.median for timing in self.timings
                 if timing.median("off") > SLOW_SECONDS]
-        row = [str(self), str(len(self.timings)),
-               str(sum(timing.filters > 0 for timing in self.timings)), str(len(slow))]
+        row = [str(self), str(len(self.timings)), str(len(slow))]
         if not slow:
             return [*row, "", "", "", "; ".join(self.left_out)]
         mean = statistics.geometric_mean(slow)
@@ -40,9 +39,9 @@ class Run:
     def worst(self) -> Row:
         losses = [timing for timing in self.timings if timing.loses]
         if not losses:
-            return [str(self), "none"]
+            return ["none"]
         worst = max(losses, key=lambda timing: timing.loss.median)
-        return [str(self), str(worst.case),
+        return [str(worst.case),
                 f"over {digits(worst.loss.median)}×" if worst.timed_out else str(worst.loss),
                 str(len(worst.loss.rounds)), str(worst.control or ""),
                 str(sum(not WORST_LOSS.holds(timing.loss.median) for timing in losses)),
@@ -50,8 +49,7 @@ class Run:
 
 
 def tables(runs: Sequence[Run]) -> list[Table]:
-    return [Table(["run", "cases", "with a filter", "over 20 ms", "their geometric mean", "target",
-                   "met", "left out"], [run.gains() for run in runs]),
-            Table(["run", "worst loss beyond 0.2 ms", "slower by", "rounds", "off against off",
-                   f"cases over {WORST_LOSS.high}×", "target", "met"],
-                  [run.worst() for run in runs])]
+    return [Table(["run", "cases", "over 20 ms", "their speed-up, by geometric mean", "target",
+                   "met", "left out", "worst loss beyond 0.2 ms", "slower by", "rounds",
+                   "off against off", f"cases over {WORST_LOSS.high}×", "target", "met"],
+                  [[*run.gains(), *run.worst()] for run in runs])]

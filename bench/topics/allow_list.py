@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database
-from bench.recipes import HEADER, PLAIN, example, new_keys, rate_rows, schemas, space_rows
+from bench.recipes import PLAIN, example, new_keys, rate_rows, rate_table, schemas, space_rows
 from bench.report import Table
 
 HOSTS = 1_000_000
@@ -32,7 +32,7 @@ def measure(db: Database) -> Iterator[Table]:
         exact = "SELECT EXISTS (SELECT FROM hosts WHERE host = md5(:n::text))"
         lookups = {PLAIN: Call("plain", exact, 3000),
                    "recipe": Call("recipe", "SELECT is_blocked(md5(:n::text))", 3000)}
-        yield Table(HEADER, [*rate_rows(db, "checking a good host", lookups, writes=False),
-                             *rate_rows(db, "blocking 1 host a call", writes(2000, 1)),
-                             *rate_rows(db, "blocking 10,000 a call", writes(1, 10_000))])
+        yield rate_table([*rate_rows(db, "checking a good host", lookups, writes=False),
+                          *rate_rows(db, "blocking 1 host a call", writes(2000, 1)),
+                          *rate_rows(db, "blocking 10,000 a call", writes(1, 10_000))])
         yield Table([f"{db.scaled(HOSTS):,} hosts", "on disk", "share"], space)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bench.calls import Call
 from bench.database import Database, require
 from bench.race import Query, Race
-from bench.recipes import HEADER, PLAIN, example, new_keys, rate_rows, run_in, schemas
+from bench.recipes import PLAIN, example, new_keys, rate_rows, rate_table, run_in, schemas
 from bench.report import Row, Table
 
 CUSTOMERS = 1_000_000
@@ -47,5 +47,5 @@ def measure(db: Database) -> Iterator[Table]:
                 "the filter is not in use")
         yield Table(["signups that are customers", "`NOT EXISTS`", "speed-up of `new_signups`",
                      "of `new_signups_by_join`"], [join_row(db, percent) for percent in (5, 90)])
-        yield Table(HEADER, [*rate_rows(db, "1 new customer a call", writes(2000, 1)),
-                             *rate_rows(db, "10,000 a call", writes(1, 10_000))])
+        yield rate_table([*rate_rows(db, "1 new customer a call", writes(2000, 1)),
+                          *rate_rows(db, "10,000 a call", writes(1, 10_000))])

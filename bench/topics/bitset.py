@@ -1,4 +1,7 @@
-"""bitset, beside plain SQL, bloom and pg_roaringbitmap."""
+"""bitset, beside plain SQL, bloom and pg_roaringbitmap.
+
+The dense sets are a random half of a range of ids. Union and intersection include counting.
+"""
 
 from collections.abc import Iterator
 
@@ -65,8 +68,9 @@ def build(db: Database, roaring: bool) -> Table:
         others.append(Query(ROARING, "SELECT rb_cardinality(rb_build_agg(k::int)) FROM fact"))
     race = Race(db, count, ours, *others)
     race.require_same(ours, *others)
-    return cost_table("distinct values of `fact.k`", [race.cost(ours, count, at_most(2)),
-                                                      *(race.cost(it, count) for it in others)])
+    return cost_table("distinct values of `fact.k`",
+                      [race.cost(ours, count, at_most(2)),
+                       *(race.cost(it, count) for it in others)], published=False)
 
 
 def memory(db: Database) -> Table:
@@ -104,7 +108,7 @@ def probe(db: Database, roaring: bool) -> Table:
             race.cost(plain, row_by_row)]
     if roaring:
         rows.append(roaring_probe(db, visits, "TABLE ids", row_by_row))
-    return cost_table("probe of a dense set", rows)
+    return cost_table("probe of a dense set", rows, published=False)
 
 
 def algebra(db: Database, roaring: bool) -> Table:
@@ -127,7 +131,7 @@ def algebra(db: Database, roaring: bool) -> Table:
         race.require_same(ours, *others)
         rows += [race.cost(ours, peer, at_most(1)) if roaring else race.baseline(ours),
                  race.cost(plain, ours)]
-    return cost_table(f"two stored sets, each half of {span:,} ids", rows)
+    return cost_table(f"two stored sets, each half of {span:,} ids", rows, published=False)
 
 
 def algebra_in_memory(db: Database) -> Table:
@@ -143,7 +147,7 @@ def algebra_in_memory(db: Database) -> Table:
         race = Race(db, ours, peer)
         race.require_same(ours, peer)
         rows.append(race.cost(ours, peer, at_most(1)))
-    return cost_table("the same sets in memory", rows)
+    return cost_table("the same sets in memory", rows, published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

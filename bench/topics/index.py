@@ -97,8 +97,10 @@ def measure(db: Database) -> Iterator[Table]:
         lookups += look_up(db, type, methods)
         drop_indexes(db, f"keys_{type.name}", methods)
     yield Table(["index", "size", "bits a row", "target", "met", "build", "speed-up", "target",
-                 "met"], builds)
+                 "met"], builds,
+                is_shown=lambda row: row[0].startswith("uuid") or row[0].endswith("B-tree"))
     yield Table(["memory of a build", "peak", "to `maintenance_work_mem`", "target", "met"],
-                [build_memory(db)])
+                [build_memory(db)], published=False)
     yield Table(["lookup", "bloomtype", "B-tree", "ratio", "target", "met",
-                 *(method.label for method in methods[2:])], lookups + over_partitions(db))
+                 *(method.label for method in methods[2:])], lookups + over_partitions(db),
+                is_shown=lambda row: row[0].startswith("uuid"))

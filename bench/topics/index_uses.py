@@ -1,4 +1,7 @@
-"""Two uses of the index: EXCLUDE beside a primary key, and word search beside GIN."""
+"""Two uses of the index: EXCLUDE beside a primary key, and word search beside GIN.
+
+The log's lines are generated. Each has a request id, a user, an address and some common words.
+"""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +39,7 @@ def exclusion(db: Database) -> Table:
                        *(duration([time / rows]) for time in times)])
         db.run("DROP TABLE seen")
     return Table(["a million uuids, `ON CONFLICT DO NOTHING`", "size", "a new key",
-                  "a repeated key"], result)
+                  "a repeated key"], result, published=False)
 
 
 def search_row(db: Database, label: str, words: str) -> Row:
@@ -72,7 +75,7 @@ def word_search(db: Database) -> Table:
         search_row(db, "a request id", "ARRAY[md5('7')]"),
         search_row(db, "a user", "'{u7}'"),
         search_row(db, "a user and a common word", "'{u7, get}'"),
-        search_row(db, "three common words", "'{error, post, carts}'")])
+        search_row(db, "three common words", "'{error, post, carts}'")], published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

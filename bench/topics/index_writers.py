@@ -73,4 +73,4 @@ def measure(db: Database) -> Iterator[Table]:
         for table in map(table_of, (BLOOMTYPE, BTREE)):
             db.run(f"DROP TABLE {table}; DROP PROCEDURE fill_{table}")
     yield Table(["inserts", "sessions", "rows a second", "with a B-tree", "ratio", "target", "met"],
-                rows)
+                rows, is_shown=lambda row: "a loop" not in row[0])

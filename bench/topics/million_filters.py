@@ -15,4 +15,4 @@ def measure(db: Database) -> Iterator[Table]:
         catalog.add_index(db, "filters")
         comparisons.append(catalog.compare(db, catalog.sizes(db, "filters"), "filters", target))
         db.run("DROP TABLE filters")
-    yield from catalog.tables(f"{count:,} filters at 0.1%", comparisons)
+    yield from catalog.tables(f"{count:,} filters at 0.1%", comparisons, published=False)

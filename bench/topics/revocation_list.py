@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bench.calls import Call
 from bench.database import Database, require
 from bench.recipes import (LOADED, PLAIN, current, durable_commits, example, last_release,
-                           new_keys, planned_for_a_tenth, rate_rows, rate_tables, run_in, schemas,
+                           new_keys, planned_for_a_tenth, rate_rows, rate_table, run_in, schemas,
                            space_rows)
 from bench.report import Table, digits, size
 
@@ -63,9 +63,9 @@ def measure(db: Database) -> Iterator[Table]:
                 *rate_rows(db, "10,000 tokens a call", writes(1, 10_000))]
         with durable_commits(db):
             for work, calls in (("1 token a call, `fsync` on", writes(100)),
-                                ("the same, 4 clients", writes(200, clients=4))):
+                                ("4 clients, `fsync` on", writes(200, clients=4))):
                 rows += rate_rows(db, work, {**current(calls), IN_TURNS: calls[IN_TURNS]})
         db.run("INSERT INTO copy.revocation_shards TABLE recipe.revocation_shards")
         db.settle("copy.revocation_shards")
-        yield from rate_tables(rows + rate_rows(db, "checking a good token", lookups(3000), False))
+        yield rate_table(rows + rate_rows(db, "checking a good token", lookups(3000), False))
         yield copy_table(db)

@@ -1,4 +1,8 @@
-"""bitset beside Roaring at each density, and what slices and a GIN index save."""
+"""bitset beside Roaring at each density, and what slices and a GIN index save.
+
+CRoaring builds a set from an array of the ids, in the order of the rows. It runs in a process of
+its own, so its ratios are of medians.
+"""
 
 import json
 import math
@@ -99,7 +103,7 @@ def operations(db: Database, label: str, peer: Any) -> Iterator[Row]:
         require(peer is None or race.answers[stored] == [(peer["answers"][number % 2],)],
                 f"CRoaring has another {name}")
         theirs = peer and peer[name] + race.median(read)
-        yield [label if number == 0 else "", name,
+        yield [label, name,
                *versus(race.median(in_memory) / REPEATS, peer and peer[name]),
                *versus(race.median(stored), theirs),
                *(judge(race.median(stored) / theirs, at_most(1)) if peer else [])]
@@ -127,9 +131,10 @@ def densities(db: Database) -> Iterator[Table]:
     sizes.append(["random, of 64 bits", size(ours), f"{ours / portable:.3f}×",
                   *judge(ours / count, at_most(9, " bytes each"))])
     yield Table([f"{count:,} ids", "stored", "to Roaring's portable form", "target", "met",
-                 "`bitset_agg`, less `count`", "to CRoaring"], sizes)
-    yield Table(["two such sets", "operation", "in memory", "to CRoaring", "stored",
-                 "to reading and CRoaring", "target", "met"], times)
+                 "`bitset_agg`, less `count`", "to CRoaring"], sizes, published=False)
+    yield Table([f"two sets of {count:,} ids", "operation", "in memory", "to CRoaring", "stored",
+                 "to reading and CRoaring", "target", "met"], times,
+                is_shown=lambda row: row[1] == "intersection")
 
 
 def slices(db: Database) -> Table:

@@ -95,7 +95,8 @@ def short_joins(db: Database) -> Table:
         short_join(db, "one row, by index", "SELECT name FROM orders AS o"
                    " JOIN accounts AS a ON a.id = account WHERE o.id = 4711", "Nested Loop"),
         short_join(db, "100 rows, by hash", "SELECT max(b.name) FROM accounts AS a"
-                   " JOIN branches AS b ON b.id = branch WHERE a.id <= 100", "Hash Join")])
+                   " JOIN branches AS b ON b.id = branch WHERE a.id <= 100", "Hash Join")],
+        published=False)
 
 
 def memory(db: Database) -> Table:
@@ -115,7 +116,7 @@ def memory(db: Database) -> Table:
                      size(1024 * sum(each.get("Memory", 0) for each in built)), size(max(rise, 0)),
                      *judge(rise / 2**20, at_most(megabytes + 0.5, " MiB"))])
     return Table(["`runtime_filter_memory`, ten million keys", "filter", "its size",
-                  "peak memory, more than off", "target", "met"], rows)
+                  "peak memory, more than off", "target", "met"], rows, published=False)
 
 
 def measure(db: Database) -> Iterator[Table]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bench.calls import Call
 from bench.database import Database, require
-from bench.recipes import (HEADER, LOADED, PLAIN, durable_commits, example, new_keys, rate_rows,
-                           schemas, space_rows)
+from bench.recipes import (LOADED, PLAIN, durable_commits, example, new_keys, rate_rows,
+                           rate_table, schemas, space_rows)
 from bench.report import Table
 
 LOAD_BATCHES = 18
@@ -45,6 +45,6 @@ def measure(db: Database) -> Iterator[Table]:
                 *rate_rows(db, "10,000 keys a call", writes(1, 10_000))]
         with durable_commits(db):
             rows += rate_rows(db, "1 key a call, `fsync` on", writes(100))
-        yield Table(HEADER, rows)
+        yield rate_table(rows)
         yield Table([f"{db.value('SELECT count(*) FROM plain.seen'):,} keys", "on disk", "share"],
                     space_rows(db, {PLAIN: "plain.seen", "recipe": "recipe.seen"}))
