@@ -13,8 +13,16 @@ SELECT format($$
 	FROM of_%1$s v ORDER BY held
 $$, type)
 FROM unnest(ARRAY['bloom', 'cuckoo', 'counting_bloom', 'binary_fuse', 'bitset']) type
+WHERE to_regclass('of_' || type) IS NOT NULL
 \gexec
 
+SELECT to_regclass('frozen') IS NOT NULL AS has_index, to_regclass('files') IS NOT NULL AS has_sliced_index \gset
+
+\if :has_sliced_index
+SELECT array_agg(n ORDER BY n), bloomtype_index_check('files_by_key') FROM files WHERE f @> -7;
+\endif
+
+\if :has_index
 -- The bloomtype indexes find their rows, take new ones, and still refuse a repeated key.
 SET enable_hashjoin = off;
 SET enable_mergejoin = off;
@@ -24,3 +32,4 @@ INSERT INTO moods VALUES ('sad'), ('fine') ON CONFLICT DO NOTHING RETURNING m;
 SELECT count(*) FROM generate_series(1, 800) i JOIN frozen ON u = md5(i::text)::uuid;
 SELECT 'checked', bloomtype_index_check('frozen_index'), bloomtype_index_check('one_mood');
 ROLLBACK;
+\endif
