@@ -65,7 +65,7 @@ hashes_for_family(KnownKeys *known, const BltFamily *family)
 	return hashes;
 }
 
-/* A plan that was made from @> calls this only for a lossy page, or a filter that is not kept. */
+/* A plan that was made from @> names this, but never calls it. */
 PG_FUNCTION_INFO_V1(blt_bloom_may_contain_any);
 Datum
 blt_bloom_may_contain_any(PG_FUNCTION_ARGS)
