@@ -29,4 +29,5 @@ def measure(db: Database) -> Iterator[Table]:
         rows.append([type, str(layers), digits(8 * bytes / keys), str(lost),
                      f"{digits(100 * rate)}%", *judge(100 * rate, at_most(200 * TARGET, "%"))])
     yield Table([f"grown from {keys // FOLD:,} keys to {keys:,}, at {TARGET:.0%}", "layers",
-                 "bits a key", "keys lost", "measured rate", "target", "met"], rows, published=False)
+                 "bits a key", "keys lost", "measured rate", "target", "met"], rows,
+                published=False)

@@ -95,8 +95,8 @@ def short_joins(db: Database) -> Table:
         short_join(db, "one row, by index", "SELECT name FROM orders AS o"
                    " JOIN accounts AS a ON a.id = account WHERE o.id = 4711", "Nested Loop"),
         short_join(db, "100 rows, by hash", "SELECT max(b.name) FROM accounts AS a"
-                   " JOIN branches AS b ON b.id = branch WHERE a.id <= 100", "Hash Join")],
-        published=False)
+                   " JOIN branches AS b ON b.id = branch WHERE a.id <= 100", "Hash Join"),
+    ], published=False)
 
 
 def memory(db: Database) -> Table:

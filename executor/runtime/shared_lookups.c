@@ -3,10 +3,9 @@
 
 #include "executor/runtime/shared_lookups.h"
 
+#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
-
-#include "core/hash.h"
 
 void
 blt_shared_lookups_init(BltSharedLookups *shared)
@@ -45,7 +44,7 @@ blt_shared_lookups_reset(BltSharedLookups *shared, dsa_area *area)
 bool
 blt_join_shared_lookups(BltSharedLookups *shared, const void *keys, size_t bytes)
 {
-	const uint64 hash = blt_hash(keys, bytes);
+	const uint64 hash = hash_bytes_extended(keys, (int) bytes, 0);
 	bool is_same;
 
 	SpinLockAcquire(&shared->mutex);
