@@ -43,6 +43,12 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
+# Before 16, PGXS exports every function, and each session and worker that loads the library would
+# look the library's own up in all of the server's libraries.
+ifeq ($(PORTNAME),linux)
+SHLIB_LINK += -Wl,-Bsymbolic-functions
+endif
+
 # A build in another folder must not pick up what a build in this one left behind.
 VPATH =
 $(foreach pattern,%.c %.h %.control extension/%,$(eval vpath $(pattern) $(here)))
