@@ -51,6 +51,19 @@ my $fresh = catalog_of('postgres');
 ok((grep { /^ALTER EXTENSION bloomtype ADD FUNCTION public\.bloom_add\(/ } @$fresh),
 	'the catalog lists the members');
 
+# Once a release is frozen, a change to its SQL needs a new release and an upgrade script.
+my ($newest, $built) = split /\|/, $node->safe_psql(
+	'postgres', q{
+	SELECT extversion, format('%s/extension/bloomtype--%s.sql', setting, extversion)
+	FROM pg_extension, pg_config WHERE extname = 'bloomtype' AND name = 'SHAREDIR'});
+for my $frozen (grep { -e } "test/frozen/$newest/bloomtype--$newest.sql")
+{
+	is_deeply(
+		[ split /\n/, slurp_file($built) ],
+		[ split /\n/, slurp_file($frozen) ],
+		"the install script is the one that $newest was released with");
+}
+
 my @releases = ('0.1.0', '0.2.0');
 my @folders = ('always', map { "since_$_" } @releases[ 1 .. $#releases ]);
 
