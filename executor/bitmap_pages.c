@@ -244,6 +244,14 @@ blt_next_bitmap_page(BltBitmapPages *pages, ScanState *node, BltPage *page)
 		if (count > 0)
 			return true;
 	}
+
+	/* The stripes that are left have no row that could join, so no other process need read them. */
+	if (pages->shared != NULL)
+	{
+		SpinLockAcquire(&pages->shared->mutex);
+		pages->shared->next_stripe = Max(pages->shared->next_stripe, pages->rest.blocks);
+		SpinLockRelease(&pages->shared->mutex);
+	}
 	return false;
 }
 

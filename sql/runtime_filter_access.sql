@@ -162,6 +162,20 @@ SET parallel_leader_participation = off;
 SET enable_parallel_hash = off;
 SELECT buffers(joined(5000), 2) / buffers(joined(5000), 0) BETWEEN 0.9 AND 1.3 AS is_shared;
 
+-- A worker that comes when another has read all of the keys' rows reads no more by a wider bitmap.
+CREATE INDEX by_shop ON orders (shop);
+CREATE INDEX by_id ON orders (id);
+CLUSTER orders USING by_id;
+CREATE TABLE earliest WITH (parallel_workers = 0) AS SELECT k FROM wanted WHERE n < 40;
+ANALYZE earliest;
+SET min_parallel_index_scan_size = 0;
+SET enable_seqscan = off;
+SELECT max(buffers(query, 2)) < pg_relation_size('orders') / current_setting('block_size')::integer / 2 AS reads_little
+FROM format('SELECT o.id FROM orders o JOIN earliest e ON o.id = e.k WHERE o.shop < 30') AS query, generate_series(1, 5);
+RESET enable_seqscan;
+RESET min_parallel_index_scan_size;
+DROP INDEX by_shop, by_id;
+
 -- A batch of lookups with more TIDs than its share of work_mem is made by each process.
 SET work_mem = '64kB';
 SELECT keys, rows, same FROM unnest('{17, 900, 5000}'::integer[]) AS keys, access(joined(keys));
