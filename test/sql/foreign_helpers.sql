@@ -10,8 +10,9 @@ CREATE SERVER extended FOREIGN DATA WRAPPER postgres_fdw
 OPTIONS (host :'HOST', port :'PORT', dbname :'DBNAME', fetch_size '1000', extensions 'bloomtype');
 CREATE SERVER managed FOREIGN DATA WRAPPER postgres_fdw
 OPTIONS (host :'HOST', port :'PORT', dbname :'DBNAME', fetch_size '1000');
-CREATE USER MAPPING FOR CURRENT_USER SERVER extended;
-CREATE USER MAPPING FOR CURRENT_USER SERVER managed;
+\set password `printf %s "$PGPASSWORD"`
+CREATE USER MAPPING FOR CURRENT_USER SERVER extended OPTIONS (password :'password');
+CREATE USER MAPPING FOR CURRENT_USER SERVER managed OPTIONS (password :'password');
 
 -- Takes a label and a query, any number of times. For each it gives the count of rows or the error,
 -- whether that is the same with filters off, and what each foreign scan sent and fetched.
