@@ -181,7 +181,8 @@ static void
 initialize_dsm(CustomScanState *node, ParallelContext *context, void *shared)
 {
 	for (int i = 0; i < ((BltBuilderNode *) node)->filter_count; i++)
-		blt_shared_filter_init((BltSharedFilter *) shared + i);
+		blt_shared_filter_init((BltSharedFilter *) shared + i,
+							   &((BltBuilderNode *) node)->filters[i]);
 	initialize_worker(node, NULL, shared);
 }
 

@@ -5,6 +5,8 @@
 
 #include "storage/spin.h"
 
+#include "executor/runtime/shared_room.h"
+
 int blt_runtime_filter_memory = 64 * 1024;
 
 void
@@ -103,9 +105,12 @@ blt_filter_reset(BltRuntimeFilterState *filter)
 }
 
 void
-blt_shared_filter_init(BltSharedFilter *shared)
+blt_shared_filter_init(BltSharedFilter *shared, const BltRuntimeFilterState *filter)
 {
 	memset(shared, 0, sizeof(BltSharedFilter));
+	shared->limit = filter->build.limit;
+	if (filter->plan.is_shared)
+		shared->limit = Min(shared->limit, blt_room_in_shared_memory());
 	blt_build_state_init(&shared->build);
 	SpinLockInit(&shared->mutex);
 }
@@ -119,6 +124,7 @@ blt_filter_attach(BltRuntimeFilterState *filter, BltSharedFilter *shared, dsa_ar
 	if (filter->plan.is_shared && area != NULL)
 	{
 		blt_filter_reset(filter);
+		filter->build.limit = shared->limit;
 		blt_key_build_attach(&filter->build, &shared->build, area);
 		SpinLockAcquire(&shared->mutex);
 		shared->processes++;
@@ -165,7 +171,7 @@ copy_in_area(const BltRuntimeFilterState *filter, dsa_area *area)
 			return dsa_pointer_atomic_read(served->copy);
 		areas = list_append_unique_ptr(areas, served->area);
 	}
-	if ((list_length(areas) + 2) * size > filter->build.limit)
+	if ((list_length(areas) + 2) * size > filter->build.limit || size > blt_room_in_shared_memory())
 		return InvalidDsaPointer;
 	copy = dsa_allocate_extended(area, size, DSA_ALLOC_HUGE);
 	blt_key_filter_place(dsa_get_address(area, copy), filter->known.keys,

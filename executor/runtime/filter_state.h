@@ -30,6 +30,7 @@ typedef struct BltFilterSummary
 typedef struct BltSharedFilter
 {
 	BltBuildState build;
+	size_t limit;  /* of the build's memory */
 	slock_t mutex; /* for the rest */
 	BltFilterSummary summary;
 
@@ -143,7 +144,7 @@ blt_filter_keys(BltRuntimeFilterState *filter)
 }
 
 /* These follow the life of a Gather's shared memory, which the leader initializes. */
-extern void blt_shared_filter_init(BltSharedFilter *shared);
+extern void blt_shared_filter_init(BltSharedFilter *shared, const BltRuntimeFilterState *filter);
 extern void blt_filter_attach(BltRuntimeFilterState *filter, BltSharedFilter *shared,
 							  dsa_area *area);
 extern void blt_filter_detach(BltRuntimeFilterState *filter);

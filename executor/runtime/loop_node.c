@@ -113,6 +113,10 @@ consider_building(LoopNode *node)
 	const int processes = filter->build.area != NULL ? filter->shared->processes : 1;
 
 	node->next_forecast = 1.25 * node->wasted_work;
+
+	/* Unlike a parallel hash join, the loop might need no shared memory but for its filter. */
+	if (filter->build.area != NULL && filter->build.limit == 0)
+		return;
 	if (filter->plan.lookup_cost == 0 ||
 		((double) node->misses >= LEAST_SHARE_OF_MISSES * (double) node->lookups &&
 		 processes * work_to_come(node) >= LEAST_GAIN))

@@ -7,6 +7,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "executor/runtime/shared_room.h"
+
 void
 blt_shared_lookups_init(BltSharedLookups *shared)
 {
@@ -84,7 +86,7 @@ blt_most_tids_of_batch(void)
 				  sizeof(ItemPointerData));
 }
 
-/* If the server has no slot for another segment, the batch stays unfinished. */
+/* If shared memory is short, the batch stays unfinished, and the others look it up themselves. */
 void
 blt_finish_lookup_batch(BltSharedLookups *shared, dsa_area *area, int batch,
 						const ItemPointerData *tids, int count)
@@ -95,9 +97,9 @@ blt_finish_lookup_batch(BltSharedLookups *shared, dsa_area *area, int batch,
 	Assert(count <= blt_most_tids_of_batch());
 	if (count > 0)
 	{
-		finished.tids = dsa_allocate_extended(area, bytes, DSA_ALLOC_NO_OOM);
-		if (!DsaPointerIsValid(finished.tids))
+		if (bytes > blt_room_in_shared_memory())
 			return;
+		finished.tids = dsa_allocate(area, bytes);
 		memcpy(dsa_get_address(area, finished.tids), tids, bytes);
 	}
 	SpinLockAcquire(&shared->mutex);
