@@ -5,6 +5,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use Bloomtype;
+use File::Temp;
 use IPC::Run;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
@@ -77,7 +78,11 @@ sub shell
 	my ($client, $command, $input) = @_;
 	my $output;
 	local @ENV{ keys %$client } = values %$client;
-	my $succeeded = IPC::Run::run([ 'sh', '-c', $command ], \($input // ''), '>&', \$output,
+
+	# A client that cannot connect reads no input, so a pipe to it could break.
+	my $file = File::Temp->new;
+	append_to_file($file->filename, $input // '');
+	my $succeeded = IPC::Run::run([ 'sh', '-c', $command ], '<', $file->filename, '>&', \$output,
 		IPC::Run::timeout($PostgreSQL::Test::Utils::timeout_default));
 
 	chomp $output;
