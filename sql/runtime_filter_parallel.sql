@@ -87,3 +87,25 @@ SET work_mem = '64kB';
 SELECT label, rows, same FROM compare_each(
     'dense', 'SELECT b.k FROM big b JOIN big s USING (k) WHERE s.k % 2 = 0',
     'text', 'SELECT b.k FROM big b JOIN big s USING (t) WHERE s.k % 2 = 0');
+
+-- A hash join with an empty table stops at its first outer row, and so does each worker. One that
+-- removed rows would read on, to a row that may fail.
+RESET ALL;
+SET jit = off;
+SET bloomtype.debug_force_runtime_filters = on;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SET enable_nestloop = off;
+SET enable_mergejoin = off;
+CREATE TABLE long_fact AS SELECT i AS id, i % 100 AS k FROM generate_series(1, 50000) i;
+CREATE TEMP TABLE own_dim AS SELECT i AS k FROM generate_series(1, 10) i;
+ANALYZE long_fact, own_dim;
+SET cpu_tuple_cost = 10;
+SELECT lowest, plan @? '$.**."Node Type" ? (@ == "Gather")' AS has_gather,
+       (node->'Actual Rows')::numeric * (node->'Actual Loops')::numeric < 25000 AS stops_early
+FROM unnest('{1, 11}'::integer[]) AS lowest,
+     plan_of(format('SELECT f.id FROM long_fact f JOIN own_dim d ON d.k = coalesce(f.k, 0)
+                     WHERE 1 / f.id >= 0 AND d.k + 0 >= %s', lowest)) AS plan,
+     nodes(plan) AS node
+WHERE node->>'Relation Name' = 'long_fact';

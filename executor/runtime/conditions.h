@@ -5,6 +5,7 @@
 #ifndef BLT_RUNTIME_CONDITIONS_H
 #define BLT_RUNTIME_CONDITIONS_H
 
+#include "executor/hashjoin.h"
 #include "nodes/execnodes.h"
 
 /* A rescan of the guard clears the first flag, and nothing clears the second. */
@@ -25,8 +26,9 @@ typedef struct BltConditions
 extern bool blt_is_full_run;
 
 /*
- * A hash join sets hj_OuterNotEmpty once it has a table with rows and has taken an outer row. A
- * parallel one never does, but it reads no outer row unless its table has rows.
+ * A hash join sets hj_OuterNotEmpty when it has taken an outer row. That may be the row that it
+ * read before it built an empty table, while workers below are still running. A parallel one never
+ * sets it, but reads no outer row unless its table has rows.
  */
 static inline bool
 blt_conditions_hold(const BltConditions *conditions)
@@ -37,7 +39,8 @@ blt_conditions_hold(const BltConditions *conditions)
 	{
 		const HashJoinState *join = lfirst(cell);
 
-		if ((join->hj_HashTable == NULL || !join->hj_OuterNotEmpty) &&
+		if ((join->hj_HashTable == NULL || !join->hj_OuterNotEmpty ||
+			 join->hj_HashTable->totalTuples == 0) &&
 			((HashState *) innerPlanState(join))->parallel_state == NULL)
 			return false;
 	}
