@@ -141,3 +141,10 @@ END $$;
 SELECT options, trim(line) AS line
 FROM unnest(ARRAY['COSTS OFF', 'ANALYZE']) options, explained(options, 'SELECT n FROM far JOIN dim USING (k)') line
 WHERE line LIKE '%Sen%';
+
+-- A join that built an empty table first would never start its foreign scan, nor call this function.
+CREATE SEQUENCE calls;
+SET bloomtype.enable_runtime_filters = on;
+SET bloomtype.debug_force_runtime_filters = on;
+SELECT count(*) FROM far JOIN costly USING (k) WHERE nextval('calls') + far.n > 0 AND costly.n = 0;
+SELECT is_called FROM calls;

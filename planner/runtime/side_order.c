@@ -12,7 +12,8 @@
 
 /*
  * The join's inner side would then run although its outer side has no row, so it must be harmless.
- * Under SERIALIZABLE it would also take predicate locks.
+ * Under SERIALIZABLE it would also take predicate locks. And if the inner side has no row, the
+ * outer side would not run, so that must have no effects either.
  */
 bool
 blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement)
@@ -22,7 +23,7 @@ blt_may_build_first(const BltPlanJoin *how, const BltStatement *statement)
 	Assert(IsA(how->join, HashJoin));
 	return blt_enable_plan_changes && !IsolationIsSerializable() && !blt_plan_may_fail(hash) &&
 		   !blt_may_fail((Node *) ((Hash *) hash)->hashkeys) &&
-		   !blt_has_effects_in_join(hash, how, statement);
+		   !blt_has_effects_in_join(&how->join->plan, how, statement);
 }
 
 /* Would a rescan start only scans again, and hash joins that keep their tables? */
