@@ -36,7 +36,7 @@ FROM types, unnest('{_cmp, _hash, _hash_extended}'::text[]) suffix;
 SELECT replace($$
 	CREATE OR REPLACE FUNCTION public.<T>_cmp(<T>, <T>) RETURNS integer LANGUAGE sql AS
 		'SELECT coalesce(nullif(btint4cmp(length(a), length(b)), 0), byteacmp(a, b))
-		 FROM on_disk($1) a, on_disk($2) b';
+		 FROM stored.on_disk($1) a, stored.on_disk($2) b';
 	CREATE OR REPLACE FUNCTION public.<T>_hash(<T>) RETURNS integer LANGUAGE internal AS 'hashvarlena';
 	CREATE OR REPLACE FUNCTION public.<T>_hash_extended(<T>, bigint) RETURNS bigint
 		LANGUAGE internal AS 'hashvarlenaextended';
