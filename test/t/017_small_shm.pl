@@ -7,7 +7,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $shim = PostgreSQL::Test::Utils::tempdir . '/small_shm.so';
-system_or_bail('cc', '-shared', '-fPIC', '-o', $shim, 'test/t/small_shm.c');
+system_or_bail('cc', '-shared', '-fPIC', '-D_GNU_SOURCE', '-o', $shim, 'test/t/small_shm.c');
 local $ENV{LD_PRELOAD} = $shim;
 
 my $node = start_node(

@@ -2,7 +2,6 @@
  * Preloaded into a server, this makes /dev/shm seem to have 64MB. While the data directory has a
  * file "small_shm", only 1MB of that is free.
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -19,20 +18,20 @@ free_megabytes(void)
 }
 
 int
-statvfs(const char *path, struct statvfs *space)
+statvfs(const char *file, struct statvfs *buf)
 {
-	memset(space, 0, sizeof(*space));
-	space->f_frsize = MEGABYTE;
-	space->f_blocks = 64;
-	space->f_bavail = free_megabytes();
+	memset(buf, 0, sizeof(*buf));
+	buf->f_frsize = MEGABYTE;
+	buf->f_blocks = 64;
+	buf->f_bavail = free_megabytes();
 	return 0;
 }
 
 /* The server calls this for each segment. It extends a relation by less at a time. */
 int
-posix_fallocate(int file, off_t offset, off_t length)
+posix_fallocate(int fd, off_t offset, off_t len)
 {
 	int (*real)(int, off_t, off_t) = dlsym(RTLD_NEXT, "posix_fallocate");
 
-	return length / MEGABYTE >= free_megabytes() ? ENOSPC : real(file, offset, length);
+	return len / MEGABYTE >= free_megabytes() ? ENOSPC : real(fd, offset, len);
 }
