@@ -18,6 +18,8 @@ CALL_SECONDS = 1
 SLOW_SECONDS = 0.5
 # Any other case fails if it takes this long with them.
 CASE_SECONDS = 20
+# A new error of a parallel plan is looked for in so many more runs without filters.
+RACES = 20
 
 TIMEOUT, CRASH = "timeout", "the server crashed, in this job or in another"
 
@@ -165,6 +167,11 @@ class Server:
                 runs[number][mode] = run
         return runs
 
+    def with_error_by_chance(self, case, error):
+        """A worker reads ahead until its leader stops, so it may fail in only some plain runs."""
+        again = (self.run_alone(case, OFF) for _ in range(RACES))
+        return next((run for run in again if run.error == error), None)
+
     def run(self, cases):
         """Yields each case with its run in each mode. A run with a new error has its bare plan."""
         self.vacuum_targets()
@@ -179,4 +186,6 @@ class Server:
             for mode, run in runs.items():
                 if run.error and not runs[OFF].error:
                     run.plans = self.run_alone(case, mode, analyze=False).plans
+                    if any("Gather" in node["Node Type"] for node in plans.nodes_of(*run.plans)):
+                        runs[OFF] = self.with_error_by_chance(case, run.error) or runs[OFF]
             yield case, runs
