@@ -98,7 +98,7 @@ def measure(db: Database) -> Iterator[Table]:
         drop_indexes(db, f"keys_{type.name}", methods)
     yield Table(["index", "size", "bits a row", "target", "met", "build", "speed-up", "target",
                  "met"], builds,
-                is_shown=lambda row: row[0].startswith("uuid") or row[0].endswith("B-tree"))
+                is_shown=lambda row: row[0].startswith("uuid"))
     yield Table(["memory of a build", "peak", "to `maintenance_work_mem`", "target", "met"],
                 [build_memory(db)], published=False)
     yield Table(["lookup", "bloomtype", "B-tree", "ratio", "target", "met",
