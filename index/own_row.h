@@ -1,5 +1,4 @@
-/* What an index is not told about the rows that this transaction inserts, and their headers show.
- */
+/* Tells from a row's header what the server does not tell an index about a new row. */
 #ifndef BLT_INDEX_OWN_ROW_H
 #define BLT_INDEX_OWN_ROW_H
 

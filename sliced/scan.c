@@ -138,8 +138,7 @@ typedef enum Outcome
 	ALL_MAY_PASS /* the columns that are not hits have not met every key */
 } Outcome;
 
-/* Sets the hits for some keys. As ANY does for one filter, it stops once every column has passed.
- */
+/* Sets the hits for some keys. As ANY does for a filter, it stops once all columns have passed. */
 static Outcome
 probe_group(Lookup *lookup, BltPart *part, const uint64 *hashes, size_t count)
 {

@@ -170,8 +170,7 @@ is_within_budget(const Attempt *attempt)
 	return of_each_key * (attempt->key_count - behind / 2.0) <= attempt->budget;
 }
 
-/* Looks up those keys of a range that are in the sample, or the others. Returns false to give up.
- */
+/* Looks up the keys of a range that are in the sample, or the others. Returns false to give up. */
 static bool
 look_up_range(Attempt *attempt, int start, int end, bool is_sample)
 {
@@ -284,8 +283,7 @@ blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement, Pla
 									   placement->key.part_count, &attempt.key_count);
 	MemoryContextSwitchTo(caller);
 
-	/* A scan that may stop early makes several attempts, and its processes need not be at the same
-	 * one. */
+	/* A scan that may stop early makes several attempts, each in its own time in each process. */
 	attempt.sharers =
 		lookups->shared != NULL && plan->is_read_to_end && attempt.key_count > SAMPLE_KEYS
 			? lookups->processes

@@ -16,8 +16,7 @@ blt_shared_lookups_init(BltSharedLookups *shared)
 	SpinLockInit(&shared->mutex);
 }
 
-/* Frees the TIDs if nobody will read them again. A process that joins later finds no batch
- * finished. */
+/* Frees the TIDs if nobody will read them again. A later process finds no batch finished. */
 static void
 free_unused_tids(BltSharedLookups *shared, dsa_area *area)
 {
