@@ -68,6 +68,7 @@ CREATE TABLE more AS SELECT generate_series(1, 2400) AS n;
 ANALYZE long_names, more;
 SELECT s->>'Sent' AS sent, (s->'Bytes Sent')::int > 65536 AS is_large, s->>'Remote SQL' AS sql
 FROM scan_of(joined('extended', 'long_names', 'name')) s;
+SELECT s->>'Sent' AS sent, s->>'Remote SQL' AS sql FROM scan_of(joined('extended', 'many', 'name')) s;
 SET bloomtype.runtime_filter_memory = '64kB';
 SELECT server, keys, s->>'Sent' AS sent, (s->'Bytes Sent')::int < 65536 AS fits
 FROM (VALUES ('extended', 'long_names', 'name'), ('managed', 'long_names', 'name'), ('extended', 'many', 'n'),

@@ -75,6 +75,35 @@ TABLE cases;
 SELECT * FROM in_parallel();
 GRANT EXECUTE ON FUNCTION regexp_matches(text, text, text), :probe TO PUBLIC;
 
+-- The SQL for a user who may not look into the extension's schema must not name it, whatever is sent.
+CREATE SCHEMA private;
+ALTER EXTENSION bloomtype SET SCHEMA private;
+CREATE VIEW extended_cases AS SELECT * FROM sent_each(
+    'few keys', 'SELECT n FROM unanalyzed JOIN dim USING (k)',
+    'many keys', 'SELECT unanalyzed.n FROM unanalyzed JOIN many ON unanalyzed.n = many.k');
+TABLE extended_cases;
+GRANT USAGE ON SCHEMA private TO regress_far_reader;
+TABLE extended_cases;
+
+-- A cursor's scan may first run for a role that has no user mapping, or under a savepoint that it outlives.
+SET bloomtype.enable_runtime_filters = on;
+SELECT sent FROM sent_each('sorted', 'SELECT n FROM far JOIN dim USING (k) ORDER BY n + 1');
+BEGIN;
+DECLARE for_other_role CURSOR FOR SELECT n FROM far JOIN dim USING (k) ORDER BY n + 1;
+DECLARE under_savepoint CURSOR FOR SELECT n FROM far JOIN dim USING (k) ORDER BY n + 1;
+DECLARE held CURSOR WITH HOLD FOR SELECT n FROM far JOIN dim USING (k) ORDER BY n + 1;
+SET ROLE regress_far_reader;
+FETCH for_other_role;
+RESET ROLE;
+SAVEPOINT s;
+FETCH under_savepoint;
+ROLLBACK TO s;
+CLOSE under_savepoint;
+COMMIT;
+FETCH held;
+CLOSE held;
+RESET bloomtype.enable_runtime_filters;
+
 -- What the scan itself may not read is still an error.
 SELECT * FROM sent_each('no right', 'SELECT n FROM unreadable JOIN dim USING (k)');
 

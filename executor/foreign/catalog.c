@@ -11,6 +11,7 @@
 #include "commands/defrem.h"
 #include "executor/executor.h"
 #include "foreign/foreign.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -75,9 +76,21 @@
 /* This has the other server check the rights for a question, but not answer it. */
 #define UNANSWERED " UNION ALL (SELECT q::text FROM (%s) q LIMIT 0)"
 
+/*
+ * A cursor may be fetched later than it was opened. A scan that began then could have another user
+ * mapping. Or it would set a savepoint over there, whose rollback would close the scan's cursor.
+ */
+static bool
+is_as_at_start(const BltRemoteColumn *column)
+{
+	return column->user == GetUserId() && column->subtransaction == GetCurrentSubTransactionId();
+}
+
 static List *
 ask(const BltRemoteColumn *column, char *sql, AttrNumber width)
 {
+	if (!is_as_at_start(column))
+		return NIL;
 	if (!IsInParallelMode())
 		return blt_ask_if_allowed(column->scan, sql, width);
 	return column->may_ask_in_parallel ? blt_ask(column->scan, sql, width) : NIL;
@@ -146,7 +159,7 @@ blt_remote_column_is_stored(BltRemoteColumn *column)
 		column->has_asked_origin = true;
 		MemoryContextSwitchTo(caller);
 	}
-	return column->is_stored;
+	return column->is_stored && is_as_at_start(column);
 }
 
 static void
@@ -253,6 +266,8 @@ blt_prepare_remote_column(BltRemoteColumn *column, List **tried)
 	const EState *executor = column->scan->ss.ps.state;
 	ListCell *cell;
 
+	column->user = GetUserId();
+	column->subtransaction = GetCurrentSubTransactionId();
 	if (!executor->es_plannedstmt->parallelModeNeeded || IsInParallelMode() ||
 		(executor->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) != 0)
 		return;

@@ -13,6 +13,9 @@ typedef struct BltRemoteColumn
 	bool needs_lone_table;
 	Oid bloom_output; /* InvalidOid if no Bloom filter can be sent */
 
+	/* These are from the start of the statement. */
+	Oid user;
+	SubTransactionId subtransaction;
 	bool may_ask_in_parallel;
 
 	bool has_asked_probe;
@@ -33,8 +36,9 @@ typedef struct BltSampledValue
 } BltSampledValue;
 
 /*
- * A parallel query could not recover from a refused question. So as such a query starts, this finds
- * out whether all are allowed. "tried" is NIL at first, and spares other columns that work.
+ * Call this as the statement starts. A parallel query could not recover from a refused question, so
+ * for such a query this finds out whether all are allowed. "tried" is NIL at first, and spares
+ * other columns that work.
  */
 extern void blt_prepare_remote_column(BltRemoteColumn *column, List **tried);
 
@@ -43,7 +47,8 @@ extern bool blt_remote_user_may_probe(BltRemoteColumn *column);
 
 /*
  * Does the column come from tables as it is, so that no condition on it can add an error? This
- * locks the relation over there, so the scan must be one that runs.
+ * locks the relation over there, so the scan must be one that runs. If the answer is yes, the scan
+ * may also begin anew.
  */
 extern bool blt_remote_column_is_stored(BltRemoteColumn *column);
 

@@ -68,7 +68,8 @@ static bool
 is_refusal(int code)
 {
 	return ERRCODE_TO_CATEGORY(code) == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
-		   code == ERRCODE_FEATURE_NOT_SUPPORTED;
+		   code == ERRCODE_FEATURE_NOT_SUPPORTED || code == ERRCODE_UNDEFINED_SCHEMA ||
+		   code == ERRCODE_UNDEFINED_FILE;
 }
 
 /* postgres_fdw sets a savepoint over there for each subtransaction in which a scan begins. */

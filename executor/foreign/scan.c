@@ -53,6 +53,7 @@ typedef struct SendingScan
 
 	/* These are for the cursor. */
 	uint64 cursors;
+	bool has_probing_sql;
 	bool is_filtered;
 	bool has_tried_unfiltered;
 	bool is_one_batch; /* an unfiltered pass has shown that postgres_fdw can keep all the rows */
@@ -195,8 +196,26 @@ close_cursor(SendingScan *scan)
 	node->chgParam = NULL;
 }
 
+/* postgres_fdw reads its SQL from the plan when a scan begins. The plan itself may be cached. */
 static void
-note_new_cursor(SendingScan *scan)
+switch_to_probing_sql(SendingScan *scan, const BltPlacement *placement)
+{
+	ForeignScanState *node = scan->node;
+	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
+	ForeignScan *plan = palloc(sizeof(ForeignScan));
+
+	*plan = *(ForeignScan *) node->ss.ps.plan;
+	plan->fdw_private = placement->probing_sql;
+	plan->fdw_exprs = placement->probing_params;
+	scan->wrapper->EndForeignScan(node);
+	node->ss.ps.plan = &plan->scan.plan;
+	scan->wrapper->BeginForeignScan(node, 0);
+	scan->has_probing_sql = true;
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+prepare_new_cursor(SendingScan *scan)
 {
 	ListCell *cell;
 
@@ -206,6 +225,8 @@ note_new_cursor(SendingScan *scan)
 	{
 		Sender *sender = lfirst(cell);
 
+		if (sender->chosen.form == BLT_SENDS_BLOOM && !scan->has_probing_sql)
+			switch_to_probing_sql(scan, &sender->placement.plan);
 		sender->opened = sender->chosen;
 		scan->is_filtered |= sender->chosen.form != BLT_SENDS_NOTHING;
 		scan->sent[sender->chosen.form]++;
@@ -242,7 +263,7 @@ start_pass(SendingScan *scan)
 	if (scan->cursors == 0)
 		keep_room_for_batches(scan);
 	close_cursor(scan);
-	note_new_cursor(scan);
+	prepare_new_cursor(scan);
 }
 
 /*

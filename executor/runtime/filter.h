@@ -120,6 +120,13 @@ typedef struct BltPlacement
 	List *index_conditions;
 	List *index_parts;
 
+	/*
+	 * A foreign scan takes these as its fdw_private and fdw_exprs before it first sends a Bloom
+	 * filter. Its own SQL does not name the extension, which the other server might refuse.
+	 */
+	List *probing_sql;
+	List *probing_params;
+
 	int filter_id;
 	int guard_id; /* from 1, if it is a guard itself */
 	BltGuardKind guard_kind;

@@ -185,8 +185,7 @@ make_comparison(Oid operator_id, Expr *left, Expr *right)
 }
 
 List *
-blt_sent_conditions(const BltKey *key, Index table, const BltBloomObjects *bloom,
-					const BltSending *sending)
+blt_sent_conditions(const BltKey *key, Index table, const BltSending *sending)
 {
 	const Oid type = sending->type;
 	Expr *column = column_on_arrival(linitial_node(Var, key->expressions), table);
@@ -207,10 +206,17 @@ blt_sent_conditions(const BltKey *key, Index table, const BltBloomObjects *bloom
 		conditions =
 			lappend(conditions, unless_null(param, make_comparison(compare, column, param)));
 	}
-	if (!OidIsValid(sending->bloom_output))
-		return conditions;
-	param = make_param(sending, BLT_SENT_BLOOM, bloom->type);
-	if (type_is_collatable(type))
+	return conditions;
+}
+
+Expr *
+blt_sent_probe(const BltKey *key, Index table, const BltBloomObjects *bloom,
+			   const BltSending *sending)
+{
+	Expr *column = column_on_arrival(linitial_node(Var, key->expressions), table);
+	Expr *param = make_param(sending, BLT_SENT_BLOOM, bloom->type);
+
+	if (type_is_collatable(sending->type))
 		column = without_collation(column);
-	return lappend(conditions, unless_null(param, make_comparison(bloom->contains, param, column)));
+	return unless_null(param, make_comparison(bloom->contains, param, column));
 }

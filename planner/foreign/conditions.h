@@ -24,8 +24,14 @@ extern BltBloomObjects blt_find_bloom_objects(void);
 extern void blt_find_sent_forms(const BltKey *key, const BltBloomObjects *bloom,
 								BltSending *sending);
 
-/* Returns the conditions on that column, which "table" is the range table index of. */
-extern List *blt_sent_conditions(const BltKey *key, Index table, const BltBloomObjects *bloom,
-								 const BltSending *sending);
+/*
+ * Returns the conditions for a list and a range on that column, which "table" is the range table
+ * index of.
+ */
+extern List *blt_sent_conditions(const BltKey *key, Index table, const BltSending *sending);
+
+/* Returns the condition for a Bloom filter, which names the extension's type and operator. */
+extern Expr *blt_sent_probe(const BltKey *key, Index table, const BltBloomObjects *bloom,
+							const BltSending *sending);
 
 #endif

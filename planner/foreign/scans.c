@@ -33,12 +33,17 @@ typedef struct Note
 	ForeignPath *path;
 	List *restrictions;
 
-	/* These are as the wrapper gave them. */
-	List *sql;
+	List *sql; /* the scan's fdw_private, as the wrapper or this file last set it */
+
+	/* These are as the wrapper first gave them. */
 	List *params;
 	int local_conditions;
 
-	List *added; /* the conditions of filters */
+	/* These are for the filters that the scan sends. */
+	List *conditions;
+	List *probes;
+	List *probing_sql;
+	List *probing_params;
 } Note;
 
 /* A path with private data has a LIMIT, which a further condition would come before. */
@@ -122,11 +127,11 @@ plan_again(const Note *note, List *conditions)
 	return list_length(scan->scan.plan.qual) == note->local_conditions ? scan : NULL;
 }
 
-static List *
-conditions_of(const Note *note, const BltForeignScans *scans, const BltPlacement *placement)
+static Expr *
+probe_of(const Note *note, const BltForeignScans *scans, const BltPlacement *placement)
 {
-	return blt_sent_conditions(&placement->key, note->path->path.parent->relid, &scans->bloom,
-							   &placement->sending);
+	return blt_sent_probe(&placement->key, note->path->path.parent->relid, &scans->bloom,
+						  &placement->sending);
 }
 
 /* The wrapper itself says whether the server's "extensions" option lets a probe go. */
@@ -153,7 +158,7 @@ blt_find_sending(BltForeignScans *scans, BltPlacement *placement)
 		return;
 	blt_find_sent_forms(&placement->key, &scans->bloom, sending);
 	if (OidIsValid(sending->bloom_output) &&
-		plan_again(note, conditions_of(note, scans, placement)) == NULL)
+		plan_again(note, list_make1(probe_of(note, scans, placement))) == NULL)
 		sending->bloom_output = InvalidOid;
 }
 
@@ -174,20 +179,31 @@ finished_param(const Note *note, Expr *param)
 									   castNode(Param, param)->paramid);
 }
 
-/* If the wrapper will not send the conditions, the scan stays as it is, and ignores the keys. */
+/* If the wrapper will not send the conditions, this sets nothing, and the scan ignores the keys. */
 static void
-rewrite_scan(const Note *note)
+write_sql(const Note *note, List *conditions, List **sql, List **params)
 {
-	const ForeignScan *planned = plan_again(note, note->added);
-	List *params = NIL;
+	const ForeignScan *planned = plan_again(note, conditions);
+	List *finished = NIL;
 	ListCell *cell;
 
 	if (planned == NULL)
 		return;
 	foreach (cell, planned->fdw_exprs)
-		params = lappend(params, finished_param(note, lfirst(cell)));
-	note->scan->fdw_exprs = params;
-	note->scan->fdw_private = planned->fdw_private;
+		finished = lappend(finished, finished_param(note, lfirst(cell)));
+	*sql = planned->fdw_private;
+	*params = finished;
+}
+
+/* The scan's own SQL changes last, since finished_param reads its parameters. */
+static void
+rewrite_scan(Note *note)
+{
+	if (note->probes != NIL)
+		write_sql(note, list_concat_copy(note->conditions, note->probes), &note->probing_sql,
+				  &note->probing_params);
+	write_sql(note, note->conditions, &note->scan->fdw_private, &note->scan->fdw_exprs);
+	note->sql = note->scan->fdw_private;
 }
 
 /* A cached plan must not outlive the extension, nor the name of its schema in the SQL. */
@@ -202,21 +218,36 @@ depend_on_function(PlannedStmt *statement, Oid function)
 }
 
 static void
-add_placement(PlannedStmt *statement, BltForeignScans *scans, BltRuntimeFilter *filter,
-			  BltPlacement *placement, List **changed)
+add_conditions(PlannedStmt *statement, BltForeignScans *scans, BltPlacement *placement,
+			   List **changed)
 {
 	Note *note = find_note(scans, *placement->node);
 
-	placement->filter_id = filter->id;
 	placement->sending.first_param = list_length(statement->paramExecTypes);
 	for (int i = 0; i < BLT_SENT_PARAMS; i++)
 		statement->paramExecTypes = lappend_oid(statement->paramExecTypes, CSTRINGOID);
-	filter->sent_placements = lappend(filter->sent_placements, blt_pack_placement(placement));
 	if (!OidIsValid(placement->sending.type))
 		return;
-	if (note->added == NIL)
+	if (note->conditions == NIL)
 		*changed = lappend(*changed, note);
-	note->added = list_concat(note->added, conditions_of(note, scans, placement));
+	note->conditions = list_concat(
+		note->conditions,
+		blt_sent_conditions(&placement->key, note->path->path.parent->relid, &placement->sending));
+	if (OidIsValid(placement->sending.bloom_output))
+		note->probes = lappend(note->probes, probe_of(note, scans, placement));
+}
+
+static void
+pack_into_filter(const BltForeignScans *scans, BltPlacement *placement, BltRuntimeFilter *filter)
+{
+	const Note *note = find_note(scans, *placement->node);
+
+	placement->filter_id = filter->id;
+	placement->probing_sql = note->probing_sql;
+	placement->probing_params = note->probing_params;
+	if (note->probing_sql == NIL)
+		placement->sending.bloom_output = InvalidOid;
+	filter->sent_placements = lappend(filter->sent_placements, blt_pack_placement(placement));
 }
 
 void
@@ -226,12 +257,18 @@ blt_add_sent_conditions(PlannedStmt *statement, BltForeignScans *scans, List *fi
 	ListCell *filter;
 	ListCell *cell;
 
-	foreach (filter, scans->notes != NULL ? filters : NIL)
+	if (scans->notes == NULL)
+		return;
+	foreach (filter, filters)
 		foreach (cell, ((BltRuntimeFilter *) lfirst(filter))->placements)
 			if (((BltPlacement *) lfirst(cell))->is_sent)
-				add_placement(statement, scans, lfirst(filter), lfirst(cell), &changed);
+				add_conditions(statement, scans, lfirst(cell), &changed);
 	foreach (cell, changed)
 		rewrite_scan(lfirst(cell));
+	foreach (filter, filters)
+		foreach (cell, ((BltRuntimeFilter *) lfirst(filter))->placements)
+			if (((BltPlacement *) lfirst(cell))->is_sent)
+				pack_into_filter(scans, lfirst(cell), lfirst(filter));
 	if (changed != NIL && OidIsValid(scans->bloom.output))
 		depend_on_function(statement, scans->bloom.output);
 }

@@ -261,6 +261,19 @@ joins_ok(
 	rows    => '400, 500',
 	matches => 1);
 
+# The server's option is wrong, so lists and ranges go in place of Bloom filters.
+SKIP:
+{
+	my %case = (%numbers, there => 'mistaken', keys => '400', rows => '400, 500', matches => 1, sent => 'keys range keys range');
+
+	skip 'the other server has no extension', 6 unless $has_extension;
+	there('postgres', 'CREATE DATABASE mistaken');
+	joins_ok('no extension there', %case);
+	joins_ok('nor its schema', %case, setup => 'CREATE SCHEMA moved; ALTER EXTENSION bloomtype SET SCHEMA moved');
+	there('mistaken', q{CREATE EXTENSION bloomtype; UPDATE pg_proc SET probin = '$libdir/absent' WHERE probin ~ 'bloomtype'});
+	joins_ok('no library there', %case);
+}
+
 # The foreign table has no statistics, so those of the other server show whether keys are of use.
 there('utf8', q{CREATE TABLE "it's" AS SELECT n % 3000 * 7 AS "K", 'w' || n % 3000 AS t FROM generate_series(1, 12000) n; ANALYZE "it's"});
 $here->safe_psql('utf8', qq{
