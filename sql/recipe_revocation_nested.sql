@@ -47,6 +47,32 @@ INSERT INTO revoked_tokens SELECT * FROM tokens(501, 510, 'infinity');
 TABLE audit;
 ROLLBACK;
 
+-- Many nested deletions all take effect, and none goes through all the tokens of those before it.
+BEGIN;
+CREATE FUNCTION forget(n integer) RETURNS integer LANGUAGE sql AS $$
+    DELETE FROM revoked_tokens WHERE token = md5(n::text)::uuid;
+    SELECT length(current_setting('revocation_list.removed_' || 'revoked_tokens'::regclass::oid));
+$$;
+WITH added AS (INSERT INTO revoked_tokens SELECT * FROM tokens(501, 1000, 'infinity') RETURNING token)
+SELECT max(forget(n)) < 10000 AS is_bounded FROM generate_series(251, 750) AS n WHERE (SELECT count(*) FROM added) > 0;
+TABLE audit;
+WITH added AS (INSERT INTO revoked_tokens SELECT * FROM tokens(1001, 1001, 'infinity') RETURNING token)
+SELECT forget(1001) > 0 AS put_off FROM added;
+TABLE audit;
+ROLLBACK;
+
+-- Two foreign keys update each row in turn, and the statement trigger gets both changes together.
+BEGIN;
+CREATE TABLE sessions (token uuid PRIMARY KEY, expires_at timestamptz);
+INSERT INTO sessions TABLE revoked_tokens;
+CREATE TABLE terms (expires_at timestamptz PRIMARY KEY);
+INSERT INTO terms VALUES ('infinity');
+ALTER TABLE revoked_tokens ADD FOREIGN KEY (token) REFERENCES sessions ON UPDATE CASCADE,
+    ADD FOREIGN KEY (expires_at) REFERENCES terms ON UPDATE CASCADE;
+WITH shortened AS (UPDATE terms SET expires_at = '2100-01-01') UPDATE sessions SET token = md5(token::text)::uuid;
+TABLE audit;
+ROLLBACK;
+
 -- Tokens that come through a parent enter one by one. Those that leave meanwhile stay as false positives.
 CREATE TABLE parent (LIKE revoked_tokens) PARTITION BY LIST (token);
 ALTER TABLE parent ATTACH PARTITION revoked_tokens DEFAULT;

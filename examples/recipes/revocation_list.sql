@@ -150,7 +150,7 @@ DECLARE
     rows_setting text := 'revocation_list.rows_' || TG_RELID;
     awaited integer := coalesce(nullif(current_setting(rows_setting, true), '')::integer, 0);
     removed_setting text := 'revocation_list.removed_' || TG_RELID;
-    put_off uuid[] := nullif(current_setting(removed_setting, true), '');
+    put_off text := nullif(current_setting(removed_setting, true), '');
 BEGIN
     -- A count below zero means that "begun" did not count this statement, and the row trigger has its rows.
     IF statements < 0 OR revocation_shard_count() = 0 THEN
@@ -175,8 +175,9 @@ BEGIN
     ELSIF TG_OP = 'DELETE' THEN
         removed := ARRAY(SELECT token FROM old_rows);
     ELSIF TG_OP = 'UPDATE' THEN
-        added := ARRAY(SELECT token FROM new_rows EXCEPT SELECT token FROM old_rows);
-        removed := ARRAY(SELECT token FROM old_rows EXCEPT SELECT token FROM new_rows);
+        -- Foreign keys can update a row more than once in a statement, so repeats count.
+        added := ARRAY(SELECT token FROM new_rows EXCEPT ALL SELECT token FROM old_rows);
+        removed := ARRAY(SELECT token FROM old_rows EXCEPT ALL SELECT token FROM new_rows);
     ELSE
         UPDATE revocation_shards SET f = no_revocations();
     END IF;
@@ -190,11 +191,20 @@ BEGIN
     IF awaited > 0 THEN
         removed := '{}';
     ELSIF statements > 0 THEN
-        PERFORM set_config(removed_setting, (put_off || removed)::text, true) WHERE removed <> '{}';
+        -- To add to a setting copies all of it, so a long list moves to a second one, which seldom changes.
+        IF removed <> '{}' THEN
+            IF octet_length(put_off) > 8000 THEN
+                PERFORM set_config(removed_setting || '_earlier',
+                                   concat(current_setting(removed_setting || '_earlier', true), put_off), true);
+                put_off := NULL;
+            END IF;
+            PERFORM set_config(removed_setting, concat(put_off, ',', array_to_string(removed, ',')), true);
+        END IF;
         removed := '{}';
     ELSIF put_off IS NOT NULL THEN
-        PERFORM set_config(removed_setting, '', true);
-        removed := put_off || removed;
+        put_off := concat(current_setting(removed_setting || '_earlier', true), put_off);
+        PERFORM set_config(removed_setting, '', true), set_config(removed_setting || '_earlier', '', true);
+        removed := string_to_array(ltrim(put_off, ','), ',')::uuid[] || removed;
     END IF;
 
     IF cardinality(added) = 1 AND cardinality(removed) = 0 THEN
