@@ -18,15 +18,20 @@ BltRowKey *
 blt_row_key_create(Relation table, Relation index, MemoryContext parent)
 {
 	MemoryContext caller_context = MemoryContextSwitchTo(parent);
-	BltRowKey *key = palloc0(sizeof(BltRowKey));
+	EState *state = CreateExecutorState();
+	BltRowKey *key;
 
+	/* An IndexInfo can be freed only with its context, and a statement may make one for each row.
+	 */
+	MemoryContextSwitchTo(state->es_query_cxt);
+	key = palloc0(sizeof(BltRowKey));
+	key->state = state;
 	key->index = index;
 
 	/* The caller's IndexInfo will not do, since its expressions belong to the caller's EState. */
 	key->info = BuildIndexInfo(index);
 	key->fetch = table_index_fetch_begin(table);
 	key->slot = table_slot_create(table, NULL);
-	key->state = CreateExecutorState();
 	key->predicate = ExecPrepareQual(key->info->ii_Predicate, key->state);
 	GetPerTupleExprContext(key->state)->ecxt_scantuple = key->slot;
 	MemoryContextSwitchTo(caller_context);
@@ -36,10 +41,9 @@ blt_row_key_create(Relation table, Relation index, MemoryContext parent)
 void
 blt_row_key_free(BltRowKey *key)
 {
-	FreeExecutorState(key->state);
 	ExecDropSingleTupleTableSlot(key->slot);
 	table_index_fetch_end(key->fetch);
-	pfree(key);
+	FreeExecutorState(key->state);
 }
 
 /*
