@@ -16,6 +16,7 @@
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -41,6 +42,7 @@ typedef struct Recheck
 	ExprState state; /* first, so that the node's pointer leads here */
 	List *clauses;
 	ExprState *plain;
+	Oid user;		   /* for whom that was compiled */
 	uint64 plain_rows; /* that come before hashing is tried; more while that keeps failing */
 
 	/* These are reset at the end of a pass that has tried hashing. */
@@ -111,29 +113,58 @@ widen_integers(ScalarArrayOpExpr *test)
 	test->opfuncid = get_opcode(test->opno);
 }
 
+/*
+ * Compiling checks the right to call each function, and a cursor may be read by another user than
+ * the one who opened it. After an error, the rollback restores the user.
+ */
+static ExprState *
+compile_as(Oid user, Node *source)
+{
+	Oid caller;
+	int security;
+	ExprState *compiled;
+
+	GetUserIdAndSecContext(&caller, &security);
+	SetUserIdAndSecContext(user, security | SECURITY_LOCAL_USERID_CHANGE);
+	compiled = IsA(source, List) ? ExecInitQual((List *) source, NULL)
+								 : ExecInitExpr((Expr *) source, NULL);
+	SetUserIdAndSecContext(caller, security);
+	return compiled;
+}
+
 /* Computes a list into the current memory context, or returns NULL if it is null. */
 static ArrayType *
-compute_list(Node *list, ExprContext *context)
+compute_list(Node *list, Oid user, ExprContext *context)
 {
 	bool is_null;
-	const Datum value =
-		ExecEvalExprSwitchContext(ExecInitExpr((Expr *) list, NULL), context, &is_null);
+	const Datum value = ExecEvalExprSwitchContext(compile_as(user, list), context, &is_null);
 
 	return is_null ? NULL : DatumGetArrayTypePCopy(value);
 }
 
+/* The server takes the equality of ranges for hashable even if their bounds are not. */
+static bool
+can_hash(const ScalarArrayOpExpr *test)
+{
+	const Oid type = getBaseType(exprType(linitial(test->args)));
+
+	if ((type_is_range(type) || type_is_multirange(type)) &&
+		!OidIsValid(lookup_type_cache(type, TYPECACHE_HASH_PROC)->hash_proc))
+		return false;
+	return op_hashjoinable(test->opno, type);
+}
+
 /* Makes the test's list a constant that the executor will hash, or returns false. */
 static bool
-hash_list(ScalarArrayOpExpr *test, ExprContext *context)
+hash_list(ScalarArrayOpExpr *test, Oid user, ExprContext *context)
 {
 	Node *list = lsecond(test->args);
 	ScalarArrayOpExpr hashed = *test;
 	ArrayType *keys;
 
-	if (contain_var_clause(list) || contain_volatile_functions(list) ||
-		!op_hashjoinable(test->opno, exprType(linitial(test->args))))
+	if (contain_var_clause(list) || contain_volatile_functions(list) || !can_hash(test))
 		return false;
-	keys = compute_list(list, context);
+	keys = compute_list(list, user, context);
 	if (keys == NULL || is_short(keys))
 		return false;
 	hashed.args = list_make2(linitial(test->args),
@@ -190,9 +221,9 @@ compile_hashed(Recheck *recheck, ExprContext *context)
 	clauses =
 		may_run_subquery((Node *) recheck->clauses, context) ? NIL : copyObject(recheck->clauses);
 	foreach (cell, unhashed_lists(clauses))
-		gains |= hash_list(lfirst(cell), context);
+		gains |= hash_list(lfirst(cell), recheck->user, context);
 	if (gains)
-		recheck->hashed = ExecInitQual(clauses, NULL);
+		recheck->hashed = compile_as(recheck->user, (Node *) clauses);
 	recheck->plain_rows =
 		gains ? ROWS_BEFORE_HASHING : Min(2 * recheck->plain_rows, MOST_ROWS_BEFORE_HASHING);
 	MemoryContextSwitchTo(caller_context);
@@ -242,6 +273,7 @@ take_over(ExprState **compiled, List *clauses)
 	*recheck = (Recheck){.state = {.flags = EEO_FLAG_IS_QUAL, .evalfunc = evaluate},
 						 .clauses = clauses,
 						 .plain = *compiled,
+						 .user = GetUserId(),
 						 .plain_rows = ROWS_BEFORE_HASHING};
 	NodeSetTag(recheck, T_ExprState);
 	*compiled = &recheck->state;

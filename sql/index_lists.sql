@@ -72,3 +72,25 @@ SELECT kind, with_only(kind, $$
 	SELECT array_agg((SELECT sum(n) FROM listed WHERE k = ANY (list)))
 	FROM (VALUES (numbers(11, 110)), (numbers(211, 310)), (numbers(401, 410)), (NULL), (numbers(511, 610))) v (list)$$)
 FROM unnest('{seqscan, indexscan, bitmapscan}'::text[]) kind;
+
+-- A cursor may call the functions that the user who opened it could, whoever reads it.
+CREATE FUNCTION private_numbers() RETURNS integer[] STABLE LANGUAGE plpgsql AS 'BEGIN RETURN numbers(1, 100); END';
+REVOKE EXECUTE ON FUNCTION private_numbers, counted_equal FROM PUBLIC;
+GRANT USAGE ON SEQUENCE comparisons TO PUBLIC;
+BEGIN;
+CREATE ROLE regress_list_reader;
+SET LOCAL enable_seqscan = off;
+DECLARE opened CURSOR FOR SELECT count(*) FROM listed WHERE counted === ANY (private_numbers());
+SET LOCAL ROLE regress_list_reader;
+FETCH opened;
+ROLLBACK;
+
+-- Another index's list may be of ranges whose bounds have no hash function.
+CREATE TYPE prices AS RANGE (subtype = money);
+CREATE TABLE priced AS SELECT n, prices(n::money, NULL) AS price FROM generate_series(1, 1000) n;
+CREATE INDEX ON priced USING bloomtype (n);
+CREATE INDEX ON priced (price);
+SELECT kind, with_only(kind, $$
+	SELECT count(*) FROM priced
+	WHERE n = ANY (numbers(101, 200)) OR price = ANY (ARRAY(SELECT prices(generate_series(1, 50)::money, NULL)))$$)
+FROM unnest('{seqscan, bitmapscan}'::text[]) kind;
