@@ -21,8 +21,7 @@ blt_row_key_create(Relation table, Relation index, MemoryContext parent)
 	EState *state = CreateExecutorState();
 	BltRowKey *key;
 
-	/* An IndexInfo can be freed only with its context, and a statement may make one for each row.
-	 */
+	/* An IndexInfo is freed only with its context, and a statement may make one for each row. */
 	MemoryContextSwitchTo(state->es_query_cxt);
 	key = palloc0(sizeof(BltRowKey));
 	key->state = state;
