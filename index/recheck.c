@@ -142,12 +142,18 @@ compute_list(Node *list, Oid user, ExprContext *context)
 	return is_null ? NULL : DatumGetArrayTypePCopy(value);
 }
 
-/* The server takes the equality of ranges for hashable even if their bounds are not. */
+/*
+ * The server takes the equality of ranges for hashable even if their bounds are not. And under a
+ * nondeterministic collation, only its hash of text is sure to agree with equality (classes.c).
+ */
 static bool
 can_hash(const ScalarArrayOpExpr *test)
 {
 	const Oid type = getBaseType(exprType(linitial(test->args)));
 
+	if (OidIsValid(test->inputcollid) && type != TEXTOID &&
+		!get_collation_isdeterministic(test->inputcollid))
+		return false;
 	if ((type_is_range(type) || type_is_multirange(type)) &&
 		!OidIsValid(lookup_type_cache(type, TYPECACHE_HASH_PROC)->hash_proc))
 		return false;

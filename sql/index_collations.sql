@@ -53,6 +53,17 @@ DROP INDEX words_index;
 CREATE INDEX ON words USING bloomtype (folded, loose, all_loose) WITH (each_column = off);
 SELECT agreed($$words WHERE folded = 'A' AND loose = 'a' AND all_loose = '{A}'$$);
 
+-- A long list finds the strings that are equal to its own, though the server may hash them apart.
+CREATE TABLE codes AS
+SELECT code::name COLLATE any_case AS short, code::char(8) COLLATE any_case AS padded, code COLLATE any_case AS loose
+FROM generate_series(1, 200) n, concat('K', n) code;
+CREATE INDEX ON codes USING bloomtype (short, padded, loose);
+SELECT * FROM agreed('codes',
+	$$short = ANY (ARRAY(SELECT ('k' || generate_series(1, 100))::name COLLATE any_case))$$,
+	$$padded = ANY (ARRAY(SELECT ('k' || generate_series(1, 100))::bpchar))$$,
+	$$loose = ANY (ARRAY(SELECT 'k' || generate_series(1, 100)))$$);
+DROP TABLE codes;
+
 CREATE TABLE users (email citext, EXCLUDE USING bloomtype (email WITH =));
 INSERT INTO users VALUES ('ann@example.com'), ('Ann@Example.com') ON CONFLICT DO NOTHING RETURNING *;
 DROP TABLE words, users;
