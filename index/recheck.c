@@ -11,7 +11,6 @@
 
 #include "index/recheck.h"
 
-#include "access/amapi.h"
 #include "access/stratnum.h"
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
@@ -28,6 +27,7 @@
 #include "utils/typcache.h"
 
 #include "index/build.h"
+#include "index/recheck_order.h"
 
 /* Making a hash table of a list costs about as much as going through the list this many times. */
 #define ROWS_BEFORE_HASHING 16
@@ -53,6 +53,7 @@ typedef struct Recheck
 } Recheck;
 
 static ExecutorStart_hook_type next_executor_start;
+static ambuild_function other_build;
 
 static bool
 is_short(const ArrayType *keys)
@@ -257,7 +258,8 @@ evaluate(ExprState *state, ExprContext *context, bool *is_null)
 static bool
 is_ours(Relation index)
 {
-	return index != NULL && index->rd_indam->ambuild == blt_index_build;
+	return index != NULL &&
+		   (index->rd_indam->ambuild == blt_index_build || index->rd_indam->ambuild == other_build);
 }
 
 static bool
@@ -293,7 +295,7 @@ find_scans(PlanState *node, void *unused)
 				  ((IndexScan *) node->plan)->indexqualorig);
 	else if (IsA(node, BitmapHeapScanState) && reads_our_bitmap(outerPlanState(node), NULL))
 		take_over(&((BitmapHeapScanState *) node)->bitmapqualorig,
-				  ((BitmapHeapScan *) node->plan)->bitmapqualorig);
+				  blt_order_recheck((BitmapHeapScanState *) node));
 	return planstate_tree_walker(node, find_scans, NULL);
 }
 
@@ -308,6 +310,12 @@ on_executor_start(QueryDesc *query, int flags)
 	caller_context = MemoryContextSwitchTo(query->estate->es_query_cxt);
 	find_scans(query->planstate, NULL);
 	MemoryContextSwitchTo(caller_context);
+}
+
+void
+blt_recheck_serve(ambuild_function build)
+{
+	other_build = build;
 }
 
 void

@@ -8,6 +8,8 @@
 #include "commands/vacuum.h"
 #include "utils/lsyscache.h"
 
+#include "index/recheck.h"
+
 /* The index has no options, and the server's own parser says so of any that is given. */
 static bytea *
 parse_options(Datum options, bool validate)
@@ -35,6 +37,9 @@ IndexAmRoutine *
 blt_sliced_routine(void)
 {
 	IndexAmRoutine *routine = makeNode(IndexAmRoutine);
+
+	/* No process can open an index without coming here first. */
+	blt_recheck_serve(blt_sliced_build);
 
 	routine->amstrategies = BLT_SLICED_STRATEGY_KEYS;
 	routine->amsearcharray = true;
