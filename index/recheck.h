@@ -1,4 +1,4 @@
-/* Keeps the recheck of a row from taking time in proportion to a list of keys. */
+/* Finds a statement's index scans, and keeps their rechecks from going through long lists. */
 #ifndef BLT_INDEX_RECHECK_H
 #define BLT_INDEX_RECHECK_H
 
@@ -7,7 +7,7 @@
 /* Installs the executor's hook. */
 extern void blt_recheck_init(void);
 
-/* Does the same for the library's other access method, which is known by its ambuild. */
+/* Has that hook serve the library's other access method too, which is known by its ambuild. */
 extern void blt_recheck_serve(ambuild_function build);
 
 #endif
