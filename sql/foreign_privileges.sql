@@ -104,6 +104,27 @@ FETCH held;
 CLOSE held;
 RESET bloomtype.enable_runtime_filters;
 
+-- With keys the other server would leave the index that guards a policy's division.
+CREATE TABLE guarded AS SELECT n AS k, (n % 97 = 0)::int AS x, 'n' || n % 97 AS kind FROM generate_series(1, 20000) n;
+CREATE UNIQUE INDEX ON guarded (k);
+CREATE INDEX ON guarded (x) WHERE lower(upper(lower(kind))) = 'n0';
+ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+CREATE POLICY rows ON guarded USING (lower(upper(lower(kind))) = 'n0' AND 10 / x > 0);
+CREATE VIEW over_guarded AS SELECT k FROM guarded;
+ALTER VIEW over_guarded OWNER TO regress_far_reader;
+GRANT SELECT ON guarded TO regress_far_reader;
+CREATE FOREIGN TABLE far_guarded (k integer) SERVER managed OPTIONS (table_name 'guarded');
+CREATE FOREIGN TABLE far_over_guarded (k integer) SERVER managed OPTIONS (table_name 'over_guarded');
+CREATE TABLE two_keys (k) AS VALUES (3), (97);
+ANALYZE guarded, two_keys;
+UPDATE pg_class SET reltuples = 20000, relpages = 100 WHERE relname IN ('far_guarded', 'far_over_guarded');
+CREATE VIEW policy_cases AS SELECT * FROM sent_each(
+    'table', 'SELECT k FROM far_guarded JOIN two_keys USING (k)',
+    'view', 'SELECT k FROM far_over_guarded JOIN two_keys USING (k)');
+TABLE policy_cases;
+ALTER POLICY rows ON guarded USING (x = 1);
+TABLE policy_cases;
+
 -- What the scan itself may not read is still an error.
 SELECT * FROM sent_each('no right', 'SELECT n FROM unreadable JOIN dim USING (k)');
 

@@ -23,9 +23,15 @@
 /* A stored query that matches this does more than compare columns. */
 #define COMPUTES "'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )'"
 
+/* A policy is tested before our conditions, and so on the rows of whichever index they bring in. */
+#define POLICY_COMPUTES                                                                            \
+	"(relrowsecurity AND EXISTS (SELECT 1 FROM pg_policy WHERE polrelid = c.oid "                  \
+	"AND polqual::text ~ " COMPUTES "))"
+
 /* The last subquery takes the lock, so that no view can take a table's place before the scan. */
 #define KIND_OF_RELATION                                                                           \
-	"SELECT CASE WHEN relkind IN ('r', 'm') AND NOT relhassubclass THEN 'table' "                  \
+	"SELECT CASE WHEN " POLICY_COMPUTES " THEN 'computes' "                                        \
+	"WHEN relkind IN ('r', 'm') AND NOT relhassubclass THEN 'table' "                              \
 	"WHEN (SELECT ev_action::text ~ " COMPUTES " FROM pg_rewrite "                                 \
 	"WHERE ev_class = c.oid AND rulename = '_RETURN') THEN 'computes' ELSE 'other' END "           \
 	"FROM pg_class c WHERE oid = %s::regclass AND NOT EXISTS (SELECT 1 FROM %s WHERE false)"
@@ -37,7 +43,7 @@
  *
  * A condition may also change a view's indexes or the order of its joins, and so the rows that its
  * expressions meet. So it may do no more than compare columns, and if it reads several relations,
- * none may be a view that goes unexamined.
+ * none may be a view that goes unexamined, or have a policy that computes.
  */
 #define COMES_FROM_TABLES                                                                          \
 	"WITH RECURSIVE origin(rel, col) AS ("                                                         \
@@ -50,11 +56,13 @@
 	"ON ev_action::text !~ " COMPUTES " "                                                          \
 	"AND (ev_action::text !~ 'RANGETBLREF.*RANGETBLREF' OR NOT EXISTS ("                           \
 	"SELECT 1 FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND objid = r.oid "            \
-	"AND refobjid <> rel AND (SELECT relkind FROM pg_class WHERE oid = refobjid) = 'v')) "         \
+	"AND refobjid <> rel AND (SELECT relkind = 'v' OR " POLICY_COMPUTES " "                        \
+	"FROM pg_class c WHERE oid = refobjid))) "                                                     \
 	"WHERE ev_class = rel AND ev_type = '1' "                                                      \
 	"AND (SELECT relkind FROM pg_class WHERE oid = rel) = 'v') below) "                            \
 	"SELECT 1 FROM origin HAVING bool_and(coalesce("                                               \
-	"(SELECT relkind FROM pg_class WHERE oid = rel) IN ('r', 'm', 'p', 'v'), false))"
+	"(SELECT relkind IN ('r', 'm', 'p', 'v') AND NOT " POLICY_COMPUTES " "                         \
+	"FROM pg_class c WHERE oid = rel), false))"
 
 /* Only values of the given types come, and only in ASCII, so that each can be read here. */
 #define STATISTICS                                                                                 \
