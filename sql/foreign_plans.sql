@@ -100,6 +100,36 @@ CREATE FOREIGN TABLE far_mid (k integer, j integer) SERVER managed OPTIONS (tabl
 SELECT same, (node->'Bytes Sent')::int BETWEEN 1 AND 200 AS sent_seldom
 FROM compare(:'rescans'), nodes(plan_of(:'rescans')) node WHERE node->>'Node Type' = 'Foreign Scan';
 
+-- A new cursor would see what has been written since the first, or be closed with a savepoint.
+CREATE FUNCTION empty_mid() RETURNS void LANGUAGE sql AS 'DELETE FROM far_mid';
+\set count '(SELECT count(*) FROM far_mid JOIN dim USING (k) WHERE dim.k <= 20 * i)'
+\set counts :count ' FROM generate_series(1, 3) i'
+SET bloomtype.debug_force_runtime_filters = on;
+SELECT label, rows, same, sent FROM sent_each('no writes', 'SELECT ' || :'counts',
+                                              'a function writes', 'SELECT ' || :'count' || ', empty_mid() FROM generate_series(1, 3) i');
+BEGIN;
+DECLARE across_delete CURSOR FOR SELECT :counts;
+FETCH across_delete;
+DELETE FROM far_mid;
+FETCH ALL across_delete;
+ROLLBACK;
+BEGIN;
+DECLARE rewound SCROLL CURSOR FOR SELECT :counts;
+MOVE ALL rewound;
+DELETE FROM far_mid;
+MOVE BACKWARD ALL rewound;
+FETCH ALL rewound;
+ROLLBACK;
+BEGIN;
+DECLARE across_savepoint NO SCROLL CURSOR FOR SELECT :counts;
+FETCH across_savepoint;
+SAVEPOINT s;
+SELECT count(*) FROM far_mid;
+FETCH ALL across_savepoint;
+ROLLBACK TO s;
+COMMIT;
+SET bloomtype.debug_force_runtime_filters = off;
+
 -- Shards are skipped by their bounds, and the others are sent the keys.
 CREATE TABLE sharded (n integer, k integer, j integer) PARTITION BY RANGE (k);
 CREATE VIEW low AS SELECT * FROM orders WHERE k < 50;

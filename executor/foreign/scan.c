@@ -42,6 +42,7 @@ typedef struct SendingScan
 	const FdwRoutine *wrapper;
 	ForeignScanState *node;
 	List *senders;
+	bool is_left_to_wrapper; /* nothing is sent or skipped in any further pass */
 
 	/* These are for the present pass. */
 	bool is_decided;
@@ -103,6 +104,17 @@ rules_out_scan(BltPlacementState *placement, const EState *executor)
 										placement->plan.partitions, executor));
 }
 
+/*
+ * postgres_fdw may replay its rows in a later pass. If the caller gets control before that, a new
+ * cursor in their place could see its writes, or be closed with one of its savepoints.
+ */
+static bool
+may_pause_between_passes(const SendingScan *scan)
+{
+	return sending_of(scan)->may_be_rescanned &&
+		   (!blt_is_full_run || (scan->node->ss.ps.state->es_top_eflags & EXEC_FLAG_REWIND) != 0);
+}
+
 /* Chooses each placement's message, and whether to fetch at all. It commits the scan to nothing. */
 static void
 choose(SendingScan *scan)
@@ -119,7 +131,9 @@ choose(SendingScan *scan)
 		Sender *sender = lfirst(cell);
 
 		sender->chosen = (BltMessage){BLT_SENDS_NOTHING};
-		if (scan->fetches_nothing || blt_placement_keys(&sender->placement) == NULL)
+		scan->is_left_to_wrapper |= may_pause_between_passes(scan);
+		if (scan->is_left_to_wrapper || scan->fetches_nothing ||
+			blt_placement_keys(&sender->placement) == NULL)
 			continue;
 		if (rules_out_scan(&sender->placement, node->ps.state))
 			scan->fetches_nothing = true;

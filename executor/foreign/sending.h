@@ -29,6 +29,7 @@ typedef struct BltSending
 	int few_keys;  /* so many go as a list in any case */
 	int most_keys; /* and so many if no other form would serve */
 	int fetch_size;
+	bool may_be_rescanned;
 	bool is_forced; /* for tests: it sends what it can, whether or not that pays */
 } BltSending;
 

@@ -8,8 +8,12 @@
 #include "planner/foreign/scans.h"
 #include "planner/runtime/reading.h"
 
-/* If it changes a join, it finds the joins anew, since their sides are then read otherwise. */
+/*
+ * It first notes which scans may be rescanned, and forgets those if the statement calls a volatile
+ * function. If it changes a join, it finds the joins anew, since their sides are then read
+ * otherwise.
+ */
 extern void blt_build_before_foreign_scans(PlannedStmt *plan, BltPlanJoins *found,
-										   const BltForeignScans *scans);
+										   BltForeignScans *scans);
 
 #endif
