@@ -11,6 +11,8 @@
 -- When a file is rewritten, list it again with all the columns that you search. When it is gone, delete
 -- its rows. Name a field of a struct as a.b. If a column's own name is also a.b, write '"a.b"' for the
 -- column or '"a"."b"' for the field, and search by the same spelling.
+--
+-- A writer needs SELECT on parquet_catalog, and all rights on parquet_columns.
 
 CREATE TABLE parquet_catalog (
 	file        text,
@@ -26,7 +28,10 @@ CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family
 CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family = 'text';
 CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family = 'uuid';
 CREATE INDEX ON parquet_catalog USING bloomtype_sliced (filter) WHERE key_family = 'bytea';
-CREATE INDEX ON parquet_catalog (column_name, coalesce(key_family, ''));
+
+-- Every row meets this condition. It keeps a search for one row on the primary key, where old statistics
+-- would have it read a whole column's entries here.
+CREATE INDEX ON parquet_catalog (column_name, coalesce(key_family, '')) WHERE coalesce(key_family, '') IS NOT NULL;
 
 -- The columns that the catalog has for each row group, which triggers keep. Few lists differ, so the
 -- row groups that lack a column can be found without reading the others.
@@ -39,28 +44,37 @@ CREATE TABLE parquet_columns (
 );
 CREATE INDEX ON parquet_columns (list);
 
--- The catalog is asked whether a row is really gone, since a statement that deletes a row and inserts it
--- again may fire its triggers in either order.
+-- The catalog is asked whether a row is really there or gone, since a statement can change a row twice,
+-- and a write inside another fires its triggers first. EXECUTE and the settings keep a plan or
+-- statistics from when the tables were small from scanning them for each row.
 CREATE FUNCTION parquet_catalog_changed() RETURNS trigger
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+	is_listed text := 'EXISTS (SELECT FROM parquet_catalog k WHERE (k.column_name, k.file, k.row_group) =
+	                           (r.column_name, r.file, r.row_group) OFFSET 0)';
 BEGIN
-	IF TG_OP = 'TRUNCATE' THEN
+	-- Above READ COMMITTED, a DELETE would miss the rows that came after its snapshot.
+	IF TG_OP = 'TRUNCATE' AND current_setting('transaction_isolation') = 'read committed' THEN
 		DELETE FROM parquet_columns;
+	ELSIF TG_OP = 'TRUNCATE' AND pg_relation_size('parquet_columns') > 0 THEN
+		TRUNCATE parquet_columns;
 	END IF;
 	IF TG_OP IN ('DELETE', 'UPDATE') THEN
-		UPDATE parquet_columns c SET names = ARRAY(SELECT unnest(c.names) EXCEPT SELECT unnest(g.names) ORDER BY 1)
-		FROM (SELECT file, row_group, array_agg(column_name) AS names
-		      FROM gone WHERE NOT EXISTS (SELECT FROM parquet_catalog k WHERE (k.column_name, k.file, k.row_group) =
-		                                  (gone.column_name, gone.file, gone.row_group) OFFSET 0)
-		      GROUP BY 1, 2) g
-		WHERE (c.file, c.row_group) = (g.file, g.row_group);
-		DELETE FROM parquet_columns WHERE list = hash_array_extended('{}'::text[], 0) AND names = '{}';
+		EXECUTE format($sql$
+			UPDATE parquet_columns c SET names = ARRAY(SELECT unnest(c.names) EXCEPT SELECT unnest(g.names) ORDER BY 1)
+			FROM (SELECT file, row_group, array_agg(column_name) AS names FROM gone r WHERE NOT %s GROUP BY 1, 2) g
+			WHERE (c.file, c.row_group) = (g.file, g.row_group);
+			DELETE FROM parquet_columns WHERE (file, row_group) IN (SELECT file, row_group FROM gone) AND names = '{}'
+		$sql$, is_listed);
 	END IF;
 	IF TG_OP IN ('INSERT', 'UPDATE') THEN
-		INSERT INTO parquet_columns AS c
-		SELECT file, row_group, array_agg(column_name ORDER BY column_name) FROM added GROUP BY 1, 2 ORDER BY 1, 2
-		ON CONFLICT (file, row_group) DO UPDATE
-		SET names = ARRAY(SELECT DISTINCT unnest(c.names || excluded.names) ORDER BY 1);
+		EXECUTE format($sql$
+			INSERT INTO parquet_columns AS c
+			SELECT file, row_group, array_agg(DISTINCT column_name ORDER BY column_name)
+			FROM added r WHERE %s GROUP BY 1, 2 ORDER BY 1, 2
+			ON CONFLICT (file, row_group) DO UPDATE
+			SET names = ARRAY(SELECT DISTINCT unnest(c.names || excluded.names) ORDER BY 1)
+		$sql$, is_listed);
 	END IF;
 	RETURN NULL;
 END $$;
@@ -73,9 +87,10 @@ CREATE TRIGGER deleted AFTER DELETE ON parquet_catalog REFERENCING OLD TABLE AS 
 	EXECUTE FUNCTION parquet_catalog_changed();
 CREATE TRIGGER truncated AFTER TRUNCATE ON parquet_catalog EXECUTE FUNCTION parquet_catalog_changed();
 
--- Logical replication fires only row triggers, so this does the same for one row.
+-- Logical replication fires only row triggers, so this does the same for one row. Its plans outlast
+-- the tables' growth, so they must use the primary keys.
 CREATE FUNCTION parquet_catalog_replicated() RETURNS trigger
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan = off AS $$
 BEGIN
 	IF TG_OP <> 'INSERT' AND NOT EXISTS (SELECT FROM parquet_catalog WHERE (column_name, file, row_group) =
 	                                     (OLD.column_name, OLD.file, OLD.row_group)) THEN
@@ -83,7 +98,8 @@ BEGIN
 		WHERE (file, row_group) = (OLD.file, OLD.row_group);
 		DELETE FROM parquet_columns WHERE (file, row_group) = (OLD.file, OLD.row_group) AND names = '{}';
 	END IF;
-	IF TG_OP <> 'DELETE' THEN
+	IF TG_OP <> 'DELETE' AND EXISTS (SELECT FROM parquet_catalog WHERE (column_name, file, row_group) =
+	                                 (NEW.column_name, NEW.file, NEW.row_group)) THEN
 		INSERT INTO parquet_columns AS c VALUES (NEW.file, NEW.row_group, ARRAY[NEW.column_name])
 		ON CONFLICT (file, row_group) DO UPDATE
 		SET names = ARRAY(SELECT DISTINCT unnest(c.names || excluded.names) ORDER BY 1);
