@@ -32,6 +32,14 @@ DELETE FROM customers WHERE email LIKE '950_@example.com';
 TABLE audited;
 TABLE pending_customers;
 
+-- A transaction's dead rows stay in that table, so its many small statements do not each read it.
+BEGIN;
+SELECT pg_stat_get_xact_numscans('pending_customers'::regclass) AS before \gset
+DO $$ BEGIN FOR n IN 1..1500 LOOP INSERT INTO customers VALUES (n); END LOOP; END $$;
+SELECT pg_stat_get_xact_numscans('pending_customers'::regclass) - :before < 100 AS few_scans;
+SELECT count(*) < 1000 AS few_pending FROM pending_customers;
+ROLLBACK;
+
 -- A load that turns ordinary triggers off.
 SET session_replication_role = replica;
 INSERT INTO customers SELECT emails(12001, 15000);

@@ -9,7 +9,7 @@
 --
 --   - after the trigger was disabled, the column was altered, or the database was restored or went
 --     through pg_upgrade, until CALL rebuild_customer_filter();
---   - while over a million customers are pending, until that call or the next INSERT;
+--   - while over a million customers are pending, until that call or the next transaction's INSERT;
 --   - while "customers" has partitions or child tables;
 --   - in a transaction that has written to "customers".
 --
@@ -42,11 +42,15 @@ CREATE TABLE stored_customer_filter (
 CREATE TABLE pending_customers (email text NOT NULL);
 ALTER TABLE pending_customers REPLICA IDENTITY FULL;
 
--- Only a row trigger fires for logical replication, and for a write through a parent table.
+-- Only a row trigger fires for logical replication, and for a write through a parent table. A setting
+-- counts the customers that the transaction has noted.
 CREATE FUNCTION note_customer() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+DECLARE
+    noted bigint := coalesce(nullif(current_setting('anti_join.noted', true), '')::bigint, 0);
 BEGIN
     IF NEW.email IS DISTINCT FROM OLD.email COLLATE "C" THEN
         INSERT INTO pending_customers VALUES (NEW.email);
+        noted := set_config('anti_join.noted', (noted + 1)::text, true);
     END IF;
     RETURN NULL;
 END $$;
@@ -61,7 +65,14 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 DECLARE
     filter bloom;
     batch text[];
+    noted bigint := coalesce(nullif(current_setting('anti_join.noted', true), '')::bigint, 0);
 BEGIN
+    -- A scan also reads the rows that this transaction has deleted, so a long one scans ever more seldom.
+    IF noted < nullif(current_setting('anti_join.next_scan', true), '')::bigint THEN
+        RETURN NULL;
+    END IF;
+    PERFORM set_config('anti_join.next_scan', (noted + noted / 8 + 1)::text, true);
+
     IF EXISTS (SELECT FROM pending_customers OFFSET 1000) THEN
         SELECT f INTO filter FROM stored_customer_filter FOR UPDATE SKIP LOCKED;
     END IF;
