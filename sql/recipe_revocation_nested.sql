@@ -61,6 +61,17 @@ SELECT forget(1001) > 0 AS put_off FROM added;
 TABLE audit;
 ROLLBACK;
 
+-- Nor do the writes that follow one large nested deletion each read its tokens.
+BEGIN;
+CREATE FUNCTION purge_and_measure() RETURNS integer LANGUAGE sql AS $$
+    SELECT purge();
+    SELECT length(current_setting('revocation_list.removed_' || 'revoked_tokens'::regclass::oid));
+$$;
+WITH added AS (INSERT INTO revoked_tokens SELECT * FROM tokens(501, 1000, '-infinity') RETURNING token)
+SELECT count(*), purge_and_measure() < 10000 AS is_bounded FROM added;
+TABLE audit;
+ROLLBACK;
+
 -- Two foreign keys update each row in turn, and the statement trigger gets both changes together.
 BEGIN;
 CREATE TABLE sessions (token uuid PRIMARY KEY, expires_at timestamptz);
@@ -72,6 +83,14 @@ ALTER TABLE revoked_tokens ADD FOREIGN KEY (token) REFERENCES sessions ON UPDATE
 WITH shortened AS (UPDATE terms SET expires_at = '2100-01-01') UPDATE sessions SET token = md5(token::text)::uuid;
 TABLE audit;
 ROLLBACK;
+
+-- RESET ALL inside a write loses the count of statements, so the write is refused.
+CREATE FUNCTION reset_all() RETURNS void LANGUAGE sql AS 'RESET ALL';
+\set VERBOSITY sqlstate
+WITH added AS (INSERT INTO revoked_tokens SELECT * FROM tokens(2001, 2100, 'infinity') RETURNING token)
+SELECT count(*), reset_all() FROM added;
+\set VERBOSITY default
+TABLE audit;
 
 -- Tokens that come through a parent enter one by one. Those that leave meanwhile stay as false positives.
 CREATE TABLE parent (LIKE revoked_tokens) PARTITION BY LIST (token);

@@ -153,6 +153,16 @@ DECLARE
     put_off text := nullif(current_setting(removed_setting, true), '');
 BEGIN
     -- A count below zero means that "begun" did not count this statement, and the row trigger has its rows.
+    -- If "begun" did count it, then the count was lost, and no trigger can tell which rows are left to it.
+    IF statements < 0 AND TG_OP <> 'DELETE' THEN
+        PERFORM FROM pg_trigger WHERE tgrelid = TG_RELID AND tgname = 'begun'
+            AND tgenabled IN ('A', CASE current_setting('session_replication_role') WHEN 'replica' THEN 'R' ELSE 'O' END)
+            AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = TG_RELID);
+        IF FOUND THEN
+            RAISE object_not_in_prerequisite_state USING MESSAGE = 'settings were reset during a write to the tokens',
+                HINT = 'Do not run RESET ALL in a function or trigger of that statement.';
+        END IF;
+    END IF;
     IF statements < 0 OR revocation_shard_count() = 0 THEN
         RETURN NULL;
     END IF;
@@ -191,20 +201,21 @@ BEGIN
     IF awaited > 0 THEN
         removed := '{}';
     ELSIF statements > 0 THEN
-        -- To add to a setting copies all of it, so a long list moves to a second one, which seldom changes.
+        -- Each write copies the setting, so a long list moves to a second one, and leaves a comma as its mark.
         IF removed <> '{}' THEN
+            put_off := concat(put_off, ',', array_to_string(removed, ','));
             IF octet_length(put_off) > 8000 THEN
                 PERFORM set_config(removed_setting || '_earlier',
                                    concat(current_setting(removed_setting || '_earlier', true), put_off), true);
-                put_off := NULL;
+                put_off := ',';
             END IF;
-            PERFORM set_config(removed_setting, concat(put_off, ',', array_to_string(removed, ',')), true);
+            PERFORM set_config(removed_setting, put_off, true);
         END IF;
         removed := '{}';
     ELSIF put_off IS NOT NULL THEN
         put_off := concat(current_setting(removed_setting || '_earlier', true), put_off);
         PERFORM set_config(removed_setting, '', true), set_config(removed_setting || '_earlier', '', true);
-        removed := string_to_array(ltrim(put_off, ','), ',')::uuid[] || removed;
+        removed := array_remove(string_to_array(put_off, ','), '')::uuid[] || removed;
     END IF;
 
     IF cardinality(added) = 1 AND cardinality(removed) = 0 THEN
