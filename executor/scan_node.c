@@ -284,7 +284,6 @@ end(CustomScanState *node)
 	for (int i = 0; i < scan->condition_count; i++)
 		if (scan->conditions[i].column_probe != NULL)
 			blt_column_probe_end(scan->conditions[i].column_probe);
-	blt_index_access_end(&scan->access, &scan->base);
 	blt_page_scan_end(&scan->pages);
 	if (node->custom_ps != NIL)
 		ExecEndNode(linitial(node->custom_ps));

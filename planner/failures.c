@@ -5,6 +5,7 @@
 
 #include "access/transam.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
@@ -94,7 +95,8 @@ blt_clamp_date_trunc(Expr *expression, Expr **least)
 /*
  * A leakproof function raises no error that depends on its arguments, and nor do the others that
  * are named here. The comparisons of circles and line segments are marked so, but they can
- * overflow, and starts_with refuses some collations.
+ * overflow, and starts_with refuses some collations. A user's function that is not immutable may
+ * also read a setting that is missing, or lock a table.
  */
 static bool
 function_may_fail(Oid function, Oid collation, const List *arguments)
@@ -124,6 +126,8 @@ function_may_fail(Oid function, Oid collation, const List *arguments)
 			return !is_length(llast(arguments));
 		default:
 			return !get_func_leakproof(function) ||
+				   (function >= FirstGenbkiObjectId &&
+					func_volatile(function) != PROVOLATILE_IMMUTABLE) ||
 				   (arguments != NIL && is_geometric(getBaseType(exprType(linitial(arguments)))));
 	}
 }

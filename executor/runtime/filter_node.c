@@ -35,7 +35,10 @@ blt_check_partition_bounds(BltFilterNode *node)
 			node->unchecked_bounds = bms_del_member(node->unchecked_bounds, i);
 	}
 	if (bms_is_empty(node->unchecked_bounds))
+	{
+		bms_free(node->unchecked_bounds);
 		node->unchecked_bounds = NULL;
+	}
 	return node->skips_partition;
 }
 

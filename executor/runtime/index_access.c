@@ -187,6 +187,9 @@ void
 blt_index_access_begin(BltIndexAccess *access, BltFilterNode *node)
 {
 	access->lookups = palloc0(node->placement_count * sizeof(BltIndexLookup));
+	for (int i = 0; i < node->placement_count; i++)
+		blt_key_lookups_begin(&access->lookups[i].keys, &node->placements[i].plan,
+							  &node->node.ss.ps);
 	blt_index_access_rescan(access, node);
 }
 
@@ -246,11 +249,4 @@ blt_index_access_finish(BltIndexAccess *access, const BltFilterNode *node)
 	for (int i = 0; i < node->placement_count; i++)
 		if (access->lookups[i].keys.shared != NULL)
 			blt_close_shared_lookups(access->lookups[i].keys.shared, access->lookups[i].keys.area);
-}
-
-void
-blt_index_access_end(BltIndexAccess *access, BltFilterNode *node)
-{
-	for (int i = 0; i < node->placement_count; i++)
-		blt_key_lookups_end(&access->lookups[i].keys);
 }

@@ -27,7 +27,6 @@ typedef struct BltIndexAccess
 
 extern void blt_index_access_begin(BltIndexAccess *access, BltFilterNode *node);
 extern void blt_index_access_rescan(BltIndexAccess *access, BltFilterNode *node);
-extern void blt_index_access_end(BltIndexAccess *access, BltFilterNode *node);
 
 /* These follow the life of a Gather's shared memory. Only a partial scan is to be attached. */
 extern Size blt_index_access_estimate_dsm(const BltFilterNode *node);

@@ -7,8 +7,12 @@
 #include "access/relscan.h"
 #include "executor/nodeIndexscan.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "storage/lmgr.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "compat/bitmap.h"
 
@@ -26,6 +30,10 @@ typedef struct Attempt
 	double budget;
 	double tid_cost;
 	int sharers; /* the processes among which the lookups are expected to be divided */
+
+	IndexScanDesc scan;
+	ScanKey scan_keys;
+	int scan_key_count;
 
 	TIDBitmap *bitmap;
 	double buffers_before; /* the cost of those that the process had used before the attempt */
@@ -49,24 +57,96 @@ has_its_params(const OpExpr *condition, const ExprContext *context)
 		   context->ecxt_param_exec_vals[param->paramid].execPlan == NULL;
 }
 
-/* Returns false if the index is locked, as by REINDEX, which a plain scan would not wait for. */
-static bool
-open_index(BltKeyLookups *lookups, const BltPlacement *plan, PlanState *node)
+/* Each value is computed once for all the keys, so JIT would not repay its compiling. */
+void
+blt_key_lookups_begin(BltKeyLookups *lookups, const BltPlacement *plan, PlanState *node)
 {
-	Snapshot snapshot = node->state->es_snapshot;
-	Relation index;
+	const int jit_flags = node->state->es_jit_flags;
+	ListCell *cell;
 
-	if (!ConditionalLockRelationOid(plan->index, AccessShareLock))
+	node->state->es_jit_flags = 0;
+	foreach (cell, plan->index_conditions)
+	{
+		Expr *value = lsecond(lfirst_node(OpExpr, cell)->args);
+
+		lookups->values =
+			lappend(lookups->values, IsA(value, Const) ? NULL : ExecInitExpr(value, node));
+	}
+	node->state->es_jit_flags = jit_flags;
+}
+
+/* Returns a copy of the conditions in which each value is a constant. */
+static List *
+compute_values(List *conditions, List *values, ExprContext *context)
+{
+	ListCell *condition;
+	ListCell *cell;
+
+	conditions = copyObjectImpl(conditions);
+	forboth (condition, conditions, cell, values)
+	{
+		ExprState *value = lfirst(cell);
+		Oid type;
+		int16 length;
+		bool is_by_value;
+		bool is_null;
+		Datum datum;
+
+		if (value == NULL)
+			continue;
+		type = exprType((Node *) value->expr);
+		get_typlenbyval(type, &length, &is_by_value);
+		datum = ExecEvalExpr(value, context, &is_null);
+		lsecond(lfirst_node(OpExpr, condition)->args) =
+			makeConst(type, -1, InvalidOid, length, datum, is_null, is_by_value);
+	}
+	return conditions;
+}
+
+/*
+ * Returns false if the index is locked, as by REINDEX, which a plain scan would not wait for. On a
+ * standby it may also be gone, since the primary drops it without waiting for this query.
+ */
+static bool
+lock_index(Oid index)
+{
+	if (!ConditionalLockRelationOid(index, AccessShareLock))
 		return false;
-	index = index_open(plan->index, NoLock);
-	ExecIndexBuildScanKeys(node, index, plan->index_conditions, false, &lookups->scan_keys,
-						   &lookups->scan_key_count, &lookups->own_keys, &lookups->own_key_count,
-						   NULL, NULL);
-	lookups->scan = index->rd_indam->amgettuple != NULL
+	if (SearchSysCacheExists1(INDEXRELID, ObjectIdGetDatum(index)) && get_index_isvalid(index))
+		return true;
+	UnlockRelationOid(index, AccessShareLock);
+	return false;
+}
+
+/* The index must have been locked. */
+static void
+open_index(Attempt *attempt, PlanState *node)
+{
+	const BltPlacement *plan = &attempt->placement->plan;
+	Snapshot snapshot = node->state->es_snapshot;
+	Relation index = index_open(plan->index, NoLock);
+	IndexRuntimeKeyInfo *runtime_keys = NULL;
+	int runtime_key_count = 0;
+
+	ExecIndexBuildScanKeys(
+		node, index,
+		compute_values(plan->index_conditions, attempt->lookups->values, node->ps_ExprContext),
+		false, &attempt->scan_keys, &attempt->scan_key_count, &runtime_keys, &runtime_key_count,
+		NULL, NULL);
+	Assert(runtime_key_count == 0);
+	attempt->scan = index->rd_indam->amgettuple != NULL
 						? blt_begin_index_scan(((ScanState *) node)->ss_currentRelation, index,
-											   snapshot, lookups->scan_key_count)
-						: blt_begin_index_bitmap_scan(index, snapshot, lookups->scan_key_count);
-	return true;
+											   snapshot, attempt->scan_key_count)
+						: blt_begin_index_bitmap_scan(index, snapshot, attempt->scan_key_count);
+}
+
+static void
+close_index(Attempt *attempt)
+{
+	Relation index = attempt->scan->indexRelation;
+
+	index_endscan(attempt->scan);
+	index_close(index, AccessShareLock);
 }
 
 /* BRIN leaves its workspace behind, as it expects to be called once in a scan. */
@@ -107,29 +187,28 @@ add_tids(Attempt *attempt, ItemPointerData *tids, int count)
 static bool
 look_up(Attempt *attempt, const Datum *key)
 {
-	BltKeyLookups *lookups = attempt->lookups;
 	const List *parts = attempt->placement->plan.index_parts;
 	ItemPointerData tids[TIDS_AT_ONCE];
 	int64 count = 0;
 
-	for (int i = 0; i < lookups->scan_key_count; i++)
+	for (int i = 0; i < attempt->scan_key_count; i++)
 		if (list_nth_int(parts, i) >= 0)
 		{
-			lookups->scan_keys[i].sk_argument = key[list_nth_int(parts, i)];
-			lookups->scan_keys[i].sk_flags &= ~SK_ISNULL;
+			attempt->scan_keys[i].sk_argument = key[list_nth_int(parts, i)];
+			attempt->scan_keys[i].sk_flags &= ~SK_ISNULL;
 		}
 	CHECK_FOR_INTERRUPTS();
-	index_rescan(lookups->scan, lookups->scan_keys, lookups->scan_key_count, NULL, 0);
+	index_rescan(attempt->scan, attempt->scan_keys, attempt->scan_key_count, NULL, 0);
 	attempt->done++;
-	if (lookups->scan->indexRelation->rd_indam->amgettuple == NULL)
+	if (attempt->scan->indexRelation->rd_indam->amgettuple == NULL)
 	{
 		Assert(attempt->batch_count < 0);
-		attempt->tids += get_whole_bitmap(lookups->scan, attempt->bitmap);
+		attempt->tids += get_whole_bitmap(attempt->scan, attempt->bitmap);
 		return true;
 	}
-	while (index_getnext_tid(lookups->scan, ForwardScanDirection) != NULL)
+	while (index_getnext_tid(attempt->scan, ForwardScanDirection) != NULL)
 	{
-		tids[count++ % TIDS_AT_ONCE] = lookups->scan->xs_heaptid;
+		tids[count++ % TIDS_AT_ONCE] = attempt->scan->xs_heaptid;
 		if (count % TIDS_AT_ONCE != 0)
 			continue;
 		if ((double) count * attempt->tid_cost > attempt->budget)
@@ -236,8 +315,7 @@ join_others(const Attempt *attempt)
 {
 	const BltKeyFilter *keys = attempt->placement->keys;
 
-	return attempt->sharers > 1 &&
-		   attempt->lookups->scan->indexRelation->rd_indam->amgettuple != NULL &&
+	return attempt->sharers > 1 && attempt->scan->indexRelation->rd_indam->amgettuple != NULL &&
 		   blt_join_shared_lookups(attempt->lookups->shared,
 								   (const char *) blt_key_filter_bits(keys) + keys->bytes,
 								   keys->value_bytes);
@@ -273,6 +351,7 @@ blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement, Pla
 	Attempt attempt = {lookups, placement, .budget = budget, .tid_cost = tid_cost,
 					   .batch_count = -1};
 	MemoryContext caller;
+	bool is_complete;
 	ListCell *cell;
 
 	foreach (cell, plan->index_conditions)
@@ -289,30 +368,22 @@ blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement, Pla
 			? lookups->processes
 			: 1;
 	if ((double) attempt.key_count * plan->access_costs.lookup / attempt.sharers > budget ||
-		(lookups->scan == NULL && !open_index(lookups, plan, node)))
+		!lock_index(plan->index))
 		return NULL;
-	ExecIndexEvalRuntimeKeys(context, lookups->own_keys, lookups->own_key_count);
 
 	/* A scan has two bitmaps while it ANDs them. */
 	attempt.bitmap = tbm_create(work_mem * 512L, NULL);
+	MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+	open_index(&attempt, node);
 	attempt.buffers_before = cost_of_buffers(&plan->access_costs);
-	if (!look_up_all(&attempt, context->ecxt_per_tuple_memory))
+	is_complete = look_up_all(&attempt, context->ecxt_per_tuple_memory);
+	close_index(&attempt);
+	MemoryContextSwitchTo(caller);
+	if (!is_complete)
 	{
 		tbm_free(attempt.bitmap);
 		return NULL;
 	}
 	*tids = attempt.tids + attempt.others_tids;
 	return attempt.bitmap;
-}
-
-void
-blt_key_lookups_end(BltKeyLookups *lookups)
-{
-	Relation index;
-
-	if (lookups->scan == NULL)
-		return;
-	index = lookups->scan->indexRelation;
-	index_endscan(lookups->scan);
-	index_close(index, NoLock);
 }

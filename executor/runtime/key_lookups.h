@@ -17,12 +17,8 @@
 /* One placement's index. It must be zeroed at first. */
 typedef struct BltKeyLookups
 {
-	/* These are set up by the first attempt. */
-	IndexScanDesc scan;
-	ScanKey scan_keys;
-	int scan_key_count;
-	IndexRuntimeKeyInfo *own_keys;
-	int own_key_count;
+	/* For each of the index's conditions, the ExprState of its value, or NULL for a constant. */
+	List *values;
 
 	/* These are set if so many processes may share the lookups. */
 	BltSharedLookups *shared;
@@ -30,14 +26,17 @@ typedef struct BltKeyLookups
 	int processes;
 } BltKeyLookups;
 
+/* This must be called as the plan starts, which is when the right to call a function is checked. */
+extern void blt_key_lookups_begin(BltKeyLookups *lookups, const BltPlacement *plan,
+								  PlanState *node);
+
 /*
  * Returns the bitmap and the number of its TIDs, or NULL if it has given up. The budget is for this
  * process alone, and "tid_cost" is charged for each TID. It allocates in the node's per-tuple
- * memory too.
+ * memory too. The index is open and locked only during the call, since a plain scan would stand in
+ * the way of no command on it.
  */
 extern TIDBitmap *blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement,
 								   PlanState *node, double budget, double tid_cost, int64 *tids);
-
-extern void blt_key_lookups_end(BltKeyLookups *lookups);
 
 #endif

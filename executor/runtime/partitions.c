@@ -110,20 +110,25 @@ find_needed(const BltKeyFilter *keys, BltKeyPart part, PartitionKey key, Partiti
 /*
  * ATTACH PARTITION checks only the rows that are live, so an older snapshot may see deleted rows
  * that lie outside the bounds. Attaching writes the partition's row of pg_class, so the bounds hold
- * for any snapshot that can see that row.
+ * for any snapshot that can see that row. A cursor's may be older than its own transaction's write.
  */
 static bool
 bounds_hold_for(Oid partition, Snapshot snapshot)
 {
 	HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(partition));
 	TransactionId writer;
+	bool is_seen;
 
 	if (!HeapTupleIsValid(row))
 		return false;
 	writer = HeapTupleHeaderGetXmin(row->t_data);
+	if (TransactionIdIsCurrentTransactionId(writer))
+		is_seen =
+			!IsolationUsesXactSnapshot() && HeapTupleHeaderGetCmin(row->t_data) < snapshot->curcid;
+	else
+		is_seen = !XidInMVCCSnapshot(writer, snapshot);
 	ReleaseSysCache(row);
-	return TransactionIdIsCurrentTransactionId(writer) ? !IsolationUsesXactSnapshot()
-													   : !XidInMVCCSnapshot(writer, snapshot);
+	return is_seen;
 }
 
 /*

@@ -124,6 +124,27 @@ $node->safe_psql('postgres',
 	'DELETE FROM fact WHERE k = 100; INSERT INTO fact SELECT 0, 200 FROM generate_series(1, 100)');
 $node->wait_for_catchup($standby);
 filters_ok($standby, $on, $join, 'after changes reach the standby');
+
+# The primary does not wait for a standby's queries, and a cached plan holds no lock on the index.
+$node->safe_psql(
+	'postgres', q{
+	CREATE INDEX by_k ON fact (k);
+	CREATE FUNCTION open_join() RETURNS refcursor LANGUAGE plpgsql AS '
+	DECLARE joined refcursor := ''joined'';
+	BEGIN OPEN joined FOR SELECT count(id) FROM fact JOIN dim USING (k); RETURN joined; END'});
+$node->wait_for_catchup($standby);
+
+# This transaction keeps the primary from removing rows that the standby's snapshot sees.
+my $holder = $node->background_psql('postgres');
+$holder->query_safe('BEGIN; SELECT txid_current()');
+my $reader = $standby->background_psql('postgres', on_error_stop => 0);
+$reader->query_safe("$forced SET enable_nestloop = off; SET enable_mergejoin = off; SELECT open_join()");
+$reader->query_safe('BEGIN; SELECT open_join()');
+$node->safe_psql('postgres', 'REINDEX INDEX CONCURRENTLY by_k');
+$node->wait_for_catchup($standby);
+is(($reader->query('FETCH joined'))[0], 1000, 'the index is replaced under an open cursor');
+$_->quit for $reader, $holder;
+$node->safe_psql('postgres', 'DROP INDEX by_k');
 $standby->stop;
 
 $node->safe_psql('postgres', 'CREATE EXTENSION pg_stat_statements');
