@@ -284,6 +284,7 @@ end(CustomScanState *node)
 	for (int i = 0; i < scan->condition_count; i++)
 		if (scan->conditions[i].column_probe != NULL)
 			blt_column_probe_end(scan->conditions[i].column_probe);
+	blt_index_access_close(&scan->access, &scan->base);
 	blt_page_scan_end(&scan->pages);
 	if (node->custom_ps != NIL)
 		ExecEndNode(linitial(node->custom_ps));
@@ -394,6 +395,13 @@ initialize_worker(CustomScanState *node, shm_toc *contents, void *shared)
 	join_shared_scan(node, shared);
 }
 
+static void
+shut_down(CustomScanState *node)
+{
+	blt_index_access_close(&((ScanNode *) node)->access, (BltFilterNode *) node);
+	blt_placements_shut_down(node);
+}
+
 /* Shows either the batched probes or the other conditions, and the rows that they removed. */
 static void
 explain_conditions(ScanNode *scan, bool batched, List *ancestors, ExplainState *explain)
@@ -448,7 +456,7 @@ create_state(CustomScan *plan)
 		.InitializeDSMCustomScan = initialize_dsm,
 		.ReInitializeDSMCustomScan = reinitialize_dsm,
 		.InitializeWorkerCustomScan = initialize_worker,
-		.ShutdownCustomScan = blt_placements_shut_down,
+		.ShutdownCustomScan = shut_down,
 		.ExplainCustomScan = explain,
 	};
 	const List *description = linitial(plan->custom_private);

@@ -84,6 +84,27 @@ SELECT open_items(1, 'reader');
 SET LOCAL ROLE regress_cursor_reader;
 FETCH ALL reader;
 ROLLBACK;
+
+-- An index-only scan reads a function's results without that right, so its loop's scan must too.
+CREATE TABLE codes AS SELECT i * 50 AS id, i AS code FROM generate_series(1, 600) i;
+CREATE INDEX ON codes (id, decoded(code), code);
+ANALYZE codes;
+GRANT USAGE ON SCHEMA cursors TO regress_cursor_reader;
+GRANT SELECT ON items, codes TO regress_cursor_reader;
+BEGIN;
+SET LOCAL ROLE regress_cursor_reader;
+SET LOCAL enable_nestloop = on;
+SET LOCAL enable_hashjoin = off;
+SET LOCAL enable_bitmapscan = off;
+SET LOCAL enable_hashagg = off;
+SET LOCAL enable_sort = off;
+SET LOCAL enable_material = off;
+SET LOCAL bloomtype.debug_force_runtime_filters = on;
+\set coded 'SELECT count(*) FROM items WHERE EXISTS (SELECT FROM codes WHERE id = items.id AND decoded(code) > 3) AND name <> '''''
+SELECT shows(:'coded', 'BloomtypeLoopFilter'), shows(:'coded', 'Index Only Scan');
+:coded;
+ROLLBACK;
+DROP OWNED BY regress_cursor_reader;
 DROP ROLE regress_cursor_reader;
 
 -- A plain scan would not keep the index in use.
@@ -92,6 +113,17 @@ DECLARE reader CURSOR FOR TABLE wanted_items;
 FETCH reader;
 REINDEX INDEX items_index;
 FETCH reader;
+ROLLBACK;
+
+-- The same goes for a scan that is repeated.
+BEGIN;
+DECLARE reader CURSOR FOR
+SELECT (SELECT sum(length(name)) FROM items JOIN wanted USING (id) WHERE tenant = 1 AND wanted.id + n > 0)
+FROM generate_series(1, 4) n;
+FETCH 2 reader;
+REINDEX INDEX items_index;
+FETCH ALL reader;
+REINDEX INDEX items_index;
 ROLLBACK;
 
 -- Nor would a cached plan leave a lock on it.

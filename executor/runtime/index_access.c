@@ -250,3 +250,10 @@ blt_index_access_finish(BltIndexAccess *access, const BltFilterNode *node)
 		if (access->lookups[i].keys.shared != NULL)
 			blt_close_shared_lookups(access->lookups[i].keys.shared, access->lookups[i].keys.area);
 }
+
+void
+blt_index_access_close(BltIndexAccess *access, const BltFilterNode *node)
+{
+	for (int i = 0; i < node->placement_count; i++)
+		blt_key_lookups_close(&access->lookups[i].keys);
+}

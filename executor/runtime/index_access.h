@@ -28,6 +28,9 @@ typedef struct BltIndexAccess
 extern void blt_index_access_begin(BltIndexAccess *access, BltFilterNode *node);
 extern void blt_index_access_rescan(BltIndexAccess *access, BltFilterNode *node);
 
+/* The scan calls this at the end of each run of its plan, and when it ends. */
+extern void blt_index_access_close(BltIndexAccess *access, const BltFilterNode *node);
+
 /* These follow the life of a Gather's shared memory. Only a partial scan is to be attached. */
 extern Size blt_index_access_estimate_dsm(const BltFilterNode *node);
 extern void blt_index_access_initialize_dsm(const BltFilterNode *node, BltSharedLookups *shared);

@@ -31,10 +31,6 @@ typedef struct Attempt
 	double tid_cost;
 	int sharers; /* the processes among which the lookups are expected to be divided */
 
-	IndexScanDesc scan;
-	ScanKey scan_keys;
-	int scan_key_count;
-
 	TIDBitmap *bitmap;
 	double buffers_before; /* the cost of those that the process had used before the attempt */
 	int done;			   /* keys that this process has looked up */
@@ -75,32 +71,41 @@ blt_key_lookups_begin(BltKeyLookups *lookups, const BltPlacement *plan, PlanStat
 	node->state->es_jit_flags = jit_flags;
 }
 
-/* Returns a copy of the conditions in which each value is a constant. */
-static List *
-compute_values(List *conditions, List *values, ExprContext *context)
+/* Each value that is no constant is left NULL. */
+static void
+build_scan_keys(BltKeyLookups *lookups, const BltPlacement *plan, PlanState *node, Relation index)
 {
-	ListCell *condition;
+	List *conditions = copyObjectImpl(plan->index_conditions);
+	IndexRuntimeKeyInfo *runtime_keys = NULL;
+	int runtime_key_count = 0;
 	ListCell *cell;
 
-	conditions = copyObjectImpl(conditions);
-	forboth (condition, conditions, cell, values)
+	foreach (cell, conditions)
 	{
-		ExprState *value = lfirst(cell);
-		Oid type;
-		int16 length;
-		bool is_by_value;
-		bool is_null;
-		Datum datum;
+		List *arguments = lfirst_node(OpExpr, cell)->args;
 
-		if (value == NULL)
-			continue;
-		type = exprType((Node *) value->expr);
-		get_typlenbyval(type, &length, &is_by_value);
-		datum = ExecEvalExpr(value, context, &is_null);
-		lsecond(lfirst_node(OpExpr, condition)->args) =
-			makeConst(type, -1, InvalidOid, length, datum, is_null, is_by_value);
+		if (!IsA(lsecond(arguments), Const))
+			lsecond(arguments) = makeNullConst(exprType(lsecond(arguments)), -1, InvalidOid);
 	}
-	return conditions;
+	ExecIndexBuildScanKeys(node, index, conditions, false, &lookups->scan_keys,
+						   &lookups->scan_key_count, &runtime_keys, &runtime_key_count, NULL, NULL);
+	Assert(runtime_key_count == 0);
+}
+
+static void
+compute_values(BltKeyLookups *lookups, ExprContext *context)
+{
+	for (int i = 0; i < lookups->scan_key_count; i++)
+	{
+		ExprState *value = list_nth(lookups->values, i);
+
+		if (value != NULL)
+			ExecIndexEvalRuntimeKeys(
+				context,
+				&(IndexRuntimeKeyInfo){&lookups->scan_keys[i], value,
+									   TypeIsToastable(exprType((Node *) value->expr))},
+				1);
+	}
 }
 
 /*
@@ -118,35 +123,22 @@ lock_index(Oid index)
 	return false;
 }
 
-/* The index must have been locked. */
-static void
-open_index(Attempt *attempt, PlanState *node)
+static bool
+open_index(BltKeyLookups *lookups, const BltPlacement *plan, PlanState *node)
 {
-	const BltPlacement *plan = &attempt->placement->plan;
 	Snapshot snapshot = node->state->es_snapshot;
-	Relation index = index_open(plan->index, NoLock);
-	IndexRuntimeKeyInfo *runtime_keys = NULL;
-	int runtime_key_count = 0;
+	Relation index;
 
-	ExecIndexBuildScanKeys(
-		node, index,
-		compute_values(plan->index_conditions, attempt->lookups->values, node->ps_ExprContext),
-		false, &attempt->scan_keys, &attempt->scan_key_count, &runtime_keys, &runtime_key_count,
-		NULL, NULL);
-	Assert(runtime_key_count == 0);
-	attempt->scan = index->rd_indam->amgettuple != NULL
+	if (!lock_index(plan->index))
+		return false;
+	index = index_open(plan->index, NoLock);
+	if (lookups->scan_keys == NULL)
+		build_scan_keys(lookups, plan, node, index);
+	lookups->scan = index->rd_indam->amgettuple != NULL
 						? blt_begin_index_scan(((ScanState *) node)->ss_currentRelation, index,
-											   snapshot, attempt->scan_key_count)
-						: blt_begin_index_bitmap_scan(index, snapshot, attempt->scan_key_count);
-}
-
-static void
-close_index(Attempt *attempt)
-{
-	Relation index = attempt->scan->indexRelation;
-
-	index_endscan(attempt->scan);
-	index_close(index, AccessShareLock);
+											   snapshot, lookups->scan_key_count)
+						: blt_begin_index_bitmap_scan(index, snapshot, lookups->scan_key_count);
+	return true;
 }
 
 /* BRIN leaves its workspace behind, as it expects to be called once in a scan. */
@@ -187,28 +179,29 @@ add_tids(Attempt *attempt, ItemPointerData *tids, int count)
 static bool
 look_up(Attempt *attempt, const Datum *key)
 {
+	BltKeyLookups *lookups = attempt->lookups;
 	const List *parts = attempt->placement->plan.index_parts;
 	ItemPointerData tids[TIDS_AT_ONCE];
 	int64 count = 0;
 
-	for (int i = 0; i < attempt->scan_key_count; i++)
+	for (int i = 0; i < lookups->scan_key_count; i++)
 		if (list_nth_int(parts, i) >= 0)
 		{
-			attempt->scan_keys[i].sk_argument = key[list_nth_int(parts, i)];
-			attempt->scan_keys[i].sk_flags &= ~SK_ISNULL;
+			lookups->scan_keys[i].sk_argument = key[list_nth_int(parts, i)];
+			lookups->scan_keys[i].sk_flags &= ~SK_ISNULL;
 		}
 	CHECK_FOR_INTERRUPTS();
-	index_rescan(attempt->scan, attempt->scan_keys, attempt->scan_key_count, NULL, 0);
+	index_rescan(lookups->scan, lookups->scan_keys, lookups->scan_key_count, NULL, 0);
 	attempt->done++;
-	if (attempt->scan->indexRelation->rd_indam->amgettuple == NULL)
+	if (lookups->scan->indexRelation->rd_indam->amgettuple == NULL)
 	{
 		Assert(attempt->batch_count < 0);
-		attempt->tids += get_whole_bitmap(attempt->scan, attempt->bitmap);
+		attempt->tids += get_whole_bitmap(lookups->scan, attempt->bitmap);
 		return true;
 	}
-	while (index_getnext_tid(attempt->scan, ForwardScanDirection) != NULL)
+	while (index_getnext_tid(lookups->scan, ForwardScanDirection) != NULL)
 	{
-		tids[count++ % TIDS_AT_ONCE] = attempt->scan->xs_heaptid;
+		tids[count++ % TIDS_AT_ONCE] = lookups->scan->xs_heaptid;
 		if (count % TIDS_AT_ONCE != 0)
 			continue;
 		if ((double) count * attempt->tid_cost > attempt->budget)
@@ -315,7 +308,8 @@ join_others(const Attempt *attempt)
 {
 	const BltKeyFilter *keys = attempt->placement->keys;
 
-	return attempt->sharers > 1 && attempt->scan->indexRelation->rd_indam->amgettuple != NULL &&
+	return attempt->sharers > 1 &&
+		   attempt->lookups->scan->indexRelation->rd_indam->amgettuple != NULL &&
 		   blt_join_shared_lookups(attempt->lookups->shared,
 								   (const char *) blt_key_filter_bits(keys) + keys->bytes,
 								   keys->value_bytes);
@@ -350,6 +344,7 @@ blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement, Pla
 	ExprContext *context = node->ps_ExprContext;
 	Attempt attempt = {lookups, placement, .budget = budget, .tid_cost = tid_cost,
 					   .batch_count = -1};
+	const bool is_repeated = lookups->scan_keys != NULL;
 	MemoryContext caller;
 	bool is_complete;
 	ListCell *cell;
@@ -368,17 +363,18 @@ blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement, Pla
 			? lookups->processes
 			: 1;
 	if ((double) attempt.key_count * plan->access_costs.lookup / attempt.sharers > budget ||
-		!lock_index(plan->index))
+		(lookups->scan == NULL && !open_index(lookups, plan, node)))
 		return NULL;
+	compute_values(lookups, context);
 
 	/* A scan has two bitmaps while it ANDs them. */
 	attempt.bitmap = tbm_create(work_mem * 512L, NULL);
-	MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
-	open_index(&attempt, node);
 	attempt.buffers_before = cost_of_buffers(&plan->access_costs);
 	is_complete = look_up_all(&attempt, context->ecxt_per_tuple_memory);
-	close_index(&attempt);
-	MemoryContextSwitchTo(caller);
+
+	/* The nodes of a plan that may go back are not told when a run ends. */
+	if (!is_repeated || !blt_is_full_run || (node->state->es_top_eflags & EXEC_FLAG_BACKWARD) != 0)
+		blt_key_lookups_close(lookups);
 	if (!is_complete)
 	{
 		tbm_free(attempt.bitmap);
@@ -386,4 +382,17 @@ blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement, Pla
 	}
 	*tids = attempt.tids + attempt.others_tids;
 	return attempt.bitmap;
+}
+
+void
+blt_key_lookups_close(BltKeyLookups *lookups)
+{
+	Relation index;
+
+	if (lookups->scan == NULL)
+		return;
+	index = lookups->scan->indexRelation;
+	index_endscan(lookups->scan);
+	index_close(index, AccessShareLock);
+	lookups->scan = NULL;
 }

@@ -20,6 +20,10 @@ typedef struct BltKeyLookups
 	/* For each of the index's conditions, the ExprState of its value, or NULL for a constant. */
 	List *values;
 
+	ScanKey scan_keys; /* are set up by the first attempt */
+	int scan_key_count;
+	IndexScanDesc scan; /* NULL while the index is closed */
+
 	/* These are set if so many processes may share the lookups. */
 	BltSharedLookups *shared;
 	dsa_area *area;
@@ -33,10 +37,15 @@ extern void blt_key_lookups_begin(BltKeyLookups *lookups, const BltPlacement *pl
 /*
  * Returns the bitmap and the number of its TIDs, or NULL if it has given up. The budget is for this
  * process alone, and "tid_cost" is charged for each TID. It allocates in the node's per-tuple
- * memory too. The index is open and locked only during the call, since a plain scan would stand in
- * the way of no command on it.
+ * memory too.
+ *
+ * A plain scan would stand in the way of no command on the index. So that is closed and unlocked at
+ * once, unless attempts are repeated in a run for all rows, which closes it as it ends.
  */
 extern TIDBitmap *blt_look_up_keys(BltKeyLookups *lookups, const BltPlacementState *placement,
 								   PlanState *node, double budget, double tid_cost, int64 *tids);
+
+/* Closes the index if it is open. A later attempt opens it again. */
+extern void blt_key_lookups_close(BltKeyLookups *lookups);
 
 #endif

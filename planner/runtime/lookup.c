@@ -4,6 +4,7 @@
 #include "planner/runtime/lookup.h"
 
 #include "nodes/makefuncs.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
 
 #include "planner/runtime/equalities.h"
@@ -34,15 +35,35 @@ in_table_terms(List *expressions, const Scan *scan)
 									 ((const IndexOnlyScan *) scan)->indextlist);
 }
 
-/* Returns the conditions that every row of the scan meets, whether or not the index tests them. */
+static bool
+reads_index_expression(Node *condition, const Scan *scan)
+{
+	ListCell *cell;
+
+	foreach (cell,
+			 IsA(scan, IndexOnlyScan) ? in_table_terms(pull_var_clause(condition, 0), scan) : NIL)
+		if (!IsA(lfirst(cell), Var))
+			return true;
+	return false;
+}
+
+/*
+ * Returns conditions that every row of the scan meets, whether or not the index tests them. None is
+ * on an expression that an index-only scan reads, which the role may have no right to compute.
+ */
 static List *
 conditions_of(const Scan *scan)
 {
 	List *of_index = IsA(scan, IndexScan)		? ((const IndexScan *) scan)->indexqualorig
 					 : IsA(scan, IndexOnlyScan) ? ((const IndexOnlyScan *) scan)->recheckqual
 												: ((const BitmapHeapScan *) scan)->bitmapqualorig;
+	List *conditions = list_concat_copy(of_index, scan->plan.qual);
+	ListCell *cell;
 
-	return in_table_terms(list_concat_copy(of_index, scan->plan.qual), scan);
+	foreach (cell, conditions)
+		if (reads_index_expression(lfirst(cell), scan))
+			conditions = foreach_delete_current(conditions, cell);
+	return in_table_terms(conditions, scan);
 }
 
 /* If the argument is one of the loop's parameters, this returns the outer column that it is. */
