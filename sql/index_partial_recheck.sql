@@ -51,3 +51,30 @@ CREATE INDEX ON filtered ((value::integer)) WHERE kind = 'number';
 ANALYZE filtered;
 SELECT cardinality(rows_by(scan, $$filtered WHERE (kind = 'number' AND value::integer = 6) OR f @> 1$$))
 FROM unnest('{seq, bitmap}'::text[]) scan;
+
+-- An AND within an OR goes on after a NULL, but a row whose predicate is null is not in the index.
+CREATE TABLE loose AS SELECT * FROM attributes UNION ALL VALUES (0, NULL, 'no number');
+CREATE INDEX ON loose USING bloomtype (id);
+CREATE INDEX partial ON loose USING bloomtype ((value::integer)) WHERE value IS NOT NULL AND kind = 'number';
+CREATE FUNCTION counts(test text) RETURNS integer[] LANGUAGE sql AS $$
+	SELECT array_agg(cardinality(rows_by(scan, 'loose WHERE ' || test))) FROM unnest('{seq, bitmap}'::text[]) scan $$;
+SELECT counts($$kind = 'number' AND (value::integer = 6 OR id = 0)$$);
+DELETE FROM loose WHERE id = 0;
+
+-- The planner leaves out a part of the predicate that a condition implies. It may guard another part, or a column.
+DROP INDEX partial;
+CREATE INDEX partial ON loose USING bloomtype (upper(kind))
+WHERE upper(kind) IN ('NUMBER', 'YEAR') AND value::integer > 996;
+SELECT counts($$(upper(kind) = 'NUMBER' AND value::integer > 996) OR id = 7$$);
+DROP INDEX partial;
+CREATE INDEX partial ON loose USING bloomtype ((value::integer), upper(kind)) WHERE upper(kind) IN ('NUMBER', 'YEAR');
+SELECT counts($$(upper(kind) = 'NUMBER' AND value::integer = 6) OR id = 7$$);
+
+-- An arm of the predicate that the query does not need is not run.
+DROP INDEX partial;
+CREATE FUNCTION is_year(kind text) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN kind = 'year'; END $$;
+CREATE INDEX partial ON loose USING bloomtype ((value::integer), upper(kind)) WHERE is_year(kind) OR upper(kind) = 'NUMBER';
+REVOKE EXECUTE ON FUNCTION is_year FROM PUBLIC;
+SET ROLE pg_read_all_data;
+SELECT counts($$(upper(kind) = 'NUMBER' AND value::integer = 6) OR id = 7$$);
+RESET ROLE;
