@@ -72,21 +72,40 @@ may_gain(const ScalarArrayOpExpr *test)
 			 (list->constisnull || is_short(DatumGetArrayTypeP(list->constvalue))));
 }
 
+/* Only constants, parameters and flat arrays of those are sure to be computed without an error. */
+static bool
+may_fail(Node *node, void *unused)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, RelabelType) || (IsA(node, ArrayExpr) && !((ArrayExpr *) node)->multidims) ||
+		IsA(node, List))
+		return expression_tree_walker(node, may_fail, NULL);
+	return !IsA(node, Const) && !IsA(node, Param);
+}
+
 /*
  * Returns the tests of lists among the clauses and the arms of their ORs. The scan has computed
- * those lists if it has any row, so that cannot fail now. It may have skipped part of an arm's AND.
+ * those lists if it has any row, so that cannot fail now. But it may have skipped part of an arm's
+ * AND, so a list there must be one that never fails.
  */
 static List *
-unhashed_lists(List *clauses)
+unhashed_lists(List *clauses, bool in_and)
 {
 	List *found = NIL;
 	ListCell *cell;
 
 	foreach (cell, clauses)
-		if (is_orclause(lfirst(cell)))
-			found = list_concat(found, unhashed_lists(lfirst_node(BoolExpr, cell)->args));
-		else if (IsA(lfirst(cell), ScalarArrayOpExpr) && may_gain(lfirst(cell)))
-			found = lappend(found, lfirst(cell));
+	{
+		Node *clause = lfirst(cell);
+
+		if (is_orclause(clause) || is_andclause(clause))
+			found = list_concat(
+				found, unhashed_lists(((BoolExpr *) clause)->args, in_and || is_andclause(clause)));
+		else if (IsA(clause, ScalarArrayOpExpr) && may_gain((ScalarArrayOpExpr *) clause) &&
+				 !(in_and && may_fail(lsecond(((ScalarArrayOpExpr *) clause)->args), NULL)))
+			found = lappend(found, clause);
+	}
 	return found;
 }
 
@@ -227,7 +246,7 @@ compile_hashed(Recheck *recheck, ExprContext *context)
 	caller_context = MemoryContextSwitchTo(recheck->memory);
 	clauses =
 		may_run_subquery((Node *) recheck->clauses, context) ? NIL : copyObject(recheck->clauses);
-	foreach (cell, unhashed_lists(clauses))
+	foreach (cell, unhashed_lists(clauses, false))
 		gains |= hash_list(lfirst(cell), recheck->user, context);
 	if (gains)
 		recheck->hashed = compile_as(recheck->user, (Node *) clauses);
@@ -275,7 +294,7 @@ take_over(ExprState **compiled, List *clauses)
 {
 	Recheck *recheck;
 
-	if (unhashed_lists(clauses) == NIL)
+	if (unhashed_lists(clauses, false) == NIL)
 		return;
 	recheck = palloc(sizeof(Recheck));
 	*recheck = (Recheck){.state = {.flags = EEO_FLAG_IS_QUAL, .evalfunc = evaluate},

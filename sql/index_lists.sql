@@ -94,3 +94,14 @@ SELECT kind, with_only(kind, $$
 	SELECT count(*) FROM priced
 	WHERE n = ANY (numbers(101, 200)) OR price = ANY (ARRAY(SELECT prices(generate_series(1, 50)::money, NULL)))$$)
 FROM unnest('{seqscan, bitmapscan}'::text[]) kind;
+
+-- An OR's arm may be an AND, as that of a partial index is.
+DROP INDEX listed_counted_idx;
+CREATE INDEX ON listed USING bloomtype (counted counted_ops) WHERE n > 0;
+PREPARE in_arm (integer[]) AS SELECT count(*) FROM listed WHERE (n > 0 AND counted === ANY ($1)) OR big = -1;
+SELECT string_agg(i::text, ', ') AS keys FROM generate_series(1, 199) i \gset
+PREPARE spelled_out (integer) AS SELECT count(*) FROM listed WHERE (n > 0 AND counted === ANY (ARRAY[:keys, $1])) OR big = -1;
+SELECT label, result.* FROM (VALUES
+	('subquery', 'SELECT count(*) FROM listed WHERE (n > 0 AND counted === ANY (ARRAY(SELECT generate_series(1, 1000)))) OR big = -1'),
+	('parameter', 'EXECUTE in_arm(numbers(1, 1000))'),
+	('parameters', 'EXECUTE spelled_out(1000)')) cases (label, query), work('bitmapscan', query) result;
