@@ -12,7 +12,6 @@
 #include "index/recheck.h"
 
 #include "access/stratnum.h"
-#include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
@@ -116,20 +115,34 @@ cast_to(Node *value, Oid type)
 								 COERCE_IMPLICIT_CAST, -1);
 }
 
-/* The executor hashes both sides with one function, so integers of two widths become bigints. */
-static void
-widen_integers(ScalarArrayOpExpr *test)
+/* Returns the type that holds every value of this one and of those that it is compared with. */
+static Oid
+widest_type(Oid type)
 {
+	if (type == INT2OID || type == INT4OID)
+		return INT8OID;
+	if (type == FLOAT4OID)
+		return FLOAT8OID;
+	return type == NAMEOID ? TEXTOID : type;
+}
+
+/* The executor hashes both sides with one function, so two types of a family become the widest. */
+static void
+widen(ScalarArrayOpExpr *test)
+{
+	const TypeCacheEntry *wide;
 	Oid left;
 	Oid right;
 
 	op_input_types(test->opno, &left, &right);
-	if (left == right ||
-		get_op_opfamily_strategy(test->opno, INTEGER_BTREE_FAM_OID) != BTEqualStrategyNumber)
+	if (left == right || widest_type(left) != widest_type(right))
 		return;
-	test->args = list_make2(cast_to(linitial(test->args), INT8OID),
-							cast_to(lsecond(test->args), INT8ARRAYOID));
-	test->opno = lookup_type_cache(INT8OID, TYPECACHE_EQ_OPR)->eq_opr;
+	wide = lookup_type_cache(widest_type(left), TYPECACHE_EQ_OPR | TYPECACHE_BTREE_OPFAMILY);
+	if (get_op_opfamily_strategy(test->opno, wide->btree_opf) != BTEqualStrategyNumber)
+		return;
+	test->args = list_make2(cast_to(linitial(test->args), wide->type_id),
+							cast_to(lsecond(test->args), get_array_type(wide->type_id)));
+	test->opno = wide->eq_opr;
 	test->opfuncid = get_opcode(test->opno);
 }
 
@@ -196,7 +209,7 @@ hash_list(ScalarArrayOpExpr *test, Oid user, ExprContext *context)
 	hashed.args = list_make2(linitial(test->args),
 							 makeConst(getBaseType(exprType(list)), -1, exprCollation(list), -1,
 									   PointerGetDatum(keys), false, false));
-	widen_integers(&hashed);
+	widen(&hashed);
 	lsecond(hashed.args) = eval_const_expressions(NULL, lsecond(hashed.args));
 	convert_saop_to_hashed_saop((Node *) &hashed);
 	if (OidIsValid(hashed.hashfuncid))

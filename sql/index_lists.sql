@@ -105,3 +105,17 @@ SELECT label, result.* FROM (VALUES
 	('subquery', 'SELECT count(*) FROM listed WHERE (n > 0 AND counted === ANY (ARRAY(SELECT generate_series(1, 1000)))) OR big = -1'),
 	('parameter', 'EXECUTE in_arm(numbers(1, 1000))'),
 	('parameters', 'EXECUTE spelled_out(1000)')) cases (label, query), work('bitmapscan', query) result;
+
+-- Floats of two widths, and names with text, compare as they do unhashed. No key is rounded or cut short.
+CREATE TABLE paired AS
+SELECT x::real AS narrow, x AS wide, x::text::name AS name, x::text AS word
+FROM (SELECT generate_series(1, 400) / 10::float8 UNION ALL VALUES ('-0'::float8), (-'NaN'::float8)) v (x);
+INSERT INTO paired (name, word) VALUES (repeat('x', 63), repeat('x', 64));
+CREATE INDEX ON paired USING bloomtype (narrow, wide, name, word);
+SELECT label, scanned, scanned = with_only('indexscan', query) AND scanned = with_only('bitmapscan', query) AS same
+FROM (VALUES
+	('real', $$narrow = ANY (ARRAY(SELECT wide FROM paired WHERE wide BETWEEN 0.1 AND 40) || '{0, NaN}')$$),
+	('double precision', $$wide = ANY (ARRAY(SELECT narrow FROM paired WHERE wide BETWEEN 0.1 AND 40) || '{0, NaN}')$$),
+	('name', 'name = ANY (ARRAY(SELECT word COLLATE "C" FROM paired))'),
+	('text', 'word = ANY (ARRAY(SELECT name FROM paired) COLLATE "default")')
+) cases (label, test), format('SELECT count(*) FROM paired WHERE %s', test) query, with_only('seqscan', query) scanned;
