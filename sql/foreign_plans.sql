@@ -86,6 +86,45 @@ SELECT * FROM sent_each(
     'one condition', 'SELECT k FROM far_kinds JOIN two_keys USING (k) WHERE x + 1 > 1',
     'a table that is stopped early', 'SELECT k FROM far_kinds JOIN two_keys USING (k) LIMIT 2');
 
+-- An operator that gives a boolean can fail too, as on a pattern that comes from a column.
+CREATE TABLE rules AS
+SELECT i AS k, i % 10 AS kind, 'a' AS word, CASE i % 10 WHEN 7 THEN 'a' ELSE '(' END AS pattern
+FROM generate_series(1, 5000) i ORDER BY kind;
+CREATE UNIQUE INDEX ON rules (k);
+CREATE INDEX ON rules (kind);
+CREATE VIEW matched AS SELECT k FROM rules WHERE kind = 7 AND word ~ pattern;
+CREATE FOREIGN TABLE far_matched (k integer) SERVER managed OPTIONS (table_name 'matched');
+ANALYZE rules;
+SELECT label, rows, same, sent FROM sent_each('patterns in a column', 'SELECT k FROM far_matched JOIN two_keys USING (k)');
+CREATE OR REPLACE VIEW matched AS SELECT k FROM rules WHERE kind = 7 AND word LIKE 'a%' AND word <= pattern;
+SELECT label, rows, same, sent FROM sent_each('a constant pattern', 'SELECT k FROM far_matched JOIN two_keys USING (k)');
+
+-- A condition computes a virtual generated column. Before PostgreSQL 18, a view takes the table's place.
+SELECT current_setting('server_version_num')::integer >= 180000 AS has_virtual \gset
+CREATE TABLE parts AS SELECT i AS n, i % 50 AS x FROM generate_series(1, 3000) i;
+CREATE INDEX ON parts (n);
+CREATE INDEX ON parts (x);
+\if :has_virtual
+ALTER TABLE parts RENAME TO shares;
+ALTER TABLE shares ADD share integer GENERATED ALWAYS AS (100 / x) VIRTUAL;
+ANALYZE shares;
+\else
+CREATE VIEW shares AS SELECT *, 100 / x AS share FROM parts;
+ANALYZE parts;
+\endif
+CREATE VIEW tens AS SELECT n FROM shares WHERE share > 0 AND x IN (10, 60, 61, 62, 63, 64);
+CREATE FOREIGN TABLE far_tens (n integer) SERVER managed OPTIONS (table_name 'tens');
+CREATE FOREIGN TABLE far_shares (n integer, x integer, k integer OPTIONS (column_name 'share'))
+SERVER managed OPTIONS (table_name 'shares');
+CREATE TABLE round_keys (k) AS VALUES (10), (50);
+ANALYZE round_keys;
+SELECT label, rows, same, sent FROM sent_each(
+    'the key', 'SELECT n FROM far_shares JOIN round_keys USING (k) WHERE x NOT IN (0, 1, 3, 4, 5, 6, 7)',
+    'in a condition', 'SELECT n FROM far_shares f JOIN round_keys r ON n = r.k WHERE f.k > 0 AND x IN (10, 60, 61, 62, 63, 64)',
+    'in a view', 'SELECT n FROM far_tens JOIN round_keys ON n = k');
+SELECT label, rows, same, (sent = 'keys') = :'has_virtual' AS only_table_is_sent_keys
+FROM sent_each('an output', 'SELECT f.k FROM far_shares f JOIN round_keys r ON n = r.k WHERE x > 0');
+
 -- Each scan of a join sends its own keys. The same keys need no new cursor.
 SELECT * FROM sent_each(
     'other keys each time', 'SELECT i, (SELECT sum(n) FROM far JOIN dim USING (k) WHERE dim.j = i) FROM generate_series(0, 4) i',
@@ -107,6 +146,12 @@ CREATE FUNCTION empty_mid() RETURNS void LANGUAGE sql AS 'DELETE FROM far_mid';
 SET bloomtype.debug_force_runtime_filters = on;
 SELECT label, rows, same, sent FROM sent_each('no writes', 'SELECT ' || :'counts',
                                               'a function writes', 'SELECT ' || :'count' || ', empty_mid() FROM generate_series(1, 3) i');
+CREATE FUNCTION add_and_empty(bigint, bigint) RETURNS bigint LANGUAGE sql AS 'DELETE FROM far_mid; SELECT $1 + $2';
+CREATE AGGREGATE emptying_sum(bigint) (sfunc = add_and_empty, stype = bigint, initcond = 0);
+SELECT label, rows, same, sent FROM sent_each(
+    'an aggregate writes', format('SELECT emptying_sum(%s) FROM generate_series(1, 3) i', :'count'),
+    'a window writes', format('SELECT emptying_sum(%s) OVER () FROM generate_series(1, 3) i', :'count'),
+    'an aggregate does not', format('SELECT sum(%s) FROM generate_series(1, 3) i', :'count'));
 BEGIN;
 DECLARE across_delete CURSOR FOR SELECT :counts;
 FETCH across_delete;

@@ -12,6 +12,7 @@
 #include "executor/executor.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -21,18 +22,35 @@
 #include "executor/runtime/key_values.h"
 
 /* A stored query that matches this does more than compare columns. */
-#define COMPUTES "'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )'"
+#define CALLS "'FUNCEXPR|COERCE|SUBLINK|:opresulttype (?!16 )'"
+
+/*
+ * So does one with another boolean operator, which may fail, as on a pattern from a column. A
+ * built-in one may test a column against a constant.
+ */
+#define COMPUTES(query)                                                                            \
+	"(" query "::text ~ " CALLS " OR EXISTS (SELECT 1 FROM regexp_matches(" query "::text, "       \
+	"':opno ([0-9]+)( [^{]*[{](?:RELABELTYPE :arg [{])?VAR [^{]*[{]CONST)?', 'g') used "           \
+	"WHERE (used[2] IS NULL OR used[1]::oid >= 16384) AND used[1]::oid <> ALL (ARRAY("             \
+	"SELECT oid FROM pg_operator WHERE oprname IN ('=', '<>', '<', '<=', '>', '>=')))))"
+#define VIEW_COMPUTES COMPUTES("ev_action")
+#define POLICY_COMPUTES COMPUTES("polqual")
+
+/* A condition computes each of these that it has. Old servers have no attgenerated. */
+#define VIRTUAL_COLUMNS                                                                            \
+	"SELECT 1 FROM pg_attribute a WHERE attrelid = c.oid AND atthasdef "                           \
+	"AND row_to_json(a)->>'attgenerated' = 'v'"
 
 /* A policy is tested before our conditions, and so on the rows of whichever index they bring in. */
-#define POLICY_COMPUTES                                                                            \
-	"(relrowsecurity AND EXISTS (SELECT 1 FROM pg_policy WHERE polrelid = c.oid "                  \
-	"AND polqual::text ~ " COMPUTES "))"
+#define TABLE_COMPUTES                                                                             \
+	"(EXISTS (" VIRTUAL_COLUMNS ") OR relrowsecurity AND EXISTS ("                                 \
+	"SELECT 1 FROM pg_policy WHERE polrelid = c.oid AND " POLICY_COMPUTES "))"
 
 /* The last subquery takes the lock, so that no view can take a table's place before the scan. */
 #define KIND_OF_RELATION                                                                           \
-	"SELECT CASE WHEN " POLICY_COMPUTES " THEN 'computes' "                                        \
-	"WHEN relkind IN ('r', 'm') AND NOT relhassubclass THEN 'table' "                              \
-	"WHEN (SELECT ev_action::text ~ " COMPUTES " FROM pg_rewrite "                                 \
+	"SELECT CASE WHEN EXISTS (" VIRTUAL_COLUMNS " AND attname IN (%s)) THEN 'computes' "           \
+	"WHEN relkind IN ('r', 'm') AND NOT relhassubclass AND NOT relrowsecurity THEN 'table' "       \
+	"WHEN (SELECT ev_action::text ~ " CALLS " FROM pg_rewrite "                                    \
 	"WHERE ev_class = c.oid AND rulename = '_RETURN') THEN 'computes' ELSE 'other' END "           \
 	"FROM pg_class c WHERE oid = %s::regclass AND NOT EXISTS (SELECT 1 FROM %s WHERE false)"
 
@@ -43,7 +61,9 @@
  *
  * A condition may also change a view's indexes or the order of its joins, and so the rows that its
  * expressions meet. So it may do no more than compare columns, and if it reads several relations,
- * none may be a view that goes unexamined, or have a policy that computes.
+ * none may be a view that goes unexamined, or a table that computes.
+ *
+ * Neither test is made for each match or origin, which would be costed high enough to bring in JIT.
  */
 #define COMES_FROM_TABLES                                                                          \
 	"WITH RECURSIVE origin(rel, col) AS ("                                                         \
@@ -51,18 +71,18 @@
 	"UNION SELECT below.* FROM origin, LATERAL ("                                                  \
 	"SELECT inhrelid, 0::int2 FROM pg_inherits WHERE inhparent = rel "                             \
 	"UNION ALL SELECT m[1]::oid, m[2]::int2 FROM pg_rewrite r LEFT JOIN LATERAL regexp_matches("   \
-	"ev_action::text, ':resno ' || col || ' :resname (?!<> )(?:[^ ]|[[.backslash.]] )+ "           \
-	":ressortgroupref [0-9]+ :resorigtbl ([0-9]+) :resorigcol (-?[0-9]+)', 'g') m "                \
-	"ON ev_action::text !~ " COMPUTES " "                                                          \
+	"CASE WHEN NOT " VIEW_COMPUTES " "                                                             \
 	"AND (ev_action::text !~ 'RANGETBLREF.*RANGETBLREF' OR NOT EXISTS ("                           \
 	"SELECT 1 FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND objid = r.oid "            \
-	"AND refobjid <> rel AND (SELECT relkind = 'v' OR " POLICY_COMPUTES " "                        \
-	"FROM pg_class c WHERE oid = refobjid))) "                                                     \
+	"AND refobjid <> rel AND (SELECT relkind = 'v' OR " TABLE_COMPUTES " "                         \
+	"FROM pg_class c WHERE oid = refobjid))) THEN ev_action::text END, "                           \
+	"':resno ' || col || ' :resname (?!<> )(?:[^ ]|[[.backslash.]] )+ "                            \
+	":ressortgroupref [0-9]+ :resorigtbl ([0-9]+) :resorigcol (-?[0-9]+)', 'g') m ON true "        \
 	"WHERE ev_class = rel AND ev_type = '1' "                                                      \
 	"AND (SELECT relkind FROM pg_class WHERE oid = rel) = 'v') below) "                            \
-	"SELECT 1 FROM origin HAVING bool_and(coalesce("                                               \
-	"(SELECT relkind IN ('r', 'm', 'p', 'v') AND NOT " POLICY_COMPUTES " "                         \
-	"FROM pg_class c WHERE oid = rel), false))"
+	"SELECT 1 FROM origin HAVING bool_and(coalesce(rel = ANY (ARRAY("                              \
+	"SELECT oid FROM pg_class c WHERE oid = ANY (ARRAY(SELECT rel FROM origin)) "                  \
+	"AND relkind IN ('r', 'm', 'p', 'v') AND NOT " TABLE_COMPUTES ")), false))"
 
 /* Only values of the given types come, and only in ASCII, so that each can be read here. */
 #define STATISTICS                                                                                 \
@@ -136,6 +156,22 @@ remote_names(const BltRemoteColumn *column)
 				  get_attname(id, column->number, false))};
 }
 
+/* Lists, as literals, the other server's names for the key and the columns of the conditions. */
+static char *
+tested_columns(const BltRemoteColumn *column)
+{
+	const ForeignScan *plan = (ForeignScan *) column->scan->ss.ps.plan;
+	StringInfo list = makeStringInfo();
+	BltRemoteColumn other = *column;
+	ListCell *cell;
+
+	appendStringInfoString(list, quote_literal_cstr(remote_names(column).column));
+	foreach (cell, pull_var_clause((Node *) plan->fdw_recheck_quals, PVC_RECURSE_PLACEHOLDERS))
+		if ((other.number = lfirst_node(Var, cell)->varattno) > 0)
+			appendStringInfo(list, ", %s", quote_literal_cstr(remote_names(&other).column));
+	return list->data;
+}
+
 /* The first question settles most cases, and is much the quicker. */
 static bool
 ask_origin(const BltRemoteColumn *column)
@@ -143,7 +179,7 @@ ask_origin(const BltRemoteColumn *column)
 	const Names names = remote_names(column);
 	const char *table = quote_qualified_identifier(names.schema, names.table);
 	const char *literal = quote_literal_cstr(table);
-	List *rows = ask(column, psprintf(KIND_OF_RELATION, literal, table), 1);
+	List *rows = ask(column, psprintf(KIND_OF_RELATION, tested_columns(column), literal, table), 1);
 	const char *kind;
 
 	/* The relation may be newer than the transaction's snapshot. */
@@ -242,7 +278,8 @@ allows_all_questions(const BltRemoteColumn *column)
 	StringInfo sql = makeStringInfo();
 
 	appendStringInfoString(sql, "SELECT 'allowed'");
-	appendStringInfo(sql, UNANSWERED, psprintf(KIND_OF_RELATION, "'pg_class'", "pg_class"));
+	appendStringInfo(sql, UNANSWERED,
+					 psprintf(KIND_OF_RELATION, "'oid'", "'pg_class'", "pg_class"));
 	appendStringInfo(sql, UNANSWERED, psprintf(COMES_FROM_TABLES, "'pg_class'", "'oid'"));
 	appendStringInfo(sql, UNANSWERED,
 					 psprintf(STATISTICS, "'pg_catalog'", "'pg_class'", "'oid'", "23, 26"));

@@ -4,9 +4,11 @@
 #include "planner/foreign/joins.h"
 
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
 #include "planner/cost.h"
+#include "planner/effects.h"
 #include "planner/plan_tree.h"
 #include "planner/runtime/side_order.h"
 #include "planner/runtime/settings.h"
@@ -42,10 +44,30 @@ may_pay(const BltPlanJoin *how, const BltStatement *statement)
 										  !blt_plan_contains(outerPlan(how->join), is_join));
 }
 
+/* The aggregate is judged without its arguments, whose subplans may have effects but not write. */
+static bool
+has_volatile_aggregate(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Aggref) || IsA(node, WindowFunc))
+	{
+		Aggref *bare = makeNode(Aggref);
+
+		bare->aggfnoid =
+			IsA(node, Aggref) ? ((Aggref *) node)->aggfnoid : ((WindowFunc *) node)->winfnoid;
+		if (blt_expression_has_effects((Node *) bare, NIL))
+			return true;
+	}
+	return expression_tree_walker(node, has_volatile_aggregate, context);
+}
+
 static bool
 calls_volatile_function(Plan *plan)
 {
-	return contain_volatile_functions((Node *) blt_plan_expressions(plan));
+	Node *expressions = (Node *) blt_plan_expressions(plan);
+
+	return contain_volatile_functions(expressions) || has_volatile_aggregate(expressions, NULL);
 }
 
 static bool
