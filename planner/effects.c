@@ -21,6 +21,7 @@ typedef struct Search
 	BltInitplanParams params;
 	Bitmapset *entered; /* subplans, since a CTE may have many readers */
 	bool is_rescanned;
+	bool is_in_subplan;
 } Search;
 
 static bool search_plan(Plan *plan, Search *search);
@@ -41,10 +42,16 @@ search_child(Plan *plan, bool is_rescanned, Search *search)
 static bool
 search_subplan(int id, bool has_parameters, Search *search)
 {
+	const bool is_parent_in_subplan = search->is_in_subplan;
+	bool has_effects;
+
 	if (bms_is_member(id, search->entered))
 		return false;
 	search->entered = bms_add_member(search->entered, id);
-	return search_child(list_nth(search->subplans, id - 1), has_parameters, search);
+	search->is_in_subplan = true;
+	has_effects = search_child(list_nth(search->subplans, id - 1), has_parameters, search);
+	search->is_in_subplan = is_parent_in_subplan;
+	return has_effects;
 }
 
 /* An aggregate is marked immutable whatever the functions that it is made of. */
@@ -70,6 +77,13 @@ is_volatile_aggregate(Oid id)
 }
 
 static bool
+is_call_of_volatile_aggregate(const Node *node)
+{
+	return (IsA(node, Aggref) && is_volatile_aggregate(((const Aggref *) node)->aggfnoid)) ||
+		   (IsA(node, WindowFunc) && is_volatile_aggregate(((const WindowFunc *) node)->winfnoid));
+}
+
+static bool
 search_references(Node *node, void *context)
 {
 	Search *search = context;
@@ -79,8 +93,7 @@ search_references(Node *node, void *context)
 	if (IsA(node, SubPlan) &&
 		search_subplan(((SubPlan *) node)->plan_id, ((SubPlan *) node)->parParam != NIL, search))
 		return true;
-	if ((IsA(node, Aggref) && is_volatile_aggregate(((Aggref *) node)->aggfnoid)) ||
-		(IsA(node, WindowFunc) && is_volatile_aggregate(((WindowFunc *) node)->winfnoid)))
+	if (is_call_of_volatile_aggregate(node))
 		return true;
 	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
 		return bms_is_member(((Param *) node)->paramid, search->params.with_effects);
@@ -102,6 +115,8 @@ search_plan(Plan *plan, Search *search)
 	if (plan == NULL)
 		return false;
 	if (IsA(plan, LockRows) || IsA(plan, ModifyTable) ||
+		(IsA(plan, ForeignScan) && search->params.counts_foreign_scans &&
+		 (search->is_rescanned || search->is_in_subplan)) ||
 		(IsA(plan, CteScan) && search_subplan(((CteScan *) plan)->ctePlanId, false, search)) ||
 		(search->is_rescanned && blt_depends_on_last_scan(plan) &&
 		 !bms_is_subset(innerPlan(plan)->extParam, search->params.fixed)) ||
@@ -137,9 +152,9 @@ add_results(Bitmapset *params, const SubPlan *initplan)
 }
 
 BltInitplanParams
-blt_initplan_params(List *initplans, List *subplans)
+blt_initplan_params(List *initplans, List *subplans, bool counts_foreign_scans)
 {
-	BltInitplanParams params = {NULL};
+	BltInitplanParams params = {.counts_foreign_scans = counts_foreign_scans};
 	ListCell *cell;
 	int known;
 
@@ -156,12 +171,38 @@ blt_initplan_params(List *initplans, List *subplans)
 		{
 			const SubPlan *initplan = lfirst(cell);
 
-			if (blt_plan_has_effects(list_nth(subplans, initplan->plan_id - 1), false, subplans,
-									 &params))
+			if (search_subplan(initplan->plan_id, false, &(Search){subplans, params}))
 				params.with_effects = add_results(params.with_effects, initplan);
 		}
 	} while (bms_num_members(params.with_effects) > known);
 	return params;
+}
+
+static bool
+has_volatile_aggregate(Node *node, void *context)
+{
+	return node != NULL && (is_call_of_volatile_aggregate(node) ||
+							expression_tree_walker(node, has_volatile_aggregate, context));
+}
+
+static bool
+may_write(Plan *node)
+{
+	Node *expressions = (Node *) blt_plan_expressions(node);
+
+	return IsA(node, ModifyTable) || contain_volatile_functions(expressions) ||
+		   has_volatile_aggregate(expressions, NULL);
+}
+
+bool
+blt_statement_may_write(const PlannedStmt *statement)
+{
+	ListCell *cell;
+
+	foreach (cell, statement->subplans)
+		if (lfirst(cell) != NULL && blt_plan_contains(lfirst(cell), may_write))
+			return true;
+	return blt_plan_contains(statement->planTree, may_write);
 }
 
 /*

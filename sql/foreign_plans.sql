@@ -173,6 +173,36 @@ SELECT count(*) FROM far_mid;
 FETCH ALL across_savepoint;
 ROLLBACK TO s;
 COMMIT;
+
+-- A local filter must not put off the start of a foreign scan until after a write. The first pass has no match.
+\set late_keys 'JOIN (SELECT k + 1000 * (2 - i) AS k FROM dim OFFSET 0) d ON d.k = fact.k'
+\set in_loop '(SELECT count(c.k) FROM (fact LEFT JOIN far_mid c ON c.k < fact.j) ' :late_keys ')'
+\set in_subplan '(SELECT count(*) FROM fact ' :late_keys ' WHERE id < 3 OR fact.j IN (SELECT k FROM far_mid))'
+CREATE TABLE halves (k integer, j integer) PARTITION BY RANGE (k);
+CREATE TABLE low_half PARTITION OF halves FOR VALUES FROM (MINVALUE) TO (50);
+INSERT INTO low_half SELECT k % 50, 0 FROM generate_series(1, 500) k;
+CREATE TABLE high_rows AS SELECT k, 0 AS j FROM generate_series(50, 99) k;
+CREATE FOREIGN TABLE high_half PARTITION OF halves DEFAULT SERVER managed OPTIONS (table_name 'high_rows');
+CREATE FUNCTION empty_half() RETURNS void LANGUAGE sql AS 'DELETE FROM high_half';
+\set in_partition '(SELECT count(*) FROM halves JOIN dim USING (k) WHERE dim.k <= 45 * i)'
+BEGIN;
+SET LOCAL join_collapse_limit = 1;
+SET LOCAL enable_nestloop = on;
+SELECT label, rows, same FROM sent_each(
+    'in a loop', 'SELECT ' || :'in_loop' || ', empty_mid() FROM generate_series(1, 2) i',
+    'in a subplan', 'SELECT ' || :'in_subplan' || ', empty_mid() FROM generate_series(1, 2) i');
+SET LOCAL enable_nestloop = off;
+SELECT label, rows, same FROM sent_each(
+    'in a partition', 'SELECT ' || :'in_partition' || ', empty_half() FROM generate_series(1, 2) i');
+DECLARE filtered NO SCROLL CURSOR FOR SELECT :in_subplan, :in_partition FROM generate_series(1, 2) i;
+SET LOCAL bloomtype.enable_runtime_filters = off;
+DECLARE plain NO SCROLL CURSOR FOR SELECT :in_subplan, :in_partition FROM generate_series(1, 2) i;
+MOVE filtered;
+MOVE plain;
+SELECT empty_mid(), empty_half();
+FETCH filtered;
+FETCH plain;
+ROLLBACK;
 SET bloomtype.debug_force_runtime_filters = off;
 
 -- Shards are skipped by their bounds, and the others are sent the keys.

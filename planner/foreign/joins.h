@@ -8,12 +8,8 @@
 #include "planner/foreign/scans.h"
 #include "planner/runtime/reading.h"
 
-/*
- * It first notes which scans may be rescanned, and forgets those if the statement calls a volatile
- * function. If it changes a join, it finds the joins anew, since their sides are then read
- * otherwise.
- */
+/* If it changes a join, it finds the joins anew, since their sides are then read otherwise. */
 extern void blt_build_before_foreign_scans(PlannedStmt *plan, BltPlanJoins *found,
-										   BltForeignScans *scans);
+										   const BltForeignScans *scans);
 
 #endif

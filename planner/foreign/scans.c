@@ -32,7 +32,6 @@ typedef struct Note
 	Oid table;
 	ForeignPath *path;
 	List *restrictions;
-	bool may_be_rescanned;
 
 	List *sql; /* the scan's fdw_private, as the wrapper or this file last set it */
 
@@ -108,18 +107,6 @@ blt_is_noted_scan(const BltForeignScans *scans, const Plan *node)
 	return find_note(scans, node) != NULL;
 }
 
-void
-blt_note_rescans(BltForeignScans *scans, const Plan *node)
-{
-	find_note(scans, node)->may_be_rescanned = true;
-}
-
-void
-blt_forget_scan(BltForeignScans *scans, const Plan *node)
-{
-	hash_search(scans->notes, (void *) &node, HASH_REMOVE, NULL);
-}
-
 /* Returns the wrapper's plan with these conditions too, or NULL if it would not send them all. */
 static ForeignScan *
 plan_again(const Note *note, List *conditions)
@@ -160,7 +147,7 @@ blt_find_sending(BltForeignScans *scans, BltPlacement *placement)
 	scans->has_sought_bloom = true;
 	*sending = (BltSending){.node_id = note->scan->scan.plan.plan_node_id,
 							.fetch_size = blt_fetch_size(note->table),
-							.may_be_rescanned = note->may_be_rescanned};
+							.may_be_rescanned = sending->may_be_rescanned};
 
 	/*
 	 * With keys the other server may use another index, and so test a condition that can fail

@@ -24,12 +24,6 @@ extern void blt_note_foreign_table(BltForeignScans *scans, RelOptInfo *table);
 /* Is the node a scan of one foreign table that may be sent filters? */
 extern bool blt_is_noted_scan(const BltForeignScans *scans, const Plan *node);
 
-/* Records that a noted scan may run more than once. */
-extern void blt_note_rescans(BltForeignScans *scans, const Plan *node);
-
-/* Sees that a noted scan is sent no filter. */
-extern void blt_forget_scan(BltForeignScans *scans, const Plan *node);
-
 /*
  * Says in which forms the placement's key can go to the scan at its node. The scan has been noted,
  * and the key is one of its columns.

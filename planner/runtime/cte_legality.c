@@ -59,5 +59,5 @@ blt_first_position_in_cte(const BltCteReader *reader, BltStatement *statement,
 							  .is_same_in_each_process = true,
 							  .may_stop_at_any_row = may_fail};
 	return bms_is_empty((*top)->extParam) &&
-		   !blt_plan_has_effects(*top, false, subplans, &statement->params);
+		   !blt_plan_has_effects(*top, false, subplans, &statement->strict_params);
 }

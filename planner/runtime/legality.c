@@ -543,7 +543,6 @@ blt_positions_below(const BltPosition *position)
 bool
 blt_may_send(const BltPosition *position, BltPlacement *placement)
 {
-	const PlannedStmt *plan = position->statement->plan;
 	const BltReading *reading = &position->reading;
 	List *columns = blt_key_within_node(position);
 	BltPosition within = *position;
@@ -552,7 +551,7 @@ blt_may_send(const BltPosition *position, BltPlacement *placement)
 	if (list_length(columns) != 1 || !IsA(linitial(columns), Var) ||
 		linitial_node(Var, columns)->varattno <= 0 || within.may_stop_at_any_row ||
 		reading->order_matters ||
-		(!reading->runs_once && (plan->commandType != CMD_SELECT || plan->hasModifyingCTE)))
+		(!reading->runs_once && position->statement->may_write_foreign_tables))
 		return false;
 
 	/* It removes all the rows of a key or none, so it needs no guard that stands right here. */
@@ -562,6 +561,7 @@ blt_may_send(const BltPosition *position, BltPlacement *placement)
 	placement->guard_kind = BLT_NO_GUARD;
 	placement->guard_id = 0;
 	placement->is_sent = true;
+	placement->sending.may_be_rescanned = !reading->runs_once;
 	return true;
 }
 
@@ -669,6 +669,7 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	position->may_descend = !IsA(join, HashJoin) ||
 							!blt_has_effects_in_join(outerPlan(join), how, statement) ||
 							blt_refuse_descent(NULL, BLT_SIDE_HAS_EFFECTS);
+	position->placement.awaits_full_run |= blt_may_delay_foreign_scan(how, statement);
 	position->has_constant_keys =
 		how->reading.runs_once || (is_repeatable && bms_is_empty(build->extParam));
 	position->is_same_in_each_process = is_repeatable || filter->is_shared;

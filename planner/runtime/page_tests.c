@@ -152,7 +152,7 @@ visit_scan(Plan **place, Walk *walk)
 	if (tests == NIL ||
 		(IsA(scan, BitmapHeapScan) &&
 		 !gains_from_tests((BitmapHeapScan *) scan, tests, &walk->statement)) ||
-		blt_plan_has_effects(scan, false, walk->plan->subplans, &walk->statement.params) ||
+		blt_plan_has_effects(scan, false, walk->plan->subplans, &walk->statement.strict_params) ||
 		!blt_is_heap(rt_fetch(((Scan *) scan)->scanrelid, walk->plan->rtable)->relid))
 		return;
 	blt_set_page_tests(blt_replace_scan(place, &blt_batch_scan_methods), tests);

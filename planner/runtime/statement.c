@@ -35,6 +35,17 @@ has_security(const PlannedStmt *plan, const RangeTblEntry *entry)
 	return is_protected;
 }
 
+static bool
+has_foreign_table(const PlannedStmt *plan)
+{
+	ListCell *cell;
+
+	foreach (cell, plan->rtable)
+		if (lfirst_node(RangeTblEntry, cell)->relkind == RELKIND_FOREIGN_TABLE)
+			return true;
+	return false;
+}
+
 /*
  * A finished plan does not say which conditions are for security, so any such relation counts. A
  * table that is read through its parent has no policies of its own applied.
@@ -42,10 +53,17 @@ has_security(const PlannedStmt *plan, const RangeTblEntry *entry)
 BltStatement
 blt_describe_statement(PlannedStmt *plan, List *initplans)
 {
-	BltStatement statement = {plan, blt_initplan_params(initplans, plan->subplans)};
+	const bool is_foreign = has_foreign_table(plan);
+	BltStatement statement = {
+		.plan = plan,
+		.strict_params = blt_initplan_params(initplans, plan->subplans, is_foreign),
+		.may_write_foreign_tables = is_foreign && blt_statement_may_write(plan)};
 	Bitmapset *children = NULL;
 	ListCell *cell;
 
+	statement.params = is_foreign && !statement.may_write_foreign_tables
+						   ? blt_initplan_params(initplans, plan->subplans, false)
+						   : statement.strict_params;
 	foreach (cell, plan->appendRelations)
 		if (OidIsValid(lfirst_node(AppendRelInfo, cell)->parent_reloid))
 			children =
@@ -71,6 +89,14 @@ blt_has_effects_in_join(Plan *part, const BltPlanJoin *how, const BltStatement *
 {
 	return blt_plan_has_effects(part, !how->reading.runs_once, statement->plan->subplans,
 								&statement->params);
+}
+
+bool
+blt_may_delay_foreign_scan(const BltPlanJoin *how, const BltStatement *statement)
+{
+	return statement->strict_params.counts_foreign_scans &&
+		   blt_plan_has_effects(&how->join->plan, !how->reading.runs_once,
+								statement->plan->subplans, &statement->strict_params);
 }
 
 /* Could the joins give their rows in this order, with no sort above them? */

@@ -13,6 +13,8 @@ typedef struct BltStatement
 {
 	PlannedStmt *plan;
 	BltInitplanParams params;
+	BltInitplanParams strict_params; /* count foreign scans, even if the statement cannot write */
+	bool may_write_foreign_tables;
 	bool has_security; /* row security, or a view that is a security barrier */
 	int last_guard_id;
 	bool knows_effects;
@@ -27,6 +29,12 @@ extern bool blt_statement_has_effects(BltStatement *statement);
 /* The same for this join, or for a part of the plan below it. */
 extern bool blt_has_effects_in_join(Plan *part, const BltPlanJoin *how,
 									const BltStatement *statement);
+
+/*
+ * Could a filter of this join put off a foreign scan's start? A caller that fetches the rows in
+ * parts may write in between, so such a filter must await a run for all rows.
+ */
+extern bool blt_may_delay_foreign_scan(const BltPlanJoin *how, const BltStatement *statement);
 
 /* May the planner be offered other ways to join this query's tables? */
 extern bool blt_may_change_joins(PlannerInfo *root);
