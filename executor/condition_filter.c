@@ -19,6 +19,7 @@
 #include "utils/typcache.h"
 
 #include "compat/server.h"
+#include "executor/runtime/conditions.h"
 #include "keys/join_key.h"
 
 /* These are multiples of testing an integer in a bitmap, and are judgements. */
@@ -56,6 +57,7 @@ struct BltConditionFilter
 	bool value_may_fail;
 	const bool *is_reached;
 	bool is_moved_ahead;
+	bool awaits_full_run; /* since it is stable, and a setting may change between fetches */
 	uint32 pages;
 
 	MemoryContext memory;
@@ -329,6 +331,8 @@ state_for_page(BltScanFilter *base, size_t rows)
 	Datum value;
 	bool is_null;
 
+	if (filter->awaits_full_run && !blt_is_full_run)
+		return BLT_FILTER_ABANDONED;
 	if (filter->is_moved_ahead && (1 - base->pass_rate) * ROW_COST < base->cost &&
 		filter->pages++ % PAGES_BETWEEN_SAMPLES != 0)
 		return BLT_FILTER_ABANDONED;
@@ -418,7 +422,8 @@ open_column(BltConditionFilter *filter, const Var *var)
 
 BltScanFilter *
 blt_create_condition_filter(ScanState *node, Expr *condition, bool value_may_fail,
-							const bool *is_reached, bool is_moved_ahead, MemoryContext memory)
+							const bool *is_reached, bool is_moved_ahead, bool awaits_full_run,
+							MemoryContext memory)
 {
 	BltConditionFilter *filter = palloc(sizeof(BltConditionFilter));
 
@@ -427,6 +432,7 @@ blt_create_condition_filter(ScanState *node, Expr *condition, bool value_may_fai
 								   .value_may_fail = value_may_fail,
 								   .is_reached = is_reached,
 								   .is_moved_ahead = is_moved_ahead,
+								   .awaits_full_run = awaits_full_run,
 								   .memory = memory};
 	if (!blt_match_simple_condition(condition, &filter->condition))
 		elog(ERROR, "a condition of a bloomtype scan is not simple");

@@ -32,11 +32,13 @@ typedef struct BltConditionFilter BltConditionFilter;
 /*
  * If the value may fail, it is not computed until the scan has set "is_reached" to say that some
  * row has come to the condition, so that computing it again adds no error. A filter that has gone
- * ahead of a condition that is tested row by row is abandoned while it removes too few rows.
+ * ahead of a condition that is tested row by row is abandoned while it removes too few rows. One
+ * that awaits a full run tests no page while the executor is asked for only so many rows.
  */
 extern BltScanFilter *blt_create_condition_filter(ScanState *node, Expr *condition,
 												  bool value_may_fail, const bool *is_reached,
-												  bool is_moved_ahead, MemoryContext memory);
+												  bool is_moved_ahead, bool awaits_full_run,
+												  MemoryContext memory);
 
 /* The filter keeps its value in that memory, which the scan may reset once it has called this. */
 extern void blt_condition_filter_reset(BltScanFilter *filter);

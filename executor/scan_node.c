@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 
 #include "utils/memutils.h"
 #include "utils/ruleutils.h"
@@ -42,6 +43,7 @@ typedef struct ScanNode
 	List *probes;
 	List *page_tests;
 	bool is_partial;
+	int bitmap_conditions;
 
 	/* If any is batched, the conditions are tested one by one. Otherwise they are a qual. */
 	Condition *conditions;
@@ -190,14 +192,18 @@ begin_page_test(ScanNode *scan, Condition *condition, Expr *clause, BltPageTest 
 	const int jit_flags = node->ps.state->es_jit_flags;
 	bool is_moved_ahead = false;
 
+	/* The scan's own bitmap has the rows of the first value, and so that value must be kept. */
+	const bool awaits_full_run = condition - scan->conditions >= scan->bitmap_conditions &&
+								 contain_mutable_functions((Node *) clause);
+
 	for (const Condition *earlier = scan->conditions; earlier < condition; earlier++)
 		is_moved_ahead |= earlier->page_test == NULL;
 
 	node->ps.state->es_jit_flags = 0;
 	condition->expression = ExecInitExpr(clause, &node->ps);
-	condition->page_test =
-		blt_create_condition_filter(node, clause, test == BLT_TEST_PAGES_ONCE_REACHED,
-									&condition->is_reached, is_moved_ahead, scan->filter_memory);
+	condition->page_test = blt_create_condition_filter(
+		node, clause, test == BLT_TEST_PAGES_ONCE_REACHED, &condition->is_reached, is_moved_ahead,
+		awaits_full_run, scan->filter_memory);
 	node->ps.state->es_jit_flags = jit_flags;
 	blt_page_scan_add_filter(&scan->pages, condition->page_test);
 }
@@ -468,6 +474,7 @@ create_state(CustomScan *plan)
 	scan->probes = linitial(description);
 	scan->is_partial = intVal(lsecond(description));
 	scan->page_tests = lthird(description);
+	scan->bitmap_conditions = intVal(lfourth(description));
 	blt_ask_for_heap_slot(&scan->base.node);
 	return (Node *) scan;
 }

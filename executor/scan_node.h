@@ -55,11 +55,12 @@ typedef enum BltPageTest
  * "probes" has the description of a probe or NIL for each condition, or is NIL altogether. A
  * partial scan shares out its table's pages among processes. The plan's parallel_aware does not
  * tell that, as every node with a placement below a Gather sets it in order to get shared memory.
+ * The first "bitmap_conditions" are those of the scan's own bitmap.
  */
 static inline List *
-blt_describe_scan(List *probes, bool is_partial)
+blt_describe_scan(List *probes, bool is_partial, int bitmap_conditions)
 {
-	return list_make3(probes, makeInteger(is_partial), NIL);
+	return list_make4(probes, makeInteger(is_partial), NIL, makeInteger(bitmap_conditions));
 }
 
 static inline List *

@@ -113,7 +113,7 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *targets, L
 									 ? describe_probe(root, rel, restriction->clause, &call)
 									 : NIL);
 	}
-	scan->custom_private = list_make1(blt_describe_scan(probes, path->path.parallel_aware));
+	scan->custom_private = list_make1(blt_describe_scan(probes, path->path.parallel_aware, 0));
 	return &scan->scan.plan;
 }
 

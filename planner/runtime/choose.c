@@ -270,10 +270,18 @@ drop_redundant(List *placements, List *whole_placements)
 static List *
 make_filters(List *equalities, const Choice *choice)
 {
-	BltRuntimeFilter *whole = make_filter(equalities, choice);
-	List *filters = whole->placements != NIL ? list_make1(whole) : NIL;
+	BltRuntimeFilter *whole;
+	List *filters;
 	ListCell *cell;
 
+	foreach (cell, equalities)
+		if (!blt_may_build_key(&choice->filter, lfirst(cell), choice->build_side,
+							   choice->statement))
+			equalities = foreach_delete_current(equalities, cell);
+	if (equalities == NIL)
+		return NIL;
+	whole = make_filter(equalities, choice);
+	filters = whole->placements != NIL ? list_make1(whole) : NIL;
 	if (list_length(equalities) == 1 || blt_lookup_scan(whole->join) != NULL)
 		return filters;
 	foreach (cell, equalities)

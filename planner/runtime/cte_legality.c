@@ -34,6 +34,8 @@ blt_may_filter_cte(const BltPosition *position, const BltRuntimeFilter *filter,
 		!bms_is_empty(build->extParam) || !blt_plan_is_repeatable(build) ||
 		blt_plan_may_fail(build) ||
 		!blt_may_compute_early((Node *) filter->key.expressions, position->statement) ||
+		blt_may_change_within_run((Node *) list_make2(filter->key.expressions, columns),
+								  position->statement) ||
 		!blt_may_copy_plan(build))
 		return false;
 	*reader = (BltCteReader){scan, *filter, position->placement.key};

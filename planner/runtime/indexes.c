@@ -91,8 +91,7 @@ static bool
 is_known_in_advance(Expr *value)
 {
 	return IsA(value, Param) ||
-		   (!contain_var_clause((Node *) value) && !blt_may_fail((Node *) value) &&
-			!contain_volatile_functions((Node *) value));
+		   (!contain_var_clause((Node *) value) && !blt_may_fail((Node *) value));
 }
 
 /* Adds the table's own comparisons of the column. Returns whether one of them is an equality. */
@@ -118,6 +117,7 @@ match_own_conditions(Match *match, int column)
 				!match_index_to_operand(list_nth(clause->args, side), column, index) ||
 				!serves(index, column, operator_id, clause->inputcollid) ||
 				!is_known_in_advance(value) || blt_comparison_may_fail(clause) ||
+				contain_mutable_functions((Node *) clause) ||
 				!restriction_is_securely_promotable(restriction, index->rel))
 				continue;
 			add_condition(match, column, operator_id, clause->inputcollid, value, -1);

@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
 #include "keys/join_key.h"
@@ -504,6 +505,29 @@ below_node(const BltPosition *parent, Plan *node)
 	return position != NULL ? list_make1(position) : NIL;
 }
 
+/*
+ * Most nodes may hold a row back while others go up. A stable key may have another value by the
+ * time that row comes to the join, unless the plan is run at one go and has no effects.
+ */
+static List *
+allow_for_stable_keys(List *positions, const Plan *node)
+{
+	ListCell *cell;
+
+	if (IsA(node, Result) || IsA(node, SubqueryScan) || IsA(node, Append) || IsA(node, Gather))
+		return positions;
+	foreach (cell, positions)
+	{
+		BltPosition *position = lfirst(cell);
+		Node *key = (Node *) position->placement.key.expressions;
+
+		if (blt_may_change_within_run(key, position->statement))
+			return NIL;
+		position->placement.awaits_full_run |= contain_mutable_functions(key);
+	}
+	return positions;
+}
+
 List *
 blt_positions_below(const BltPosition *position)
 {
@@ -527,7 +551,7 @@ blt_positions_below(const BltPosition *position)
 	parent.placement.guard_id = 0;
 	if (guards_groups)
 		depend_on_guard(&parent, own->guard_id);
-	positions = below_node(&parent, *own->node);
+	positions = allow_for_stable_keys(below_node(&parent, *own->node), *own->node);
 
 	/* Such a guard does its job as well below a sort, and saves more there. */
 	if (guards_groups && !own->ends_past_keys && positions != NIL && IsA(*own->node, Sort))
@@ -696,9 +720,28 @@ blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide bui
 	return true;
 }
 
+/*
+ * A Hash computes its keys once, as the builder does. Any other key is computed again by the join,
+ * and a stable one may then have another value. Rows are read ahead only in a run for all rows.
+ */
+bool
+blt_may_build_key(const BltRuntimeFilter *filter, const BltEquality *equality, BltSide build_side,
+				  BltStatement *statement)
+{
+	Node *key = (Node *) equality->keys[build_side];
+
+	return (filter->rows_ahead > 0
+				? !blt_may_change_within_run(key, statement)
+				: IsA(filter->join, HashJoin) || !contain_mutable_functions(key)) ||
+		   blt_refuse_join(filter->join, BLT_KEYS_MAY_CHANGE);
+}
+
 void
 blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide side)
 {
+	position->has_constant_keys &=
+		position->reading.runs_once ||
+		!contain_mutable_functions((Node *) equality->keys[blt_other_side(side)]);
 	blt_append_key_column(&position->placement.key, equality, side);
 	position->may_descend &= may_hash_early(equality, side, position->statement);
 }

@@ -65,6 +65,10 @@ blt_may_place(const BltPosition *position)
  */
 extern bool blt_may_send(const BltPosition *position, BltPlacement *placement);
 
+/* Will the join find the keys on its build side to be those that the filter was given? */
+extern bool blt_may_build_key(const BltRuntimeFilter *filter, const BltEquality *equality,
+							  BltSide build_side, BltStatement *statement);
+
 /* May a key be computed for rows that the conditions above its position would have removed? */
 extern bool blt_may_compute_early(Node *key, const BltStatement *statement);
 

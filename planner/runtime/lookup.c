@@ -159,7 +159,7 @@ blt_scan_for_lookups(const Join *join, List **equalities)
 	*equalities = find_equalities(join, conditions, &scan->plan.targetlist, true);
 	foreach (cell, conditions)
 		if (blt_key_of_input(lfirst(cell), (int) scan->scanrelid) != NULL &&
-			!blt_may_fail(lfirst(cell)))
+			!blt_may_fail(lfirst(cell)) && !contain_mutable_functions(lfirst(cell)))
 			scan->plan.qual = lappend(scan->plan.qual, lfirst(cell));
 	return &scan->plan;
 }

@@ -103,7 +103,9 @@ blt_replace_scan(Plan **place, const CustomScanMethods *methods)
 		node->custom_plans = list_make1(outerPlan(scan));
 		outerPlan(node) = NULL;
 	}
-	node->custom_private = list_make1(blt_describe_scan(NIL, scan->plan.parallel_aware));
+	node->custom_private = list_make1(
+		blt_describe_scan(NIL, scan->plan.parallel_aware,
+						  list_length(node->custom_exprs) - list_length(scan->plan.qual)));
 
 	/* Outputs that take any compiling go where only the node itself compiles them. */
 	foreach (cell, scan->plan.targetlist)

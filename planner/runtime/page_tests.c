@@ -8,6 +8,7 @@
 #include "planner/runtime/page_tests.h"
 
 #include "access/transam.h"
+#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
@@ -62,8 +63,7 @@ page_test_of(Expr *condition, bool has_guard, BltStatement *statement)
 		(statement->has_security && contain_leaked_vars((Node *) condition)))
 		return BLT_TEST_EACH_ROW;
 
-	/* A volatile function elsewhere may change what one such as current_setting gives. */
-	if (contain_mutable_functions((Node *) simple.other) && blt_statement_has_effects(statement))
+	if (blt_may_change_within_run((Node *) condition, statement))
 		return BLT_TEST_EACH_ROW;
 
 	/* A row with a toasted value passes all of the page's later tests, but a guard must see it. */
@@ -112,13 +112,20 @@ choose_tests(List *conditions, bool has_guard, BltStatement *statement)
 	return has_page_test ? tests : NIL;
 }
 
+/*
+ * The scan node tests the bitmap's conditions again. It keeps their values, but a stable operator
+ * might give a cursor another answer by then.
+ */
 bool
 blt_may_replace_bitmap_scan(const BitmapHeapScan *scan, BltStatement *statement)
 {
+	BltSimpleCondition simple;
 	ListCell *cell;
 
 	foreach (cell, scan->bitmapqualorig)
-		if (page_test_of(lfirst(cell), false, statement) == BLT_TEST_EACH_ROW)
+		if (!blt_match_simple_condition(lfirst(cell), &simple) ||
+			page_test_of(lfirst(cell), false, statement) == BLT_TEST_EACH_ROW ||
+			(simple.null_test == NULL && op_volatile(simple.operator_id) != PROVOLATILE_IMMUTABLE))
 			return false;
 	return blt_enable_plan_changes;
 }

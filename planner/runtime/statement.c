@@ -85,6 +85,12 @@ blt_statement_has_effects(BltStatement *statement)
 }
 
 bool
+blt_may_change_within_run(Node *expression, BltStatement *statement)
+{
+	return contain_mutable_functions(expression) && blt_statement_has_effects(statement);
+}
+
+bool
 blt_has_effects_in_join(Plan *part, const BltPlanJoin *how, const BltStatement *statement)
 {
 	return blt_plan_has_effects(part, !how->reading.runs_once, statement->plan->subplans,

@@ -26,6 +26,9 @@ extern BltStatement blt_describe_statement(PlannedStmt *plan, List *initplans);
 /* The first call walks the whole plan. */
 extern bool blt_statement_has_effects(BltStatement *statement);
 
+/* Could a volatile function elsewhere change what a stable one, such as current_setting, gives? */
+extern bool blt_may_change_within_run(Node *expression, BltStatement *statement);
+
 /* The same for this join, or for a part of the plan below it. */
 extern bool blt_has_effects_in_join(Plan *part, const BltPlanJoin *how,
 									const BltStatement *statement);
