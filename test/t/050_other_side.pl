@@ -270,7 +270,10 @@ SKIP:
 	there('postgres', 'CREATE DATABASE mistaken');
 	joins_ok('no extension there', %case);
 	joins_ok('nor its schema', %case, setup => 'CREATE SCHEMA moved; ALTER EXTENSION bloomtype SET SCHEMA moved');
-	there('mistaken', q{CREATE EXTENSION bloomtype; UPDATE pg_proc SET probin = '$libdir/absent' WHERE probin ~ 'bloomtype'});
+	there('mistaken', q{
+		CREATE EXTENSION bloomtype;
+		UPDATE pg_proc SET probin = '$libdir/absent'
+		WHERE oid = (SELECT oprcode FROM pg_operator WHERE oid = '@>(bloom, anycompatible)'::regoperator)});
 	joins_ok('no library there', %case);
 }
 
