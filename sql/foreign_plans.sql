@@ -101,7 +101,7 @@ SELECT label, rows, same, sent FROM sent_each('a constant pattern', 'SELECT k FR
 
 -- A condition computes a virtual generated column. Before PostgreSQL 18, a view takes the table's place.
 SELECT current_setting('server_version_num')::integer >= 180000 AS has_virtual \gset
-CREATE TABLE parts AS SELECT i AS n, i % 50 AS x FROM generate_series(1, 3000) i;
+CREATE TABLE parts AS SELECT i AS n, i % 50 AS x FROM generate_series(1, 3000) i ORDER BY x;
 CREATE INDEX ON parts (n);
 CREATE INDEX ON parts (x);
 \if :has_virtual
