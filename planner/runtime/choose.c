@@ -16,7 +16,7 @@
 #include "planner/failures.h"
 #include "planner/runtime/cte_legality.h"
 #include "planner/runtime/hash_path.h"
-#include "planner/runtime/legality.h"
+#include "planner/runtime/join_legality.h"
 #include "planner/runtime/lookup.h"
 #include "planner/runtime/page_tests.h"
 #include "planner/runtime/partitions.h"

@@ -2,9 +2,10 @@
  * Says where a runtime filter is legal. Nothing here asks whether it pays. planner/README derives
  * these rules from the three promises.
  *
- * A caller starts with the position just below the join, and asks for the positions below each
- * position in turn. It may place the filter at any of them that blt_may_place allows. It must place
- * it at each one that is a guard, if it places it at any position that depends on that guard.
+ * A caller starts with the position just below the join (join_legality.h), and asks for the
+ * positions below each position in turn. It may place the filter at any of them that blt_may_place
+ * allows. It must place it at each one that is a guard, if it places it at any position that
+ * depends on that guard.
  */
 #ifndef BLT_RUNTIME_LEGALITY_H
 #define BLT_RUNTIME_LEGALITY_H
@@ -32,19 +33,6 @@ typedef struct BltPosition
 	bool is_needed_early; /* a placement here removes nothing if the filter is late */
 } BltPosition;
 
-/*
- * Says whether a join of this method and type can build a filter from one side for the other. It
- * sets the side, and the filter's join, input and way of building. It reads no catalog.
- */
-extern bool blt_find_build_side(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide *side);
-
-/* Sets the position just below the join, as yet without a key. Returns false if none is legal. */
-extern bool blt_first_position(const BltPlanJoin *how, BltRuntimeFilter *filter, BltSide build_side,
-							   BltStatement *statement, BltPosition *position);
-
-/* Adds the column that is on this side of an equality to the first position's key. */
-extern void blt_add_key_column(BltPosition *position, const BltEquality *equality, BltSide side);
-
 /* Returns the legal positions at the node's children, any that depends on a guard first. */
 extern List *blt_positions_below(const BltPosition *position);
 
@@ -65,10 +53,6 @@ blt_may_place(const BltPosition *position)
  */
 extern bool blt_may_send(const BltPosition *position, BltPlacement *placement);
 
-/* Will the join find the keys on its build side to be those that the filter was given? */
-extern bool blt_may_build_key(const BltRuntimeFilter *filter, const BltEquality *equality,
-							  BltSide build_side, BltStatement *statement);
-
 /* May a key be computed for rows that the conditions above its position would have removed? */
 extern bool blt_may_compute_early(Node *key, const BltStatement *statement);
 
@@ -76,5 +60,13 @@ extern bool blt_may_compute_early(Node *key, const BltStatement *statement);
  * Returns the key over the inputs of the position's node, or NIL if it must not be computed there.
  */
 extern List *blt_key_within_node(const BltPosition *position);
+
+/* The rules for the join itself share these steps. */
+extern BltPosition *blt_step_to(const BltPosition *parent, Plan **child);
+extern void blt_await_join(BltPosition *position, const Join *join);
+extern void blt_allow_for_reading_ahead(BltPosition *position, const BltReading *reading,
+										const Plan *input);
+extern bool blt_may_hash_early(const BltEquality *equality, BltSide side,
+							   const BltStatement *statement);
 
 #endif
