@@ -172,13 +172,16 @@ on_executor_start(QueryDesc *query, int flags)
 		link_nodes(query->planstate);
 }
 
-/* The planner cannot know that a caller such as SELECT INTO will ask for only some of the rows. */
+/*
+ * The planner cannot know that a caller such as SELECT INTO will ask for only some of the rows. A
+ * scrolling cursor may also start again after the last, with what its nodes have kept.
+ */
 static void
 on_executor_run(BLT_EXECUTOR_RUN_PARAMETERS)
 {
 	const bool outer_is_full_run = blt_is_full_run;
 
-	blt_is_full_run = count == 0;
+	blt_is_full_run = count == 0 && (query->estate->es_top_eflags & EXEC_FLAG_REWIND) == 0;
 	PG_TRY();
 	{
 		next_run_hook(BLT_EXECUTOR_RUN_ARGUMENTS);

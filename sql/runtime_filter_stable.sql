@@ -62,6 +62,17 @@ SELECT * FROM compare($$SELECT set_config('TimeZone', 'Asia/Tokyo', true)
 SELECT * FROM compare($$SELECT v.id FROM (SELECT * FROM visits ORDER BY day DESC OFFSET 0) v
     JOIN days d ON v.at::date = d.day$$, 5);
 
+-- A scrolling cursor may be rewound after it has given all of its rows, and a hash join keeps its table.
+\set rewinding 'BEGIN; DECLARE rewound SCROLL CURSOR FOR SELECT (SELECT min(v.id + n) '
+\set rewinding :rewinding 'FROM (SELECT w.id, w.at FROM generate_series(1, 5000) g '
+\set rewinding :rewinding 'LEFT JOIN wanted u ON u.id = g JOIN visits w ON w.id = g + 0 OFFSET 0) v JOIN days d ON v.at::date = d.day) '
+\set rewinding :rewinding 'FROM generate_series(0, 0) n; MOVE ALL rewound; SET LOCAL TimeZone = ''Asia/Tokyo''; '
+\set rewinding :rewinding 'FETCH FIRST rewound; ROLLBACK;'
+SET bloomtype.enable_runtime_filters = off;
+:rewinding
+SET bloomtype.enable_runtime_filters = on;
+:rewinding
+
 -- The table's own conditions are given to an index, and tested a page at a time.
 DROP INDEX visits_by_id;
 CREATE INDEX ON visits (id, day);

@@ -111,8 +111,7 @@ rules_out_scan(BltPlacementState *placement, const EState *executor)
 static bool
 may_pause_between_passes(const SendingScan *scan)
 {
-	return sending_of(scan)->may_be_rescanned &&
-		   (!blt_is_full_run || (scan->node->ss.ps.state->es_top_eflags & EXEC_FLAG_REWIND) != 0);
+	return sending_of(scan)->may_be_rescanned && !blt_is_full_run;
 }
 
 /* Chooses each placement's message, and whether to fetch at all. It commits the scan to nothing. */

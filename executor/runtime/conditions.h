@@ -22,7 +22,10 @@ typedef struct BltConditions
 	bool awaits_full_run;
 } BltConditions;
 
-/* Whether the plan that is now running was asked for all of its rows; executor/link.c keeps it. */
+/*
+ * Whether the plan that is now running was asked for all of its rows, and cannot be rewound;
+ * executor/link.c keeps it.
+ */
 extern bool blt_is_full_run;
 
 /*
